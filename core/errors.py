@@ -1,0 +1,28 @@
+"""Errors whose message is written for the user."""
+
+from collections.abc import Iterable
+
+
+class UserError(Exception):
+    """Something that the user can put right. Shown as one line, with no traceback."""
+
+
+class BadTextError(UserError):
+    """One text is at fault, so the others of its batch can go on."""
+
+
+class ModelUnavailableError(UserError):
+    """A model could not be downloaded, converted or loaded."""
+
+
+def name_some(names: Iterable[object], most: int = 8) -> str:
+    """List the first few names for a message, and count the rest."""
+    quoted = [repr(str(name)) for name in names]
+    rest = f" and {len(quoted) - most} more" if len(quoted) > most else ""
+    return ", ".join(quoted[:most]) + rest
+
+
+def first_line(error: BaseException) -> str:
+    """The gist of a library's error, for use inside a one-line message."""
+    lines = str(error).strip().splitlines()
+    return lines[0].rstrip(".") if lines else type(error).__name__

@@ -1,0 +1,26 @@
+"""Checks that hold for any text that a user gives."""
+
+import re
+
+from commonwhy.core.errors import BadTextError
+
+MAX_EXPLANATION_LENGTH = 2000
+
+# PostgreSQL stores no NUL, and a lone surrogate is what undecodable bytes turn into.
+_NOT_TEXT = re.compile("[\x00\ud800-\udfff]")
+
+
+def check_text(text: str, subject: str, limit: int, required: bool = False) -> str:
+    """Return the text without the white space around it. Nothing is ever cut."""
+    stripped = text.strip()
+    if required and not stripped:
+        raise BadTextError(f"{subject} is empty.")
+    if len(stripped) > limit:
+        raise BadTextError(f"{subject} has {len(stripped):,} characters; the limit is {limit:,}.")
+    if _NOT_TEXT.search(stripped):
+        raise BadTextError(f"{subject} holds bytes that are not text.")
+    return stripped
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

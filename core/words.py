@@ -1,0 +1,87 @@
+"""Word matching: an inflection is the same word; a derivation or a synonym is not."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+import lemminflect
+import simplemma
+
+WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?")
+
+NEGATIONS = frozenset("no not never none nothing nobody neither nor cannot without".split())
+# General stop lists also drop words such as "fire", "full" and "thin", which are reasons here.
+FUNCTION_WORDS = NEGATIONS | frozenset(
+    """
+    a about above across after again against all along already also although always am among an
+    and another any anybody anyone anything are aren around as at be because been before behind
+    being below beside between both but by can cant could couldn did didn didnt do does doesn
+    doesnt doing don done dont down during each either else even ever every everybody everyone
+    everything few for from had hadn has hasn have haven having he her here hers herself him
+    himself his how however i if in into is isn isnt it its itself just ll many may me might mine
+    more most much must my myself now of off often on once one ones only onto or other others our
+    ours ourselves out over own per quite rather re really same shall she should shouldn since so
+    some somebody someone something such than that the their theirs them themselves then there
+    therefore these they this those though through thus to too toward towards under until up upon
+    us usually ve very via was wasn we were weren what when where whether which while who whom
+    whose why will with within won wont would wouldn yet you your yours yourself
+    """.split()
+)
+
+
+def words(text: str) -> list[str]:
+    """The words of a text in lower case. "Dog's" counts as "dog", and "isn't" as "isn"."""
+    return [_bare(word) for word in WORD.findall(text)]
+
+
+def _bare(word: str) -> str:
+    return re.split("['’]", word.lower())[0]
+
+
+@lru_cache(maxsize=100_000)
+def lemmas(word: str) -> frozenset[str]:
+    """The word and every base form that it may have: "leaves" gives "leaf" and "leave"."""
+    # LemmInflect knows all the readings of common words; simplemma knows one, of far more words.
+    readings = [lemma for found in lemminflect.getAllLemmas(word).values() for lemma in found]
+    return frozenset([word, *(readings or [simplemma.lemmatize(word, lang="en").lower()])])
+
+
+def lemmas_in(texts: Iterable[str]) -> frozenset[str]:
+    return frozenset(lemma for text in texts for word in words(text) for lemma in lemmas(word))
+
+
+def is_content_word(word: str) -> bool:
+    return len(word) > 1 and word not in FUNCTION_WORDS
+
+
+def is_whole_word(word: str) -> bool:
+    """Tell a word from the start of one, such as "refriger"."""
+    return bool(simplemma.is_known(word, lang="en"))
+
+
+def new_content_words(text: str, statement: str) -> list[str]:
+    """The content words of a text that the statement lacks, each once, in order."""
+    known = lemmas_in([statement])
+    return [
+        word
+        for word in dict.fromkeys(words(text))
+        if is_content_word(word) and not lemmas(word) & known
+    ]
+
+
+def find_concept(concept: str, text: str) -> list[tuple[int, int]]:
+    """Where a concept of one or more words occurs in a text, as character spans."""
+    wanted = [lemmas(word) for word in words(concept)]
+    found = list(WORD.finditer(text))
+    runs = (found[start : start + len(wanted)] for start in range(len(found) - len(wanted) + 1))
+    return [
+        (run[0].start(), run[-1].end())
+        for run in runs
+        if run
+        and all(lemmas(_bare(word[0])) & forms for word, forms in zip(run, wanted, strict=True))
+    ]
+
+
+def repeats(explanation: str, statement: str) -> bool:
+    """Whether an explanation is the statement again, case and punctuation aside."""
+    return re.findall(r"\w+", explanation.lower()) == re.findall(r"\w+", statement.lower())
