@@ -1,0 +1,1 @@
+"""The stages, the named systems, the model runtime and the bundled weights."""

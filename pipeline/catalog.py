@@ -1,0 +1,42 @@
+"""Find a system by name or folder and read its cards. Loads no model."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from commonwhy.core.errors import UserError
+from commonwhy.pipeline.cards import CARD_FILE, STAGES, Card, Stage, read_card, weights_hash
+
+BUNDLED = Path(__file__).parent / "weights"
+NAMED_SYSTEMS = ("best", "paper-bert")
+DEFAULT_SYSTEM = NAMED_SYSTEMS[0]
+
+
+@dataclass(frozen=True)
+class SystemSpec:
+    name: str
+    folder: Path
+    cards: Mapping[Stage, Card]
+
+    def version(self) -> str:
+        """Each stage's base model, revision and weights, as a study records them."""
+        return "; ".join(
+            f"{stage}: {card.base_model}@{(card.base_revision or 'local')[:12]}, "
+            f"weights {weights_hash(self.folder / stage)}"
+            for stage, card in self.cards.items()
+        )
+
+
+def find_system(name: str) -> SystemSpec:
+    folder = BUNDLED / name if name in NAMED_SYSTEMS else Path(name).expanduser().resolve()
+    cards = {
+        stage: read_card(folder / stage)
+        for stage in STAGES
+        if (folder / stage / CARD_FILE).is_file()
+    }
+    if not cards:
+        raise UserError(
+            f"There is no system {name!r}. Choose {', '.join(NAMED_SYSTEMS)}, "
+            "or a folder that `commonwhy train` has finished writing."
+        )
+    return SystemSpec(folder.name, folder, cards)

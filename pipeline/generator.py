@@ -1,0 +1,71 @@
+"""The generator: an explanation from a statement and its concepts."""
+
+import math
+from collections.abc import Sequence
+from typing import Protocol
+
+import torch
+
+from commonwhy.core.words import repeats
+from commonwhy.pipeline.cards import GeneratorSettings
+from commonwhy.pipeline.models import Model
+from commonwhy.pipeline.results import Candidate, Generation, Query
+from commonwhy.pipeline.tokens import Tokenizer, as_plain_text, encode, map_by_length
+
+# Beam search falls into loops on odd input.
+NO_REPEAT_NGRAM = 4
+
+
+def generator_input(query: Query, settings: GeneratorSettings) -> str:
+    concepts = f" Concepts: {', '.join(query.concepts)}" if query.concepts else ""
+    return settings.instruction + as_plain_text(query.statement + concepts)
+
+
+class BeamSearch(Protocol):
+    def search(self, texts: list[str]) -> list[list[Candidate]]:
+        """Each text's beams, best first, scored by the geometric mean token probability."""
+
+
+class TorchBeamSearch:
+    """For a GPU, and for a model in training."""
+
+    def __init__(self, model: Model, tokenizer: Tokenizer, settings: GeneratorSettings) -> None:
+        self._model, self._tokenizer, self._settings = model, tokenizer, settings
+
+    @torch.no_grad()
+    def search(self, texts: list[str]) -> list[list[Candidate]]:
+        beams = self._settings.beams
+        found = self._model.generate(
+            **encode(self._tokenizer, texts).to(self._model.device),
+            num_beams=beams,
+            num_return_sequences=beams,
+            min_new_tokens=1,
+            max_new_tokens=self._settings.max_new_tokens,
+            no_repeat_ngram_size=NO_REPEAT_NGRAM,
+            suppress_tokens=[self._tokenizer.unk_token_id],
+            early_stopping=True,
+            return_dict_in_generate=True,
+            output_scores=True,
+        )
+        decoded = self._tokenizer.batch_decode(found.sequences, skip_special_tokens=True)
+        candidates = [
+            Candidate(text.strip(), math.exp(score))
+            for text, score in zip(decoded, found.sequences_scores.tolist(), strict=True)
+        ]
+        return [candidates[start : start + beams] for start in range(0, len(candidates), beams)]
+
+
+class BeamGenerator:
+    def __init__(self, search: BeamSearch, settings: GeneratorSettings) -> None:
+        self._search, self._settings = search, settings
+
+    def generate(self, queries: Sequence[Query]) -> list[Generation]:
+        texts = [generator_input(query, self._settings) for query in queries]
+        beams = map_by_length(self._search.search, texts, len)
+        return [self._choose(query, found) for query, found in zip(queries, beams, strict=True)]
+
+    def _choose(self, query: Query, beams: list[Candidate]) -> Generation:
+        if not self._settings.picks:
+            return Generation(beams[0].text, None)
+        fresh = [beam for beam in beams if beam.text and not repeats(beam.text, query.statement)]
+        return Generation((fresh or beams)[0].text, tuple(fresh or beams))

@@ -1,0 +1,86 @@
+"""Get a base model from the Hugging Face hub or from a folder."""
+
+import io
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from huggingface_hub import constants, snapshot_download
+from tqdm import tqdm
+
+from commonwhy.core.errors import ModelUnavailableError, first_line
+
+# Hub repositories also hold the same weights for other frameworks, several times the size.
+_NEEDED = ["*.json", "model*.safetensors", "*.model", "vocab.txt", "merges.txt"]
+_SUBFOLDERS = ["*/*"]
+
+Report = Callable[[str], None]
+
+
+def fetch(name: str, revision: str | None = None, report: Report | None = None) -> Path:
+    """Return the folder that holds the model, downloading it if it isn't in the cache."""
+    if Path(name).is_dir():
+        return Path(name)
+    cached = _cached(name, revision) if revision else None
+    if cached:
+        return cached
+    try:
+        folder = snapshot_download(
+            name,
+            revision=revision,
+            allow_patterns=_NEEDED,
+            ignore_patterns=_SUBFOLDERS,
+            tqdm_class=_reporting_bar(name, report) if report else None,
+        )
+    # The hub's client raises its own errors, its HTTP library's and the file system's.
+    except Exception as error:
+        raise ModelUnavailableError(
+            f"Could not get the model {name} ({first_line(error)}). Check the name and the "
+            "connection to huggingface.co, then run `commonwhy data models`, or copy the model "
+            "from another machine's Hugging Face cache."
+        ) from error
+    return Path(folder)
+
+
+def revision_of(folder: Path) -> str | None:
+    """The hub commit that `fetch` gave, or None for a user's own folder."""
+    in_cache = folder.is_relative_to(constants.HF_HUB_CACHE) and folder.parent.name == "snapshots"
+    return folder.name if in_cache else None
+
+
+def _cached(name: str, revision: str) -> Path | None:
+    """A finished download, found without a request."""
+    try:
+        folder = Path(
+            snapshot_download(
+                name,
+                revision=revision,
+                allow_patterns=_NEEDED,
+                ignore_patterns=_SUBFOLDERS,
+                local_files_only=True,
+            )
+        )
+    except (OSError, ValueError):
+        return None
+    whole = all(
+        (folder / file).exists() for file in ("config.json", "tokenizer.json", "model.safetensors")
+    )
+    return folder if whole else None
+
+
+def _reporting_bar(name: str, report: Report) -> Any:
+    class ReportingBar(tqdm):  # type: ignore[type-arg]
+        def __init__(self, *args: Any, **options: Any) -> None:
+            options.pop("name", None)
+            # The hub also counts files, and bytes on the wire, in bars of their own.
+            self._of_file_bytes = options.get("unit") == "B" and not str(
+                options.get("desc")
+            ).startswith("Downloading bytes")
+            super().__init__(*args, **{**options, "disable": False, "file": io.StringIO()})
+
+        def display(self, msg: str | None = None, pos: int | None = None) -> None:
+            if self._of_file_bytes and self.n:
+                total = f" of {self.total / 1e6:,.0f}" if self.total else ""
+                report(f"Downloading {name}: {self.n / 1e6:,.0f}{total} MB")
+
+    return ReportingBar

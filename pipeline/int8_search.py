@@ -1,0 +1,54 @@
+"""Beam search in CTranslate2 int8, for the CPU."""
+
+import math
+from pathlib import Path
+
+import ctranslate2
+import torch
+
+from commonwhy.core.errors import ModelUnavailableError, first_line
+from commonwhy.pipeline.cards import GeneratorSettings
+from commonwhy.pipeline.generator import NO_REPEAT_NGRAM
+from commonwhy.pipeline.results import Candidate
+from commonwhy.pipeline.tokens import Tokenizer, encode
+
+
+class Int8BeamSearch:
+    def __init__(self, folder: Path, tokenizer: Tokenizer, settings: GeneratorSettings) -> None:
+        self._tokenizer, self._settings = tokenizer, settings
+        try:
+            self._translator = ctranslate2.Translator(
+                str(folder), compute_type="int8", intra_threads=torch.get_num_threads()
+            )
+        except (RuntimeError, ValueError) as error:
+            raise ModelUnavailableError(
+                f"Could not load the converted generator ({first_line(error)}). "
+                f"Delete {folder}, and it will be made again."
+            ) from error
+
+    def search(self, texts: list[str]) -> list[list[Candidate]]:
+        batch = encode(self._tokenizer, texts)
+        sources = [
+            self._tokenizer.convert_ids_to_tokens(ids[mask.bool()].tolist())
+            for ids, mask in zip(batch["input_ids"], batch["attention_mask"], strict=True)
+        ]
+        results = self._translator.translate_batch(
+            sources,
+            beam_size=self._settings.beams,
+            num_hypotheses=self._settings.beams,
+            max_decoding_length=self._settings.max_new_tokens,
+            no_repeat_ngram_size=NO_REPEAT_NGRAM,
+            disable_unk=True,
+            return_scores=True,
+        )
+        return [
+            [
+                Candidate(self._decode(tokens), math.exp(score))
+                for tokens, score in zip(result.hypotheses, result.scores, strict=True)
+            ]
+            for result in results
+        ]
+
+    def _decode(self, tokens: list[str]) -> str:
+        ids = self._tokenizer.convert_tokens_to_ids(tokens)
+        return str(self._tokenizer.decode(ids, skip_special_tokens=True)).strip()

@@ -1,0 +1,63 @@
+"""What the stages take and give."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Prompt:
+    before: str
+    mask: str
+    after: str
+
+    @property
+    def text(self) -> str:
+        return self.before + self.mask + self.after
+
+
+@dataclass(frozen=True)
+class Concept:
+    text: str
+    probability: float | None  # None for a concept that the user gave.
+
+
+@dataclass(frozen=True)
+class Extraction:
+    prompt: Prompt
+    concepts: tuple[Concept, ...]
+
+
+@dataclass(frozen=True)
+class Query:
+    """A generator's input."""
+
+    statement: str
+    concepts: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Candidate:
+    text: str
+    score: float
+
+
+@dataclass(frozen=True)
+class Generation:
+    explanation: str
+    candidates: tuple[Candidate, ...] | None
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """A statement's way through a system. What the system lacks is None."""
+
+    statement: str
+    nonsense_probability: float | None
+    prompt: str | None
+    concepts: tuple[Concept, ...] | None
+    explanation: str | None
+    candidates: tuple[Candidate, ...] | None
+    system: str
+
+    def as_dict(self) -> dict[str, Any]:
+        return asdict(self)

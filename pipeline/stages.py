@@ -1,0 +1,20 @@
+"""What a system asks of each stage: a list in, a list out."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from commonwhy.pipeline.results import Extraction, Generation, Query
+
+
+class Validator(Protocol):
+    def nonsense_probabilities(self, statements: Sequence[str]) -> list[float]: ...
+
+
+class Conceptor(Protocol):
+    def extract(
+        self, statements: Sequence[str], k: int, template: int | None = None
+    ) -> list[Extraction]: ...
+
+
+class Generator(Protocol):
+    def generate(self, queries: Sequence[Query]) -> list[Generation]: ...

@@ -1,0 +1,63 @@
+"""Turn users' text into tokens, as plain text and whole."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from transformers import AutoTokenizer
+
+from commonwhy.core.errors import BadTextError, ModelUnavailableError, first_line
+
+Tokenizer = Any
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+MAX_TOKENS = 512
+_BATCH_SIZE = 32
+
+
+def load_tokenizer(folder: Path) -> Tokenizer:
+    try:
+        return AutoTokenizer.from_pretrained(folder)
+    except (OSError, ValueError) as error:
+        raise ModelUnavailableError(
+            f"Could not load the tokenizer in {folder}: {first_line(error)}."
+        ) from error
+
+
+def as_plain_text(text: str) -> str:
+    """Keep a typed `[MASK]` or `</s>` from becoming a control token.
+
+    Every control token opens with `<` or `[`, and none holds a space. The tokenizers' own
+    `split_special_tokens` is not enough: SentencePiece vocabularies list them as ordinary pieces.
+    """
+    spaced = re.sub(r"[<\[]", r"\g<0> ", unicodedata.normalize("NFKC", text))
+    return " ".join(spaced.split())
+
+
+def encode(tokenizer: Tokenizer, texts: Sequence[str]) -> Any:
+    """A padded batch. Text that is too long is refused, never cut."""
+    batch = tokenizer(list(texts), padding=True, return_tensors="pt", verbose=False)
+    length = batch["input_ids"].shape[1]
+    if length > MAX_TOKENS:
+        raise BadTextError(
+            f"The text takes {length} tokens and the model reads {MAX_TOKENS}. "
+            "Shorten it, or leave out emoji and rare symbols."
+        )
+    return batch
+
+
+def map_by_length(
+    run: Callable[[list[Item]], Sequence[Result]],
+    items: Sequence[Item],
+    length: Callable[[Item], int],
+) -> list[Result]:
+    """Run batches of like length, which need little padding, and keep the items' order."""
+    order = sorted(range(len(items)), key=lambda index: length(items[index]))
+    results: dict[int, Result] = {}
+    for start in range(0, len(order), _BATCH_SIZE):
+        batch = order[start : start + _BATCH_SIZE]
+        results.update(zip(batch, run([items[index] for index in batch]), strict=True))
+    return [results[index] for index in range(len(items))]

@@ -1,0 +1,1 @@
+"""ComVE, recipes, the training loop and metrics."""

@@ -1,0 +1,134 @@
+"""The settings of each training run, by stage and recipe name."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from commonwhy.core.errors import UserError
+from commonwhy.pipeline.cards import (
+    ConceptorSettings,
+    GeneratorSettings,
+    Settings,
+    Stage,
+    ValidatorSettings,
+)
+
+
+@dataclass(frozen=True)
+class Lora:
+    rank: int = 8
+    # The share of the layers that get adapters, from the top. Gradients stop below them.
+    top_share: float = 1.0
+    decoder_attention_only: bool = False
+
+
+@dataclass(frozen=True)
+class Recipe:
+    name: str
+    base_model: str
+    settings: Settings
+    lora: Lora | None  # None trains all the weights, with dropout on.
+    batch_size: int
+    learning_rate: float
+    epochs: int = 1
+    data_share: float = 1.0
+    max_steps: int | None = None
+    evaluations: int = 3
+    dev_size: int | None = 400
+    # Generators only.
+    concept_count: int = 3
+    steerable: bool = False
+    select_by: Literal["bleu", "loss"] = "bleu"
+
+
+_DEBERTA = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
+_BERT = "google-bert/bert-base-uncased"
+_T5 = "google-t5/t5-small"
+
+RECIPES = (
+    Recipe(
+        "best",
+        _DEBERTA,
+        ValidatorSettings(),
+        Lora(top_share=0.5),
+        batch_size=16,
+        learning_rate=4e-4,
+        data_share=0.3,
+        evaluations=2,
+        dev_size=500,
+    ),
+    Recipe(
+        "best",
+        "FacebookAI/roberta-base",
+        ConceptorSettings(probability="softmax"),
+        Lora(),
+        batch_size=16,
+        learning_rate=1e-3,
+        data_share=0.5,
+        evaluations=2,
+    ),
+    Recipe(
+        "best",
+        "google/flan-t5-large",
+        GeneratorSettings(instruction="Why is this wrong? ", beams=6, picks=True),
+        Lora(decoder_attention_only=True),
+        batch_size=12,
+        learning_rate=1e-3,
+        max_steps=200,
+        evaluations=2,
+        dev_size=100,
+        steerable=True,
+        select_by="loss",
+    ),
+    Recipe(
+        "cpu",
+        _BERT,
+        ConceptorSettings(probability="sigmoid"),
+        Lora(),
+        batch_size=8,
+        learning_rate=1e-3,
+        epochs=2,
+        data_share=0.2,
+        evaluations=2,
+    ),
+    Recipe(
+        "cpu",
+        _T5,
+        GeneratorSettings(),
+        Lora(),
+        batch_size=32,
+        learning_rate=2e-3,
+        max_steps=200,
+        evaluations=2,
+        dev_size=200,
+    ),
+    # Fang and Zhang, section 4.3.
+    Recipe(
+        "paper",
+        _BERT,
+        ConceptorSettings(probability="sigmoid"),
+        None,
+        batch_size=8,
+        learning_rate=2e-5,
+        epochs=5,
+        data_share=0.2,
+        evaluations=5,
+        dev_size=None,
+    ),
+    Recipe(
+        "paper",
+        _T5,
+        GeneratorSettings(),
+        None,
+        batch_size=32,
+        learning_rate=1e-3,
+        epochs=3,
+        dev_size=None,
+    ),
+)
+
+
+def find_recipe(stage: Stage, name: str) -> Recipe:
+    recipes = {recipe.name: recipe for recipe in RECIPES if recipe.settings.stage == stage}
+    if name not in recipes:
+        raise UserError(f"The {stage} has no recipe {name!r}. Choose {' or '.join(recipes)}.")
+    return recipes[name]
