@@ -1,0 +1,1 @@
+"""Studies of finished outputs: assignment, store, statistics and report. No torch."""

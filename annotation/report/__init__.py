@@ -1,0 +1,1 @@
+"""From the stored judgments to the tables of a paper."""

@@ -1,0 +1,102 @@
+"""A report's figures, as plain records that pass between processes."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from commonwhy.annotation.records import Study
+from commonwhy.core.text import counted
+
+ALPHA = 0.05
+POWER = 0.8
+
+
+@dataclass(frozen=True)
+class Rate:
+    yes: float  # A fraction where an output's raters disagreed.
+    asked: int
+    statements: int
+    low: float
+    high: float
+
+    @property
+    def value(self) -> float:
+        return self.yes / self.asked
+
+
+@dataclass(frozen=True)
+class Difference:
+    criterion: str
+    first: str
+    second: str
+    statements: int
+    difference: float
+    low: float
+    high: float
+    p: float
+    p_holm: float
+    statements_needed: int
+
+    @property
+    def verdict(self) -> str:
+        sample = counted(self.statements, "statement")
+        if self.p_holm >= ALPHA:
+            return f"not distinguishable with {sample}"
+        better, worse = (self.first, self.second)[:: 1 if self.difference > 0 else -1]
+        return f"{better} is higher than {worse} on {sample}"
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """None reads "undefined"."""
+
+    shared: int  # Questions with two raters or more.
+    alpha: float | None
+    ac1: float | None
+    raw: float | None
+
+
+@dataclass(frozen=True)
+class SystemRow:
+    name: str
+    version: str
+    round: int
+    rates: Mapping[str, Rate | None]
+    reasonable_with_correct: Rate | None
+    reasonable_without_correct: Rate | None
+
+
+@dataclass(frozen=True)
+class Analysis:
+    systems: Sequence[SystemRow]
+    differences: Sequence[Difference]
+    agreement: Mapping[str, Agreement]
+
+
+@dataclass(frozen=True)
+class AnnotatorRow:
+    name: str
+    items: int
+    skipped: int
+    median_seconds: float | None
+    checks_passed: int
+    checks_answered: int
+    agreement: float | None
+    exclusion_reason: str | None
+
+
+@dataclass(frozen=True)
+class Report:
+    study: Study
+    target: float
+    statements: int
+    statements_with_references: int
+    checks: int
+    # These count included annotators, and an answer that systems share once.
+    raters: int
+    answers: int
+    imported_answers: int
+    hinted_answers: int
+    changed_answers: int
+    analysis: Analysis
+    with_excluded: Analysis | None
+    annotators: Sequence[AnnotatorRow]

@@ -1,0 +1,74 @@
+"""Bring a database to the current format, or refuse it untouched."""
+
+import sqlite3
+import sys
+from contextlib import closing
+from datetime import UTC, datetime
+from pathlib import Path
+
+from alembic import command
+from alembic.config import Config
+from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlalchemy import Connection, Engine, inspect
+
+from commonwhy.core.errors import UserError
+
+# Not Alembic's default, which other programs' databases have too.
+VERSION_TABLE = "commonwhy_version"
+_MIGRATIONS = Path(__file__).parent / "migrations"
+_UPGRADE_LOCK = 0x636F6D77
+
+
+def alembic_config(connection: Connection | None = None) -> Config:
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
+    return config
+
+
+def bring_up_to_date(engine: Engine) -> None:
+    formats = [
+        script.revision for script in ScriptDirectory.from_config(alembic_config()).walk_revisions()
+    ]
+    with engine.connect() as connection:
+        if _format_of(connection, formats) == formats[0]:
+            return
+    with engine.begin() as connection:
+        sqlite = engine.name == "sqlite"
+        connection.exec_driver_sql(
+            "BEGIN IMMEDIATE" if sqlite else f"SELECT pg_advisory_xact_lock({_UPGRADE_LOCK})"
+        )
+        # Another process may have done it while this one waited.
+        found = _format_of(connection, formats)
+        if found == formats[0]:
+            return
+        if found and sqlite:
+            _copy_aside(Path(str(engine.url.database)), found)
+        command.upgrade(alembic_config(connection), "head")
+
+
+def _format_of(connection: Connection, known: list[str]) -> str | None:
+    """None for an empty database."""
+    url = connection.engine.url
+    name = url.database if connection.engine.name == "sqlite" else url
+    if connection.engine.name == "sqlite" and Path(str(name)).stat().st_size == 1:
+        # SQLite takes a file of one byte for an empty database, and would overwrite it.
+        raise UserError(f"{name} is not a commonwhy database. It was left as it is.")
+    tables = inspect(connection).get_table_names()
+    if not tables:
+        return None
+    context = MigrationContext.configure(connection, opts={"version_table": VERSION_TABLE})
+    found = context.get_current_revision()
+    if found is None:
+        raise UserError(f"{name} is not a commonwhy database. It was left as it is.")
+    if found not in known:
+        raise UserError(f"{name} is from a newer commonwhy. Upgrade commonwhy to open it.")
+    return found
+
+
+def _copy_aside(path: Path, found: str) -> None:
+    copy = path.with_name(f"{path.name}.format-{found}.{datetime.now(UTC):%Y%m%dT%H%M%S}.backup")
+    # SQLite's own backup, since the newest rows may still be in the write-ahead log.
+    with closing(sqlite3.connect(path)) as source, closing(sqlite3.connect(copy)) as target:
+        source.backup(target)
+    print(f"Upgrading {path}. The earlier file is kept as {copy.name}.", file=sys.stderr)
