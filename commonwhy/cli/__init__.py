@@ -1,0 +1,35 @@
+"""The command line. Commands import what is heavy only when they run."""
+
+import sys
+
+import typer
+
+from commonwhy.cli import data, study
+from commonwhy.cli.explain import explain, validate
+from commonwhy.cli.score import score
+from commonwhy.cli.serve import password, serve
+from commonwhy.cli.train import train
+from commonwhy.core.errors import UserError
+
+app = typer.Typer(
+    help="Say whether a statement is against common sense, explain why, and judge explanations.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (serve, explain, validate, score, train, password):
+    app.command()(command)
+app.add_typer(data.app, name="data")
+app.add_typer(study.app, name="study")
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        app(arguments, prog_name="commonwhy")
+    except UserError as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        # A full disk or a missing permission is the user's to mend too.
+        where = f" ({error.filename})" if error.filename else ""
+        sys.exit(f"Error: {error.strerror or error}{where}.")

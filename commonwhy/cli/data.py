@@ -1,0 +1,50 @@
+"""`commonwhy data`."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from commonwhy.cli.options import Data, Device, comve_folder
+from commonwhy.cli.systems import Announcer
+from commonwhy.core.errors import ModelUnavailableError
+
+app = typer.Typer(no_args_is_help=True, help="Download data and models ahead of time.")
+
+
+@app.command()
+def comve(
+    data: Data = None,
+    url: Annotated[str | None, typer.Option(help="A mirror of the task's repository.")] = None,
+) -> None:
+    """Download ComVE at its pinned commit and check the files' hashes."""
+    from commonwhy.training.download import COMVE_URL, download_comve, pinned_hashes
+
+    folder = comve_folder(data)
+    download_comve(folder, url or COMVE_URL, pinned_hashes(), Announcer())
+    print(folder)
+
+
+@app.command()
+def models(
+    system: Annotated[
+        list[str] | None, typer.Option(help="Only this system. Default: every named one.")
+    ] = None,
+    device: Device = "auto",
+) -> None:
+    """Download the base models and convert the generators."""
+    from commonwhy.pipeline.catalog import NAMED_SYSTEMS, find_system
+    from commonwhy.pipeline.devices import choose_device
+    from commonwhy.pipeline.loading import prepare_stage
+
+    chosen_device, failed = choose_device(device), False
+    for spec in [find_system(name) for name in system or NAMED_SYSTEMS]:
+        for stage, card in spec.cards.items():
+            try:
+                prepare_stage(spec, stage, chosen_device, Announcer())
+                print(f"{spec.name} {stage}: {card.base_model} is ready.")
+            except ModelUnavailableError as error:
+                print(f"Error: {error}", file=sys.stderr)
+                failed = True
+    if failed:
+        raise typer.Exit(1)

@@ -1,0 +1,82 @@
+"""Files of statements, references and answers."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from commonwhy.core.errors import UserError, name_some
+from commonwhy.core.statements import Statement, check_statement
+from commonwhy.core.text import MAX_EXPLANATION_LENGTH, check_text
+from commonwhy.files.tables import Layout, Table, read_table
+
+MAX_ID_LENGTH = 100
+
+ALIASES = {"falsesent": "statement", "statements": "statement", "reference": "reference1"}
+STATEMENTS = Layout([["statement"]], ALIASES, plain_column="statement")
+STATEMENTS_OR_PAIRS = replace(STATEMENTS, headers=[["sent0", "sent1"], ["statement"]])
+EXPLANATIONS = Layout([["id", "explanation"]], ALIASES, lambda _: ["id", "explanation"])
+_LABELS = Layout([["id", "label"]], {"answer": "label"}, lambda _: ["id", "label"])
+_REFERENCES = Layout(
+    [["id", "reference1"]],
+    ALIASES,
+    lambda width: ["id", *(f"reference{number}" for number in range(1, width))],
+)
+
+
+def read_statements(path: Path, references_path: Path | None = None) -> list[Statement]:
+    table = read_table(path, STATEMENTS)
+    ids, references = table.ids(), _references(table)
+    if references_path:
+        by_id = read_references(references_path)
+        require_ids(ids, by_id, references_path.name)
+        references = [by_id[item] for item in ids]
+    statements = []
+    for row, item, text, texts in zip(
+        table.rows, ids, table.column("statement"), references, strict=True
+    ):
+        with table.at(row):
+            check_text(item, "The id", MAX_ID_LENGTH)
+            statements.append(Statement(item, check_statement(text), texts))
+    return statements
+
+
+def read_references(path: Path) -> dict[str, tuple[str, ...]]:
+    table = read_table(path, _REFERENCES)
+    references = _references(table)
+    if () in references:
+        raise UserError(f"{table.place(table.rows[references.index(())])}: there is no reference.")
+    return dict(zip(table.ids(), references, strict=True))
+
+
+def read_explanations(path: Path) -> dict[str, str]:
+    table = read_table(path, EXPLANATIONS)
+    return dict(zip(table.ids(), table.column("explanation"), strict=True))
+
+
+def read_labels(path: Path, allowed: Collection[str]) -> dict[str, str]:
+    table = read_table(path, _LABELS)
+    # A spreadsheet or pandas may have saved 1 as 1.0.
+    labels = [label.upper().removesuffix(".0") for label in table.column("label")]
+    for row, label in zip(table.rows, labels, strict=True):
+        if label not in allowed:
+            raise UserError(f"{table.place(row)}: {label!r} is not one of {name_some(allowed)}.")
+    return dict(zip(table.ids(), labels, strict=True))
+
+
+def require_ids(wanted: Collection[str], found: Mapping[str, object], file_name: str) -> None:
+    if missing := [item for item in wanted if item not in found]:
+        known = set(wanted)
+        unknown = [item for item in found if item not in known]
+        instead = f" It has other ids: {name_some(unknown)}." if unknown else ""
+        raise UserError(f"{file_name} has no row for id {name_some(missing)}.{instead}")
+
+
+def _references(table: Table) -> list[tuple[str, ...]]:
+    keys = [key for key in table.keys if key.startswith("reference") and key[9:].isdecimal()]
+    columns = [table.column(key) for key in sorted(keys, key=lambda key: int(key[9:]))]
+    references = []
+    for row, *texts in zip(table.rows, *columns, strict=True):
+        with table.at(row):
+            checked = [check_text(text, "A reference", MAX_EXPLANATION_LENGTH) for text in texts]
+        references.append(tuple(filter(None, checked)))
+    return references

@@ -1,0 +1,1 @@
+"""What the pages and `commonwhy study` both do: join files, systems and the store."""

@@ -1,0 +1,121 @@
+"""Make a study from statements, our systems and other people's files."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from commonwhy import __version__
+from commonwhy.annotation.creation import (
+    check_settings,
+    check_system_names,
+    create_study,
+    sample_statements,
+)
+from commonwhy.annotation.database import Database
+from commonwhy.annotation.records import Design, Output, Settings, Study, SystemOutputs
+from commonwhy.annotation.studies import (
+    check_name,
+    find_study,
+    require_unused,
+    study_statements,
+    system_names,
+)
+from commonwhy.core.errors import BadTextError, UserError
+from commonwhy.core.statements import Statement
+from commonwhy.files.statements import read_statements
+from commonwhy.files.study_files import read_checks, read_outputs
+from commonwhy.pipeline.system import System
+from commonwhy.training.comve import Comve, Split
+
+_STATEMENTS_AT_ONCE = 16
+
+Tell = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Source:
+    description: str
+    statements: Sequence[Statement]
+
+
+@dataclass(frozen=True)
+class Order:
+    """A study as the researcher asks for it."""
+
+    name: str
+    source: Source | str  # Statements, or the name of the study whose next round this is.
+    systems: Sequence[System] = ()
+    output_files: Sequence[tuple[str, Path]] = ()
+    sample: int | None = None
+    checks_file: Path | None = None
+    # The settings that differ from the defaults, or from the earlier round's.
+    settings: dict[str, Any] = field(default_factory=dict)
+
+
+def file_source(path: Path, references: Path | None) -> Source:
+    return Source(f"from {path.name}", read_statements(path, references))
+
+
+def comve_source(folder: Path, split: Split) -> Source:
+    return Source(f"from ComVE's {split} split", Comve(folder).statements(split))
+
+
+def sample_source() -> Source:
+    statements = read_statements(Path(__file__).with_name("model_written_statements.csv"))
+    return Source("model-written statements and references bundled with commonwhy", statements)
+
+
+def make_study(database: Database, order: Order, progress: Tell, warn: Tell) -> Study:
+    """Everything that can be wrong is checked before a model runs or a row is stored."""
+    like = order.source if isinstance(order.source, str) else None
+    settings, earlier_systems = Settings(), list[str]()
+    with database.reading() as connection:
+        require_unused(connection, check_name(order.name, "The study's name"))
+        if isinstance(order.source, Source):
+            source = order.source
+        elif order.sample is None:
+            earlier = find_study(connection, order.source)
+            source = Source(earlier.source, study_statements(connection, earlier.id))
+            settings, earlier_systems = earlier.settings, list(system_names(connection, earlier.id))
+        else:
+            raise UserError(
+                "A new round keeps the earlier study's statements, so it takes no sample."
+            )
+    given = {name: value for name, value in order.settings.items() if value is not None}
+    settings = replace(settings, **given)
+    # 0 lifts a limit, also one that an earlier round had.
+    settings = check_settings(replace(settings, statements_each=settings.statements_each or None))
+    labels = [label for label, _ in order.output_files]
+    check_system_names([*earlier_systems, *(system.spec.name for system in order.systems), *labels])
+    for system in order.systems:
+        system.require("generator")
+
+    statements = sample_statements(source.statements, order.sample, settings.seed)
+    description = source.description
+    if len(statements) < len(source.statements):
+        description = f"a random sample of the {len(source.statements):,} {description}"
+    checks = read_checks(order.checks_file) if order.checks_file else []
+    from_files = [
+        read_outputs(path, label, statements, source.statements, warn)
+        for label, path in order.output_files
+    ]
+    generated = [_generate(system, statements, progress) for system in order.systems]
+    design = Design(order.name, description, statements, generated + from_files, settings, checks)
+    return create_study(database, design, like)
+
+
+def _generate(system: System, statements: Sequence[Statement], progress: Tell) -> SystemOutputs:
+    outputs = {}
+    for start in range(0, len(statements), _STATEMENTS_AT_ONCE):
+        progress(f"Running {system.spec.name}: {start} of {len(statements)} statements")
+        batch = statements[start : start + _STATEMENTS_AT_ONCE]
+        try:
+            explained = system.explain([statement.text for statement in batch], verdicts=False)
+        except BadTextError as error:
+            raise UserError(f"Among the ids {batch[0].id} to {batch[-1].id}: {error}") from error
+        for statement, found in zip(batch, explained, strict=True):
+            concepts = tuple(concept.text for concept in found.concepts or ())
+            outputs[statement.id] = Output(found.explanation or "", concepts)
+    version = f"commonwhy {__version__} on {system.runtime.device_name}; {system.spec.version()}"
+    return SystemOutputs(system.spec.name, version, outputs)

@@ -1,0 +1,71 @@
+"""Plotly charts. The style sheet colours their text and grid, for light and dark alike."""
+
+from collections.abc import Sequence
+from html import escape
+from typing import Any
+
+import plotly.graph_objects as go
+
+from commonwhy.annotation.records import CRITERIA
+from commonwhy.annotation.report.figures import SystemRow
+from commonwhy.pipeline.results import Concept
+
+_COLOURS = ["#0d9488", "#e69f00", "#6366f1", "#cc79a7", "#56b4e9", "#d55e00", "#84cc16", "#94a3b8"]
+_LAYOUT: dict[str, Any] = {
+    "template": "none",
+    "paper_bgcolor": "rgba(0,0,0,0)",
+    "plot_bgcolor": "rgba(0,0,0,0)",
+    "colorway": _COLOURS,
+    "font": {"family": "'Source Sans 3', sans-serif", "size": 14},
+    "margin": {"l": 10, "r": 10, "t": 10, "b": 10},
+}
+_AXIS: dict[str, Any] = {"fixedrange": True, "automargin": True, "zeroline": False}
+
+
+def concept_chart(concepts: Sequence[Concept], kind: str) -> go.Figure:
+    probabilities = [concept.probability or 0 for concept in concepts]
+    bars = go.Bar(
+        x=probabilities,
+        y=[_label(concept.text) for concept in concepts],
+        orientation="h",
+        text=[f"{probability:.3f}" for probability in probabilities],
+        textposition="outside",
+        cliponaxis=False,
+        hoverinfo="skip",
+    )
+    return go.Figure(bars, _LAYOUT).update_layout(
+        height=80 + 32 * len(concepts),
+        xaxis={**_AXIS, "range": [0, 1.25 * max(probabilities)], "title": f"Probability ({kind})"},
+        yaxis={**_AXIS, "autorange": "reversed", "type": "category", "ticksuffix": "  "},
+    )
+
+
+def rates_chart(systems: Sequence[SystemRow]) -> go.Figure:
+    bars = []
+    for system in systems:
+        rates = {name: rate for name, rate in system.rates.items() if rate}
+        bars.append(
+            go.Bar(
+                name=_label(system.name),
+                x=list(rates),
+                y=[rate.value for rate in rates.values()],
+                yhoverformat=".3f",
+                error_y={
+                    "array": [rate.high - rate.value for rate in rates.values()],
+                    "arrayminus": [rate.value - rate.low for rate in rates.values()],
+                    "color": "#64748b",
+                },
+            )
+        )
+    return go.Figure(bars, _LAYOUT).update_layout(
+        height=320,
+        showlegend=True,
+        legend={"orientation": "h", "y": 1.02, "yanchor": "bottom"},
+        xaxis={**_AXIS, "categoryorder": "array", "categoryarray": CRITERIA},
+        yaxis={**_AXIS, "range": [0, 1.02], "title": "Share of yes, 95% interval"},
+    )
+
+
+def _label(text: str) -> str:
+    # Plotly reads tags in labels.
+    return escape(text, quote=False)

@@ -1,0 +1,33 @@
+"""A study's export, made for one request and deleted after it. Gradio's file cache is public."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from fastapi import APIRouter, HTTPException, Request
+from starlette.background import BackgroundTask
+from starlette.responses import FileResponse, Response
+
+from commonwhy.core.errors import UserError
+from commonwhy.study.exchange import export_one
+from commonwhy.web.site import Site
+
+
+def download_routes(site: Site) -> APIRouter:
+    router = APIRouter()
+
+    @router.get("/download/{file_name}")
+    def download(request: Request, file_name: str, study: str) -> Response:
+        if not request.state.visitor.is_one_of("researcher"):
+            raise HTTPException(403)
+        folder = Path(tempfile.mkdtemp(prefix="commonwhy-"))
+        try:
+            path = site.in_child(export_one, study, folder, file_name)
+        except UserError as error:
+            shutil.rmtree(folder)
+            raise HTTPException(404, str(error)) from error
+        return FileResponse(
+            path, filename=path.name, background=BackgroundTask(shutil.rmtree, folder)
+        )
+
+    return router

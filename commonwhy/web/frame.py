@@ -1,0 +1,89 @@
+"""What the pages have in common: the theme, the header, and how handlers are attached."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import gradio as gr
+
+from commonwhy.annotation.studies import list_studies
+from commonwhy.web.rendering import render
+from commonwhy.web.site import Site
+from commonwhy.web.visitors import require
+
+# For every listener: no handler is public API, and pages show their own progress.
+PRIVATE: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden"}
+
+THEME = gr.themes.Base(primary_hue="teal", neutral_hue="slate", font=[gr.themes.LocalFont("Source Sans 3"), gr.themes.Font("sans-serif")]).set(
+    body_background_fill="*neutral_50",
+    body_text_color_subdued="*neutral_600",
+    block_title_text_color="*neutral_700",
+    block_info_text_color="*neutral_600",
+    checkbox_label_background_fill="*neutral_100",
+    input_background_fill="white",
+    input_background_fill_dark="*neutral_900",
+    input_border_width="1px",
+    input_border_color="*neutral_300",
+    input_border_color_focus="*primary_600",
+    input_border_color_focus_dark="*primary_400",
+    color_accent="*primary_600",
+    button_primary_background_fill="*primary_700",
+    button_primary_background_fill_dark="*primary_700",
+    button_primary_background_fill_hover="*primary_800",
+    button_primary_background_fill_hover_dark="*primary_600",
+    button_primary_text_color="white",
+    button_large_text_size="*text_md",
+    button_cancel_background_fill="#b91c1c",
+    button_cancel_background_fill_dark="#b91c1c",
+    button_cancel_background_fill_hover="#991b1b",
+    button_cancel_background_fill_hover_dark="#991b1b",
+    button_cancel_text_color="white",
+    button_cancel_text_color_hover="white",
+)
+
+_PAGES = {
+    "Explain": "/",
+    "Studies": "/studies/",
+    "Human evaluation": "/evaluate/",
+    "Results": "/results/",
+}
+
+
+def html(value: str = "", **options: Any) -> gr.HTML:
+    """For output of `rendering` alone: Gradio does not sanitise it."""
+    return gr.HTML(value, js_on_load=None, apply_default_css=False, **options)
+
+
+@contextmanager
+def page(site: Site, title: str, navigation: bool = True) -> Iterator[gr.Blocks]:
+    def header(request: gr.Request) -> str:
+        visitor = require(request, "researcher", "guest")
+        researcher = visitor.is_one_of("researcher")
+        pages = {name: path for name, path in _PAGES.items() if site.shelf or path != "/"}
+        return render(
+            "header.html",
+            title=title,
+            pages=pages if researcher else {},
+            can_log_out=visitor.shared,
+            warn_of_study=not researcher and any(s.is_open for s in list_studies(site.database)),
+        )
+
+    with gr.Blocks(
+        title=f"{title} · commonwhy", analytics_enabled=False, delete_cache=(3600, 3600)
+    ) as blocks:
+        top = html(render("header.html", title=title, pages={}))
+        if navigation:
+            blocks.load(header, None, top, **PRIVATE)
+        yield blocks
+    blocks.queue(api_open=False, default_concurrency_limit=4, max_size=200)
+
+
+def study_picker(**options: Any) -> gr.Dropdown:
+    # Gradio's own check of the choices is lost at a restart; the handlers look the name up.
+    return gr.Dropdown(label="Study", choices=[], allow_custom_value=True, **options)
+
+
+def study_choices(site: Site, wanted: str | None, only_open: bool = False) -> dict[str, Any]:
+    """Fill a study picker, selecting the wanted study if it exists and else the newest."""
+    names = [study.name for study in list_studies(site.database) if study.is_open or not only_open]
+    return gr.update(choices=names, value=wanted if wanted in names else next(iter(names), None))

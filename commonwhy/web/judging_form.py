@@ -1,0 +1,63 @@
+"""The judging form: one component, whose script asks the server for a screen at each step."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import Any
+
+import gradio as gr
+from pydantic import BaseModel, ValidationError
+
+from commonwhy.annotation import judging
+from commonwhy.annotation.database import Database, StorageError
+from commonwhy.annotation.judging import Submission
+from commonwhy.annotation.records import Seat
+from commonwhy.annotation.studies import get_study
+from commonwhy.core.errors import UserError
+from commonwhy.web.rendering import STATIC, markdown, render
+
+
+class Step(BaseModel):
+    """What the form sends. With neither `submission` nor `back`, it asks for the current item."""
+
+    # Read on the researcher's page alone. An annotator's seat comes from their link.
+    study: str = ""
+    annotator: str = ""
+    submission: Submission | None = None
+    back: bool = False
+    before: str | None = None
+    with_guidelines: bool = False
+
+
+def judging_form(
+    database: Database, find_seat: Callable[[Step, gr.Request], Seat], by_link: bool
+) -> gr.HTML:
+    """`find_seat` checks the visitor's role."""
+
+    def step(sent: dict[str, Any], request: gr.Request) -> dict[str, Any]:
+        try:
+            asked = Step.model_validate(sent)
+            seat = find_seat(asked, request)
+            if asked.submission:
+                screen = judging.submit(database, seat, asked.submission)
+            elif asked.back:
+                screen = judging.earlier_screen(database, seat, asked.before)
+            else:
+                screen = judging.current_screen(database, seat)
+            reply: dict[str, Any] = {"screen": asdict(screen)}
+            if asked.with_guidelines:
+                reply["guidelines"] = markdown(get_study(database, seat.study).guidelines)
+            return reply
+        except ValidationError:
+            return {"error": "The server could not read what the form sent. Reload the page."}
+        except StorageError:
+            return {"error": "The database could not be written. Try again."}
+        except UserError as error:
+            return {"error": str(error)}
+
+    return gr.HTML(
+        html_template=render("form.html", by_link=by_link),
+        js_on_load=(STATIC / "form.js").read_text(encoding="utf-8"),
+        server_functions=[step],
+        apply_default_css=False,
+        elem_id="judging-form",
+    )

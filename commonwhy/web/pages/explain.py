@@ -1,0 +1,253 @@
+"""Explain: a statement's way through the pipeline, stage by stage."""
+
+import time
+from collections.abc import Callable, Generator, Iterator
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import gradio as gr
+
+from commonwhy.core.errors import UserError
+from commonwhy.core.statements import check_statement
+from commonwhy.core.words import find_concept
+from commonwhy.pipeline.cards import ConceptorSettings, Stage
+from commonwhy.pipeline.concept_choice import DEFAULT_K, MAX_CONCEPTS, check_concepts, check_k
+from commonwhy.pipeline.results import Query
+from commonwhy.pipeline.shelf import Shelf
+from commonwhy.pipeline.system import System
+from commonwhy.pipeline.templates import TEMPLATES
+from commonwhy.web.charts import concept_chart
+from commonwhy.web.frame import PRIVATE, html, page
+from commonwhy.web.rendering import notice, render
+from commonwhy.web.site import Site
+from commonwhy.web.visitors import require
+
+EXAMPLES = (
+    "He put an elephant into the fridge.",
+    "She dried her hair with a toaster.",
+    "The goldfish climbed a tree.",
+    "He put a turkey into the fridge.",
+)
+_MODELS: dict[str, Any] = {**PRIVATE, "concurrency_id": "models", "concurrency_limit": 4}
+
+Result = TypeVar("Result")
+Updates = dict[Any, Any]
+
+
+@dataclass(frozen=True)
+class Shown:
+    """What the results on screen are of, whatever has been typed since."""
+
+    statement: str
+    system: str
+    anyway: bool
+
+
+def explain_page(site: Site, shelf: Shelf) -> gr.Blocks:
+    with page(site, "Explain") as blocks:
+        _ExplainPage(shelf).attach(blocks)
+    return blocks
+
+
+def no_models_page(site: Site) -> gr.Blocks:
+    with page(site, "Explain") as blocks:
+        html(notice("This server runs studies only: it was started with --no-models.", "warning"))
+    return blocks
+
+
+class _ExplainPage:
+    def __init__(self, shelf: Shelf) -> None:
+        self._shelf = shelf
+        self.shown = gr.State()
+        with gr.Row():
+            with gr.Column(scale=2, min_width=300):
+                self._lay_out_inputs()
+            with gr.Column(scale=3, min_width=300):
+                self._lay_out_results()
+        self.timer = gr.Timer(1)
+
+    def _lay_out_inputs(self) -> None:
+        self.statement = gr.Textbox(
+            label="Statement",
+            placeholder="Type an English sentence and press Enter",
+            max_lines=6,
+            autofocus=True,
+        )
+        self.button = gr.Button("Explain", variant="primary")
+        with gr.Row(elem_classes="examples"):
+            self.examples = {text: gr.Button(text, size="sm", min_width=0) for text in EXAMPLES}
+        self.system = gr.Radio(list(self._shelf.systems), value=self._shelf.default, label="System")
+        self.template = gr.Dropdown(
+            [(f"{number}: {text}", number) for number, text in enumerate(TEMPLATES)],
+            value=0,
+            label="Template",
+            filterable=False,
+        )
+        self.k = gr.Slider(1, MAX_CONCEPTS, DEFAULT_K, step=1, label="Concepts (k)")
+        self.status = html(elem_id="status")
+
+    def _lay_out_results(self) -> None:
+        self.verdict = html(render("explain/welcome.html"), elem_id="verdict")
+        self.anyway = gr.Button("Explain it anyway", visible=False)
+        with gr.Column(visible=False, elem_classes="card") as self.concept_card:
+            self.prompt = html(elem_id="prompt")
+            self.chart = gr.Plot(show_label=False, container=False, elem_id="concept-chart")
+            with gr.Row(elem_classes="inline"):
+                self.concepts = gr.Textbox(
+                    label="Edit the concepts (separated by commas)", scale=3, max_lines=3
+                )
+                self.again = gr.Button("Generate again", scale=1, min_width=140)
+        self.explanation = html(elem_id="explanation")
+
+    def attach(self, blocks: gr.Blocks) -> None:
+        settings = [self.system, self.template, self.k]
+        results = [self.verdict, self.anyway, self.concept_card, self.prompt, self.chart]
+        results += [self.concepts, self.explanation, self.shown, self.timer]
+        asked = [self.statement, *settings]
+        gr.on([self.statement.submit, self.button.click], self.explain, asked, results, **_MODELS)
+        for button in self.examples.values():
+            button.click(None, button, self.statement, js="text => text", **PRIVATE)
+            button.click(self.explain, [button, *settings], results, **_MODELS)
+        self.anyway.click(self.explain_anyway, [self.shown, *settings], results, **_MODELS)
+        changed = [self.system.change, self.template.change, self.k.change]
+        gr.on(
+            changed,
+            self.explain_again,
+            [self.shown, *settings],
+            results,
+            trigger_mode="always_last",
+            **_MODELS,
+        )
+        edited = [self.again.click, self.concepts.submit]
+        gr.on(edited, self.regenerate, [self.shown, self.concepts], results, **_MODELS)
+        watched = [self.status, self.timer]
+        gr.on([blocks.load, self.system.change], self.load_system, self.system, watched, **PRIVATE)
+        self.timer.tick(self.show_status, self.system, watched, **PRIVATE)
+
+    def load_system(self, name: str, request: gr.Request) -> tuple[str, Any]:
+        require(request, "researcher", "guest")
+        self._shelf.start_loading(name)
+        return self.show_status(name, request)
+
+    def show_status(self, name: str, request: gr.Request) -> tuple[str, Any]:
+        require(request, "researcher", "guest")
+        system = self._shelf.get(name)
+        busy = any(status.state in ("waiting", "loading") for status in system.status.values())
+        return render("explain/status.html", system=system), gr.Timer(active=busy)
+
+    def explain(
+        self, text: str, name: str, template: int, k: int, request: gr.Request
+    ) -> Iterator[Updates]:
+        require(request, "researcher", "guest")
+        yield from self._run(Shown(text or "", name, anyway=False), template, k)
+
+    def explain_anyway(
+        self, shown: Shown | None, name: str, template: int, k: int, request: gr.Request
+    ) -> Iterator[Updates]:
+        require(request, "researcher", "guest")
+        yield from self._run(Shown(shown.statement if shown else "", name, True), template, k)
+
+    def explain_again(
+        self, shown: Shown | None, name: str, template: int, k: int, request: gr.Request
+    ) -> Iterator[Updates]:
+        require(request, "researcher", "guest")
+        yield {self.shown: shown}
+        if shown:
+            yield from self._run(Shown(shown.statement, name, shown.anyway), template, k)
+
+    def regenerate(self, shown: Shown | None, typed: str, request: gr.Request) -> Iterator[Updates]:
+        require(request, "researcher", "guest")
+        try:
+            if shown is None:
+                raise UserError("Explain the statement again first.")
+            query = Query(shown.statement, check_concepts((typed or "").split(",")))
+            yield from self._generate(self._shelf.get(shown.system), query)
+        except UserError as error:
+            yield {self.explanation: notice(error)}
+
+    def _run(self, asked: Shown, template: int, k: int) -> Iterator[Updates]:
+        hidden = gr.update(visible=False)
+        cleared = {self.anyway: hidden, self.concept_card: hidden, self.explanation: ""}
+        try:
+            statement, system = check_statement(asked.statement), self._shelf.get(asked.system)
+            k = check_k(int(k or 0))
+            self._shelf.start_loading(asked.system)
+            yield {
+                **cleared,
+                self.verdict: "",
+                self.shown: asked,
+                self.timer: gr.Timer(active=True),
+            }
+            makes_sense = yield from self._validate(system, statement)
+            if makes_sense and not asked.anyway:
+                yield {self.anyway: gr.update(visible=system.has("generator"))}
+                return
+            concepts = yield from self._extract(system, statement, template, k)
+            yield from self._generate(system, Query(statement, concepts))
+        except UserError as error:
+            yield {**cleared, self.verdict: notice(error), self.shown: None}
+
+    def _validate(self, system: System, statement: str) -> Generator[Updates, None, bool]:
+        ran = yield from _stage(
+            system, "validator", self.verdict, lambda: system.validate([statement])[0]
+        )
+        if ran:
+            probability, seconds = ran
+            yield {
+                self.verdict: render("explain/verdict.html", nonsense=probability, seconds=seconds)
+            }
+        return bool(ran and ran[0] < 0.5)
+
+    def _extract(
+        self, system: System, statement: str, template: int, k: int
+    ) -> Generator[Updates, None, tuple[str, ...]]:
+        ran = yield from _stage(
+            system, "conceptor", self.explanation, lambda: system.extract([statement], k, template)
+        )
+        if not ran:
+            return ()
+        (found,), seconds = ran
+        kind = ConceptorSettings.model_validate(system.spec.cards["conceptor"].settings).probability
+        concepts = tuple(concept.text for concept in found.concepts)
+        yield {
+            self.concept_card: gr.update(visible=True),
+            self.prompt: render("explain/prompt.html", found=found, kind=kind, seconds=seconds),
+            self.chart: concept_chart(found.concepts, kind),
+            self.concepts: ", ".join(concepts),
+            self.explanation: "",
+        }
+        return concepts
+
+    def _generate(self, system: System, query: Query) -> Iterator[Updates]:
+        ran = yield from _stage(
+            system, "generator", self.explanation, lambda: system.generate([query])[0].explanation
+        )
+        if ran:
+            text, seconds = ran
+            yield {
+                self.explanation: render(
+                    "explain/explanation.html",
+                    text=text,
+                    given=query.concepts,
+                    used=[concept for concept in query.concepts if find_concept(concept, text)],
+                    conceptor=system.status.get("conceptor"),
+                    seconds=seconds,
+                )
+            }
+
+
+def _stage(
+    system: System, stage: Stage, place: gr.HTML, work: Callable[[], Result]
+) -> Generator[Updates, None, tuple[Result, float] | None]:
+    """Wait for the stage's model, then time its work. None if it is absent or can't be had."""
+    if not system.has(stage):
+        return None
+    while (status := system.status[stage]).state in ("waiting", "loading"):
+        yield {place: notice(f"Waiting for the {stage}. {status.message}", "busy")}
+        time.sleep(0.5)
+    if status.state == "failed":
+        yield {place: notice(status.message)}
+        return None
+    yield {place: notice(f"Running the {stage}", "busy")}
+    started = time.perf_counter()
+    return work(), time.perf_counter() - started

@@ -1,0 +1,138 @@
+"""Results: a study's report, its cases and its downloads."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import gradio as gr
+
+from commonwhy.annotation.annotators import set_exclusion
+from commonwhy.annotation.report.cases import FILTERS, find_cases
+from commonwhy.annotation.report.methods import methods_paragraph
+from commonwhy.annotation.report.sections import report_sections
+from commonwhy.core.errors import UserError
+from commonwhy.study.exchange import study_report
+from commonwhy.web.charts import rates_chart
+from commonwhy.web.frame import PRIVATE, html, page, study_choices, study_picker
+from commonwhy.web.rendering import attempt, notice, render
+from commonwhy.web.site import Site
+from commonwhy.web.visitors import require
+
+
+def results_page(site: Site) -> gr.Blocks:
+    with page(site, "Results") as blocks:
+        _ResultsPage(site).attach(blocks)
+    return blocks
+
+
+class _ResultsPage:
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        with gr.Row(elem_classes="inline"):
+            self.study = study_picker(scale=3)
+            self.target = gr.Number(0.1, label="Difference to show", step=0.05)
+            self.refresh = gr.Button("Refresh")
+        self.message = html()
+        with gr.Column(visible=False) as self.report:
+            self.table = html(elem_id="table-7")
+            self.chart = gr.Plot(show_label=False, elem_id="rates-chart")
+            with gr.Tab("Statistics"):
+                self.statistics = html()
+            with gr.Tab("Annotators"):
+                self.annotators = html()
+                with gr.Row(elem_classes="inline"):
+                    self.annotator = gr.Dropdown(label="Annotator", allow_custom_value=True)
+                    self.reason = gr.Textbox(label="Reason for excluding", max_lines=1, scale=2)
+                    self.exclude = gr.Button("Exclude")
+                    self.include = gr.Button("Include again")
+                self.outcome = html()
+            with gr.Tab("Cases"):
+                with gr.Row(elem_classes="inline"):
+                    self.filter = gr.Dropdown(
+                        list(FILTERS), label="Show", filterable=False, scale=2
+                    )
+                    self.search = gr.Textbox(label="Statement or id", max_lines=1, scale=2)
+                    self.page = gr.Number(1, label="Page", precision=0)
+                self.cases = html(elem_id="cases")
+            with gr.Tab("Methods"):
+                self.methods = html()
+
+    def attach(self, blocks: gr.Blocks) -> None:
+        parts = [self.message, self.report, self.table, self.chart, self.statistics]
+        parts += [self.annotators, self.annotator, self.methods]
+        reporting: dict[str, Any] = {
+            "fn": self.show,
+            "inputs": [self.study, self.target],
+            "outputs": parts,
+            "trigger_mode": "always_last",
+            **PRIVATE,
+        }
+        blocks.load(self.load, None, [self.study, self.message], **PRIVATE)
+        gr.on([self.study.change, self.refresh.click, self.target.submit], **reporting)
+        who = [self.study, self.annotator]
+        excluded = self.exclude.click(self.leave_out, [*who, self.reason], self.outcome, **PRIVATE)
+        included = self.include.click(self.take_back, who, self.outcome, **PRIVATE)
+        excluded.then(**reporting)
+        included.then(**reporting)
+        browsing = [self.study, self.filter, self.search, self.page]
+        gr.on(
+            [self.refresh.click, self.outcome.change, *(field.change for field in browsing)],
+            self.show_cases,
+            browsing,
+            self.cases,
+            trigger_mode="always_last",
+            **PRIVATE,
+        )
+
+    def load(self, request: gr.Request) -> tuple[Any, str]:
+        require(request, "researcher")
+        picker = study_choices(self._site, request.query_params.get("study"))
+        none = notice("There are no studies yet. Make one on the Studies page.", "warning")
+        return picker, "" if picker["value"] else none
+
+    def show(self, name: str, target: float, request: gr.Request) -> Iterator[dict[Any, Any]]:
+        require(request, "researcher")
+        yield {self.message: notice("Working out the report", "busy")}
+        try:
+            report = self._site.in_child(study_report, name or "", target or 0)
+        except UserError as error:
+            yield {self.message: notice(error), self.report: gr.update(visible=False)}
+            return
+        table, *others = report_sections(report)
+        annotators = [section for section in others if section.title == "Annotators"]
+        statistics = [section for section in others if section not in annotators]
+        yield {
+            self.message: "" if report.answers else notice("Nothing is judged yet.", "warning"),
+            self.report: gr.update(visible=True),
+            self.table: render("sections.html", sections=[table], downloads_of=report.study.name),
+            self.chart: gr.update(
+                value=rates_chart(report.analysis.systems), visible=bool(report.answers)
+            ),
+            self.statistics: render("sections.html", sections=statistics),
+            self.annotators: render("sections.html", sections=annotators),
+            self.annotator: gr.update(choices=[row.name for row in report.annotators], value=None),
+            self.methods: render("panel.html", text=methods_paragraph(report), card=True),
+        }
+
+    def show_cases(
+        self, name: str, chosen: str, search: str, page: int | None, request: gr.Request
+    ) -> str:
+        require(request, "researcher")
+        try:
+            found = self._site.in_child(find_cases, name or "", chosen, search or "", page or 1)
+        except UserError as error:
+            return notice(error)
+        return render("cases.html", found=found)
+
+    def leave_out(self, name: str, annotator: str, reason: str, request: gr.Request) -> str:
+        require(request, "researcher")
+        return attempt(
+            lambda: set_exclusion(self._site.database, name or "", annotator or "", reason or ""),
+            f"{annotator} is excluded. Their answers are kept, and Statistics shows both ways.",
+        )
+
+    def take_back(self, name: str, annotator: str, request: gr.Request) -> str:
+        require(request, "researcher")
+        return attempt(
+            lambda: set_exclusion(self._site.database, name or "", annotator or "", None),
+            f"{annotator} is included.",
+        )

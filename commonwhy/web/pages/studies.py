@@ -1,0 +1,53 @@
+"""Studies: make, run, share and import them."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import gradio as gr
+
+from commonwhy.study.exchange import import_file
+from commonwhy.web.frame import PRIVATE, html, page
+from commonwhy.web.panels.links import lay_out_guest_links
+from commonwhy.web.panels.manage import ManagePanel
+from commonwhy.web.panels.new_study import NewStudyPanel
+from commonwhy.web.progress import with_progress
+from commonwhy.web.rendering import notice, render
+from commonwhy.web.site import Site
+from commonwhy.web.visitors import require
+
+_IMPORTING = (
+    "A table of judgments (id, system, annotator, criterion, concept, value) is added to the "
+    "study that you name. A study.json from another installation becomes a study of that name."
+)
+
+
+def studies_page(site: Site) -> gr.Blocks:
+    with page(site, "Studies") as blocks:
+        with gr.Tab("Manage") as manage_tab:
+            manage = ManagePanel(site)
+        with gr.Tab("New study") as new_tab:
+            NewStudyPanel(site).attach(new_tab)
+        with gr.Tab("Import"):
+            _lay_out_import(site)
+        with gr.Tab("Guest links") as guest_tab:
+            lay_out_guest_links(site, guest_tab)
+        manage.attach(blocks, manage_tab)
+    return blocks
+
+
+def _lay_out_import(site: Site) -> None:
+    def take(name: str, path: str | None, overwrite: bool, request: gr.Request) -> Iterator[str]:
+        require(request, "researcher")
+        if path:
+            job = (import_file, name or "", Path(path), overwrite)
+            yield from with_progress(lambda _progress, _warn: site.in_child(*job))
+        else:
+            yield notice("Choose a file first.")
+
+    with gr.Column(elem_classes="card"):
+        html(render("panel.html", title="Import judgments or a whole study", text=_IMPORTING))
+        name = gr.Textbox(label="Into the study named", max_lines=1)
+        upload = gr.File(label="File to import", height=150, elem_id="import-file")
+        overwrite = gr.Checkbox(label="Overwrite stored answers that the file contradicts")
+        button = gr.Button("Import the file", variant="primary")
+        button.click(take, [name, upload, overwrite], html(), **PRIVATE)

@@ -1,0 +1,23 @@
+"""Show a long job's progress and outcome on the page."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+
+from commonwhy.core.errors import UserError
+from commonwhy.study.creating import Tell
+from commonwhy.web.rendering import notice
+
+
+def with_progress(job: Callable[[Tell, Tell], str]) -> Iterator[str]:
+    """Run `job(progress, warn)` and yield notices. It goes on if the visitor leaves."""
+    steps, warnings = ["Working"], list[str]()
+    pool = ThreadPoolExecutor(1)
+    running = pool.submit(job, steps.append, warnings.append)
+    pool.shutdown(wait=False)
+    while wait([running], timeout=0.3).not_done:
+        yield notice(steps[-1], "busy")
+    try:
+        outcome = notice(running.result(), "done")
+    except UserError as error:
+        outcome = notice(error)
+    yield "".join(notice(warning, "warning") for warning in warnings) + outcome

@@ -1,0 +1,68 @@
+"""HTML from templates that escape everything, so that users' text stays text."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Literal
+
+from jinja2 import Environment, FileSystemLoader
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+
+from commonwhy.core.errors import UserError
+from commonwhy.core.text import counted
+from commonwhy.core.words import find_concept
+
+STATIC = Path(__file__).parent / "static"
+
+
+def render(template: str, **values: Any) -> str:
+    return _TEMPLATES.get_template(template).render(values)
+
+
+def notice(message: object, kind: Literal["error", "warning", "done", "busy"] = "error") -> str:
+    return render("notice.html", message=str(message), kind=kind)
+
+
+def attempt(action: Callable[[], object], done: str) -> str:
+    """Do it, and return a notice of how it went."""
+    try:
+        action()
+    except UserError as error:
+        return notice(error)
+    return notice(done, "done")
+
+
+def markdown(text: str) -> str:
+    """Any HTML in it is shown, not run."""
+    return str(MarkdownIt("js-default").render(text))
+
+
+def mark_concepts(text: str, concepts: list[str]) -> Markup:
+    marked, position = Markup(), 0
+    for start, end in sorted(span for concept in concepts for span in find_concept(concept, text)):
+        if start >= position:
+            marked += text[position:start] + Markup("<mark>{}</mark>").format(text[start:end])
+            position = end
+    return marked + text[position:]
+
+
+def _percent(probability: float) -> str:
+    """Never rounded to certainty."""
+    if probability > 0.999:
+        return "over 99.9%"
+    return "under 0.1%" if probability < 0.001 else f"{probability:.1%}"
+
+
+_TEMPLATES = Environment(
+    loader=FileSystemLoader(Path(__file__).parent / "templates"),
+    autoescape=True,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.filters.update(
+    counted=counted,
+    mark_concepts=mark_concepts,
+    percent=_percent,
+    day=lambda seconds: f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d}",
+)

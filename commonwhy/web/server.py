@@ -1,0 +1,110 @@
+"""Put the pages together and serve them."""
+
+import signal
+import socket
+import sys
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+import gradio as gr
+import uvicorn
+from fastapi import FastAPI
+
+from commonwhy.annotation.access import Role, has_password
+from commonwhy.annotation.database import Database
+from commonwhy.core.errors import UserError
+from commonwhy.files.grids import MAX_UPLOAD_BYTES
+from commonwhy.pipeline.shelf import Shelf
+from commonwhy.web.downloads import download_routes
+from commonwhy.web.entry import entry_routes
+from commonwhy.web.frame import THEME
+from commonwhy.web.gate import UPLOAD_PAGE, Gate, is_loopback
+from commonwhy.web.pages.evaluate import annotator_page, evaluate_page
+from commonwhy.web.pages.explain import explain_page, no_models_page
+from commonwhy.web.pages.results import results_page
+from commonwhy.web.pages.studies import studies_page
+from commonwhy.web.rendering import STATIC
+from commonwhy.web.site import Site
+
+ROLES: dict[str, Sequence[Role]] = {
+    "/judge": ["annotator"],
+    "/evaluate": ["researcher"],
+    UPLOAD_PAGE: ["researcher"],
+    "/results": ["researcher"],
+    "/download": ["researcher"],
+    "": ["researcher", "guest"],
+}
+
+
+def build_app(site: Site) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
+        if site.shelf:
+            site.shelf.start_loading(site.shelf.default)
+        yield
+        # Closing folds SQLite's write-ahead log into the file, which can then be copied alone.
+        site.database.close()
+
+    app = FastAPI(lifespan=lifespan, openapi_url=None)
+    app.add_middleware(Gate, database=site.database, roles=ROLES)
+    app.include_router(entry_routes(site.database))
+    app.include_router(download_routes(site))
+    pages = {
+        "/judge": annotator_page(site),
+        "/evaluate": evaluate_page(site),
+        UPLOAD_PAGE: studies_page(site),
+        "/results": results_page(site),
+        # Last, since it takes every path that is left.
+        "/": explain_page(site, site.shelf) if site.shelf else no_models_page(site),
+    }
+    for path, blocks in pages.items():
+        gr.mount_gradio_app(
+            app,
+            blocks,
+            path,
+            theme=THEME,
+            css_paths=[STATIC / "style.css", STATIC / "form.css"],
+            head='<link rel="icon" href="/favicon.ico" type="image/svg+xml">',
+            footer_links=[],
+            run_history=False,
+            enable_monitoring=False,
+            show_error=False,
+            ssr_mode=False,
+            pwa=False,
+            mcp_server=False,
+            max_file_size=MAX_UPLOAD_BYTES,
+        )
+    return app
+
+
+def run_server(
+    database: Database, shelf: Shelf | None, comve_folder: Path, host: str, port: int
+) -> None:
+    if not is_loopback(host) and not has_password(database):
+        raise UserError(
+            f"--host {host} would let other machines in, so it needs a password. "
+            "Run `commonwhy password` first, or leave --host at loopback."
+        )
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family)
+    except OSError as error:
+        raise UserError(
+            f"Could not listen on {host}, port {port} ({error.strerror}). Try another --port."
+        ) from error
+    # Inherited by each connection. Without it, a reply in two packets waits 40 ms for an ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    config = uvicorn.Config(
+        build_app(Site(database, shelf, comve_folder)),
+        log_level="warning",
+        # The log would hold the tokens of links.
+        access_log=False,
+        timeout_graceful_shutdown=2,
+    )
+    shown = f"[{host}]" if ":" in host else host
+    print(f"Studies are kept in {database.name}", file=sys.stderr)
+    print(f"commonwhy is at http://{shown}:{listener.getsockname()[1]}/", flush=True)
+    # uvicorn passes Ctrl-C on once it has stopped. End there, not after a download under way.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    uvicorn.Server(config).run([listener])

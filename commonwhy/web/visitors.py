@@ -1,0 +1,47 @@
+"""Who is asking."""
+
+from dataclasses import dataclass
+
+import gradio as gr
+from starlette.requests import HTTPConnection
+from starlette.responses import Response
+
+from commonwhy.annotation.access import SESSION_SECONDS, Pass, Role, identify
+from commonwhy.annotation.database import Database
+
+# A cookie a role, so that a researcher who tries an annotator's link stays logged in.
+COOKIES: dict[Role, str] = {
+    "researcher": "commonwhy_researcher",
+    "annotator": "commonwhy_annotator",
+    "guest": "commonwhy_guest",
+}
+
+
+@dataclass(frozen=True)
+class Visitor:
+    # Whether a password is set. Without one, whoever is at this machine is the researcher.
+    shared: bool
+    passes: dict[Role, Pass]
+
+    def is_one_of(self, *roles: Role) -> bool:
+        return any(role in self.passes for role in roles)
+
+
+def recognise(database: Database, request: HTTPConnection) -> Visitor:
+    shared, passes = identify(database, *map(request.cookies.get, COOKIES.values()))
+    if not shared:
+        passes.append(Pass("researcher"))
+    return Visitor(shared, {found.role: found for found in passes})
+
+
+def require(request: gr.Request, *roles: Role) -> Visitor:
+    """Every handler's first line: Gradio runs any handler that is posted to."""
+    visitor: Visitor | None = getattr(request.state, "visitor", None)
+    if visitor is None or not visitor.is_one_of(*roles):
+        raise gr.Error("You may not do this. Log in again.", print_exception=False)
+    return visitor
+
+
+def remember(response: Response, request: HTTPConnection, role: Role, token: str) -> None:
+    secure = "https" in (request.url.scheme, request.headers.get("x-forwarded-proto"))
+    response.set_cookie(COOKIES[role], token, SESSION_SECONDS, secure=secure, httponly=True)
