@@ -16,7 +16,7 @@ _LAYOUT: dict[str, Any] = {
     "paper_bgcolor": "rgba(0,0,0,0)",
     "plot_bgcolor": "rgba(0,0,0,0)",
     "colorway": _COLOURS,
-    "font": {"family": "'Source Sans 3', sans-serif", "size": 14},
+    "font": {"family": "IBM Plex Sans, sans-serif", "size": 14},
     "margin": {"l": 10, "r": 10, "t": 10, "b": 10},
 }
 _AXIS: dict[str, Any] = {"fixedrange": True, "automargin": True, "zeroline": False}

@@ -14,7 +14,12 @@ from commonwhy.web.visitors import require
 # For every listener: no handler is public API, and pages show their own progress.
 PRIVATE: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden"}
 
-THEME = gr.themes.Base(primary_hue="teal", neutral_hue="slate", font=[gr.themes.LocalFont("Source Sans 3"), gr.themes.Font("sans-serif")]).set(
+# Gradio's own copy of this font lacks most letters in its default bold, weight 600.
+THEME = gr.themes.Base(
+    primary_hue="teal",
+    neutral_hue="slate",
+    font=[gr.themes.LocalFont("IBM Plex Sans", (400, 700)), gr.themes.Font("sans-serif")],
+).set(
     body_background_fill="*neutral_50",
     body_text_color_subdued="*neutral_600",
     block_title_text_color="*neutral_700",

@@ -17,7 +17,7 @@ _ANNOTATORS = (
     "A personal link belongs to one annotator. A study link admits anyone who has it, under the "
     "PROLIFIC_PID added to it, or else anonymously."
 )
-_LOCAL = "No password is set, so the server and its links answer this machine only. To share it, run: commonwhy password"
+_LOCAL = "With no password, links work on this machine only. To set one, run: commonwhy password"
 
 
 class LinksPanel:

@@ -1,0 +1,91 @@
+"""How long a save takes with 20 annotators who each answer once a second, and the start-up."""
+
+import argparse
+import random
+import tempfile
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import psutil
+
+from benchmarks import machine, milliseconds
+from commonwhy.annotation.access import issue_link, set_password
+from commonwhy.annotation.database import Database
+from tests.support.serving import FormClient, Server, researcher, run_handler
+from tests.support.studies import make_study
+
+ANNOTATORS, PASSWORD = 20, "for the benchmark"
+
+
+def time_saves(clients, seconds, other_work):
+    done, rounds = threading.Event(), []
+
+    def annotate(client):
+        times, item, start = [], client.item(), time.monotonic() + random.random()
+        for second in range(seconds):
+            time.sleep(max(start + second - time.monotonic(), 0))
+            before = time.perf_counter()
+            item = client.answer(item)
+            times.append(time.perf_counter() - before)
+        return times
+
+    def keep_busy():
+        while other_work and not done.is_set():
+            rounds.append(other_work())
+
+    with ThreadPoolExecutor(len(clients) + 1) as pool:
+        busy = pool.submit(keep_busy)
+        try:
+            times = [taken for each in pool.map(annotate, clients) for taken in each]
+        finally:
+            done.set()
+        busy.result()
+    return f"{len(times)} saves, {milliseconds(times)}; {len(rounds)} rounds of other work"
+
+
+def measure(path, system, seconds):
+    database = Database(str(path))
+    make_study(database, 1000, raters=3)
+    set_password(database, PASSWORD)
+    print(machine())
+    started = time.perf_counter()
+    with Server(path, "--no-models") as server:
+        memory = psutil.Process(server.process.pid).memory_info().rss / 1e6
+        print(
+            f"--no-models answers after {time.perf_counter() - started:.1f} s, in {memory:.0f} MB"
+        )
+
+    with Server(path, "--system", system) as server:
+        boss = researcher(server.url, PASSWORD)
+        listeners = boss.get("/config").json()["dependencies"]
+        index = next(found["id"] for found in listeners if found["api_name"] == "explain")
+
+        def explain():
+            asked = ["He put an elephant into the fridge.", Path(system).name, 0, 3]
+            assert "<h2>Explanation" in run_handler(boss, "", index, asked)
+
+        def export():
+            boss.get("/download/export.zip?study=study").raise_for_status()
+
+        explain()
+        memory = psutil.Process(server.process.pid).memory_info().rss / 1e6
+        print(f"--system {system} holds {memory:.0f} MB")
+        links = [issue_link(database, "personal", f"rater {n}", "study") for n in range(ANNOTATORS)]
+        clients = [FormClient(server.url, link) for link in links]
+        for name, work in {
+            "alone": None,
+            "while exporting": export,
+            "while explaining": explain,
+        }.items():
+            print(f"{name}: {time_saves(clients, seconds, work)}")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--system", default="best")
+    parser.add_argument("--seconds", type=int, default=30)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        measure(Path(folder) / "studies.db", options.system, options.seconds)

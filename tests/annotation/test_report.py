@@ -1,0 +1,242 @@
+import json
+import random
+from contextlib import closing
+from dataclasses import replace
+
+import pytest
+
+from commonwhy.annotation.annotators import set_exclusion
+from commonwhy.annotation.creation import create_study
+from commonwhy.annotation.database import Database
+from commonwhy.annotation.records import CRITERIA, Check, Design, Output, SystemOutputs
+from commonwhy.annotation.report.cases import find_cases
+from commonwhy.annotation.report.latex import latex_table
+from commonwhy.annotation.report.methods import methods_paragraph
+from commonwhy.annotation.report.sections import report_sections
+from commonwhy.annotation.studies import list_studies
+from commonwhy.core.errors import UserError
+from commonwhy.core.statements import Statement
+from commonwhy.files.statements import read_statements
+from commonwhy.files.study_files import read_outputs
+from commonwhy.study.exchange import export_study, import_file, study_report
+from tests.support import read_rows, write_rows
+from tests.support.studies import CONCEPTS, Annotator, make_study, system
+
+HEADER = ["id", "system", "annotator", "criterion", "concept", "value"]
+# Fang and Zhang's Table 7, as counts of yes among 150 concepts or 50 explanations.
+PAPER = {"T5-small": (None, 20, None, None), "w/ KG": (22, 22, 18, 38), "w/ BERT": (27, 26, 20, 44)}
+
+
+@pytest.fixture
+def take(database, tmp_path):
+    def import_rows(rows, name="study", **options):
+        path = write_rows(tmp_path / "judged.csv", [HEADER, *rows])
+        return import_file(database, name, path, **options)
+
+    return import_rows
+
+
+def reasonable(item, annotator, value, name="alpha"):
+    return [f"{item:03}", name, annotator, "Reasonable", "", value]
+
+
+@pytest.fixture
+def paper(database, take):
+    def systems(of):
+        return [system(name, of, CONCEPTS if counts[0] else ()) for name, counts in PAPER.items()]
+
+    make_study(database, 50, systems=systems)
+    rows = []
+    for name, (correct, good, dependent, relevant) in PAPER.items():
+        rows += [reasonable(n, "one", int(n < good), name) for n in range(50)]
+        for n in range(150 if correct else 0):
+            yes = {
+                "Correct": n < correct,
+                "Dependent": n < dependent,
+                "Relevant": n >= 150 - relevant,
+            }
+            rows += [[f"{n // 3:03}", name, "one", c, CONCEPTS[n % 3], int(yes[c])] for c in yes]
+    take(rows)
+    return rows
+
+
+def test_the_papers_counts_give_its_table_7(database, paper, tmp_path):
+    export_study(database, "study", tmp_path)
+    summary = read_rows(tmp_path / "summary.csv")
+    assert list(summary[0])[:5] == ["Model", *CRITERIA]
+    assert [[row[c] and round(float(row[c]), 3) for c in CRITERIA] for row in summary] == [
+        ["", 0.4, "", ""],
+        [0.147, 0.44, 0.12, 0.253],
+        [0.18, 0.52, 0.133, 0.293],
+    ]
+    assert (summary[1]["Correct_yes"], summary[1]["Correct_n"]) == ("22", "150")
+    assert r"w/ BERT & 0.180 {\scriptsize [" in (tmp_path / "table.tex").read_text()
+    gaps = {(r["criterion"], r["first"]): r for r in read_rows(tmp_path / "differences.csv")}
+    gap = gaps["Reasonable", "w/ KG"]
+    assert (gap["difference"], gap["p"], gap["p_holm"]) == ("-0.08", "0.125", "0.25")
+    assert gap["finding"] == "not distinguishable with 50 statements"
+
+
+def test_one_rater_leaves_agreement_undefined_and_the_methods_say_what_happened(database, paper):
+    report = study_report(database, "study")
+    (agreement,) = (s for s in report_sections(report) if s.title == "Agreement")
+    assert {tuple(row[1:]) for row in agreement.rows} == {("0", *["undefined"] * 3)}
+    methods = methods_paragraph(report)
+    assert "1 rater gave 1,050 answers" in methods
+    assert "imported from a file" in methods
+    assert "saw no system names" not in methods
+    bert = report.analysis.systems[2]
+    assert (bert.reasonable_with_correct.yes, bert.reasonable_with_correct.asked) == (9, 9)
+    assert (bert.reasonable_without_correct.yes, bert.reasonable_without_correct.asked) == (17, 41)
+
+
+def test_cases_are_filtered_and_paged(database, paper):
+    differing = find_cases(database, "study", "Systems differ on Reasonable", "", 1)
+    assert [case.id for case in differing.cases] == [f"{n:03}" for n in range(20, 26)]
+    assert [out.votes["Reasonable", ""] for out in differing.cases[-1].outputs] == [
+        (0, 1),
+        (0, 1),
+        (1, 1),
+    ]
+    last = find_cases(database, "study", "All statements", "statement 4", 99)
+    assert (last.matching, last.page, last.cases[0].id) == (11, 2, "049")
+
+
+def test_importing_a_file_twice_changes_nothing(database, paper, take, tmp_path):
+    before = [path.read_bytes() for path in export_study(database, "study", tmp_path / "a")]
+    assert take(paper).startswith("Added 0 answers, changed 0, and found 1,050")
+    import_file(database, "study", tmp_path / "a/judgments.csv")
+    assert (
+        import_file(database, "study", tmp_path / "a/study.json") == "This study is here already."
+    )
+    assert [path.read_bytes() for path in export_study(database, "study", tmp_path / "b")] == before
+    assert Annotator(database, "late").item() is None
+
+
+def test_raters_are_averaged_within_an_output_in_any_order(database, take):
+    rows = [reasonable(0, name, 1) for name in "abc"] + [reasonable(1, "a", 0)]
+    rows += [reasonable(2, "a", 1), reasonable(2, "b", 0)]
+    analyses = []
+    for name in ("study", "shuffled"):
+        make_study(database, name=name)
+        take(random.Random(name).sample(rows, len(rows)), name)
+        analyses.append(study_report(database, name).analysis)
+    assert analyses[0] == analyses[1]
+    assert analyses[0].systems[0].rates["Reasonable"].value == 0.5
+
+
+def test_an_excluded_annotator_is_shown_both_ways_and_nothing_is_deleted(database, take, tmp_path):
+    make_study(database, 1)
+    take([reasonable(0, "a", 1), reasonable(0, "b", 1), reasonable(0, "c", 0)])
+    before = study_report(database, "study")
+    assert [row.agreement for row in before.annotators] == [0.5, 0.5, 0]
+    set_exclusion(database, "study", "C", "failed the checks")
+    report = study_report(database, "study")
+    assert report.analysis.systems[0].rates["Reasonable"].value == 1
+    assert report.with_excluded == before.analysis
+    assert [row.agreement for row in report.annotators] == [1, 1, 0]
+    export_study(database, "study", tmp_path)
+    assert [row["excluded"] for row in read_rows(tmp_path / "judgments.csv")] == ["0", "0", "1"]
+    set_exclusion(database, "study", "c", None)
+    assert study_report(database, "study") == before
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        (reasonable(9, "a", 1), "no statement with the id '009'"),
+        (reasonable(0, "a", 1, "gamma"), "no system 'gamma'"),
+        (reasonable(0, "a", 2), "neither 1"),
+        (reasonable(0, "", 1), "name is empty"),
+        (["000", "alpha", "a", "Fluent", "", 1], "'Fluent' is not one of"),
+        (["000", "alpha", "a", "Correct", "moon", 1], "not among this output's concepts"),
+        (["000", "beta", "a", "Correct", "ice", 1], "no concepts"),
+        (["000", "alpha", "A", "correct", "Ice", "no"], "contradicts judged.csv, line 2"),
+        (["000", "alpha", "a", "Relevant", "ice", 1], "both Correct and Relevant"),
+    ],
+)
+def test_a_bad_row_is_named_and_nothing_is_imported(sqlite, tmp_path, row, cause):
+    make_study(sqlite)
+    path = write_rows(
+        tmp_path / "judged.csv", [HEADER, ["000", "alpha", "a", "Correct", "ice", 1], row]
+    )
+    with pytest.raises(UserError, match=rf"judged.csv, line \d: .*{cause}"):
+        import_file(sqlite, "study", path)
+    assert study_report(sqlite, "study").annotators == []
+
+
+def test_an_import_replaces_an_answer_only_on_request_and_never_reads_a_blank_as_no(database, take):
+    make_study(database)
+    assert "1 row with no value" in take([reasonable(0, "a", 1), reasonable(1, "a", "")])
+    with pytest.raises(UserError, match="--overwrite"):
+        take([reasonable(0, "a", 0)])
+    assert "changed 1" in take([reasonable(0, "a", 0)], overwrite=True)
+    rate = study_report(database, "study").analysis.systems[0].rates["Reasonable"]
+    assert (rate.yes, rate.asked) == (0, 1)
+
+
+def test_awkward_text_survives_export_and_import(database, tmp_path):
+    awkward = '=SUM(A1), "café"\r\n🐘'
+    texts = [Statement("-1", awkward, ("'quoted",))]
+    outputs = SystemOutputs("@50% & a_b", "", {"-1": Output(awkward, ("+x",))})
+    for name in ("study", "again"):
+        create_study(database, Design(name, "", texts, [outputs]))
+    ana = Annotator(database, "=ana")
+    ana.answer(comment=awkward), ana.answer()
+    export_study(database, "study", tmp_path)
+    assert read_statements(tmp_path / "statements.csv") == texts
+    assert (
+        read_outputs(tmp_path / "outputs.csv", "x", texts, texts, print).outputs == outputs.outputs
+    )
+    import_file(database, "again", tmp_path / "judgments.csv")
+    export_study(database, "again", tmp_path / "again")
+    columns = [*HEADER, "comment"]
+    first, second = (
+        read_rows(folder / "judgments.csv") for folder in (tmp_path, tmp_path / "again")
+    )
+    assert [[row[c] for c in columns] for row in first] == [
+        [row[c] for c in columns] for row in second
+    ]
+    assert {row["comment"] for row in first} == {"", f"'{awkward}"}
+    assert r"@50\% \& a\_b &" in latex_table(study_report(database, "study"))
+
+
+def test_another_installation_imports_the_copy_to_the_same_report(database, clock, tmp_path):
+    make_study(database, 5, raters=2, checks=[Check("Fish fly.", "Fish swim.", True)])
+    chooser = random.Random(0)
+    for name in ("ana", "bo"):
+        Annotator(database, name).finish(
+            lambda _: setattr(clock, "time", clock.time + 1.1) or chooser.random() < 0.6
+        )
+    set_exclusion(database, "study", "bo", "too fast")
+    pending = Annotator(database, "cy").answer().item
+    originals = export_study(database, "study", tmp_path / "a")
+    with closing(Database(str(tmp_path / "other.db"), clock)) as other:
+        make_study(other, name="unrelated")
+        import_file(other, "study", tmp_path / "a/study.json")
+        here, there = study_report(database, "study"), study_report(other, "study")
+        assert replace(there, study=replace(there.study, id=here.study.id)) == here
+        copies = export_study(other, "study", tmp_path / "b")
+        assert [path.read_bytes() for path in copies] == [path.read_bytes() for path in originals]
+        assert Annotator(other, "cy").item() == pending
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda copy: copy.update(version=2), "newer"),
+        (lambda copy: copy.pop("format"), "not a study.json"),
+        (lambda copy: copy.pop("items"), "part 'items'"),
+        (lambda copy: copy["statements"]["rows"][0].pop(), "part 'statements'"),
+        (lambda copy: copy["statements"]["rows"].pop(), "damaged"),
+    ],
+)
+def test_a_damaged_copy_is_refused_whole(sqlite, tmp_path, damage, cause):
+    make_study(sqlite)
+    (path,) = export_study(sqlite, "study", tmp_path, only=["study.json"])
+    copy = json.loads(path.read_text())
+    damage(copy)
+    path.write_text(json.dumps(copy))
+    with pytest.raises(UserError, match=cause):
+        import_file(sqlite, "copy", path)
+    assert len(list_studies(sqlite)) == 1

@@ -1,0 +1,49 @@
+import os
+import shutil
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support import need
+
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="package")
+def browser():
+    names = (
+        os.environ.get("COMMONWHY_TEST_CHROMIUM", ""),
+        "chromium",
+        "chromium-browser",
+        "google-chrome",
+    )
+    path = next(filter(None, map(shutil.which, names)), None)
+    need(path, "no Chromium on PATH; set COMMONWHY_TEST_CHROMIUM")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def visit(browser):
+    """Open an address as a new visitor. No page may ask another host or throw an error."""
+    contexts, hosts, errors = [], set(), []
+
+    def open_page(url, **options):
+        contexts.append(browser.new_context(**options))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(60_000)
+        page.on("request", lambda request: hosts.add(urlsplit(request.url).hostname))
+        page.on("pageerror", errors.append)
+        page.on(
+            "console",
+            lambda line: "Content Security Policy" in line.text and errors.append(line.text),
+        )
+        page.goto(url)
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert hosts <= {"127.0.0.1", None}
+    assert errors == []

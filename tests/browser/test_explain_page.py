@@ -1,0 +1,96 @@
+"""A tiny validator with the real conceptor and generator of paper-bert."""
+
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import expect
+
+from commonwhy.pipeline.catalog import BUNDLED
+from tests.support import pages
+from tests.support.serving import Server
+from tests.support.tiny import NONSENSE, SENSIBLE, with_card
+
+
+@pytest.fixture(scope="module")
+def mixed(tiny_system, tmp_path_factory):
+    folder = shutil.copytree(BUNDLED / "paper-bert", tmp_path_factory.mktemp("systems") / "mixed")
+    shutil.copytree(tiny_system / "validator", folder / "validator")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def server(mixed):
+    with Server(mixed.parent / "studies.db", "--system", mixed, "--device", "cpu") as running:
+        yield running
+
+
+def explain(page, statement):
+    page.get_by_label("Statement", exact=True).fill(statement)
+    page.keyboard.press("Enter")
+
+
+def test_a_statement_goes_through_every_stage(server, visit):
+    page = visit(server.url)
+    explain(page, NONSENSE)
+    expect(page.locator("#verdict")).to_contain_text("Against common sense")
+    expect(page.locator("#prompt mark")).to_have_text("[MASK]")
+    expect(page.locator("#concept-chart .point")).to_have_count(3)
+    expect(page.locator("#explanation .large")).not_to_be_empty()
+    expect(page.locator("#status")).to_contain_text("device: cpu")
+
+    page.get_by_label("Edit the concepts").fill("garden, zebra")
+    page.get_by_role("button", name="Generate again").click()
+    expect(page.locator("#explanation")).to_contain_text("It uses 1 of 2 concepts: garden.")
+    expect(page.locator("#explanation mark").first).to_contain_text("garden", ignore_case=True)
+
+    page.get_by_label("number input for Concepts").fill("5")
+    expect(page.locator("#concept-chart .point")).to_have_count(5)
+    page.get_by_label("Template").click()
+    page.get_by_role("option", name="4: knowledge").click()
+    expect(page.locator("#prompt")).to_contain_text("disproves statement that")
+
+
+def test_what_makes_sense_is_explained_only_on_request(server, visit):
+    page = visit(server.url, viewport={"width": 375, "height": 700}, color_scheme="dark")
+    explain(page, SENSIBLE)
+    expect(page.locator("#verdict")).to_contain_text("seems to make sense")
+    expect(page.get_by_role("button", name="Explain it anyway")).to_be_visible()
+    expect(page.locator("#explanation .large")).to_have_count(0)
+    page.get_by_role("button", name="Explain it anyway").click()
+    expect(page.locator("#explanation .large")).not_to_be_empty()
+    assert pages.fits_its_width(page)
+
+
+def test_bad_input_gets_a_message_and_odd_input_stays_text(server, visit):
+    page = visit(server.url)
+    for typed, cause in (("", "is empty"), ("?!", "no words"), ("word " * 120, "limit is 500")):
+        explain(page, typed)
+        expect(page.locator("#verdict").get_by_role("alert")).to_contain_text(cause)
+    page.get_by_label("paper-bert").check()
+    explain(page, f"[MASK] {pages.AS_TYPED}")
+    expect(page.locator("#prompt")).to_contain_text(f"that [MASK] {pages.AS_TYPED} is")
+    expect(page.locator("#prompt mark")).to_have_count(1)
+    page.get_by_role("button", name="The goldfish climbed a tree.").click()
+    expect(page.locator("#prompt")).to_contain_text("goldfish")
+    expect(page.get_by_label("Statement", exact=True)).to_have_value("The goldfish climbed a tree.")
+
+
+def test_one_click_makes_a_study_of_the_bundled_statements(server, visit):
+    page = visit(f"{server.url}/evaluate/")
+    page.get_by_role("button", name="Make a sample study").click()
+    expect(page.get_by_text("is ready")).to_be_visible()
+    pages.start_judging(page, "Sample 1", "ana")
+    assert sum(pages.judge_by_keyboard(page, done) for done in range(2)) == 8
+
+
+def test_a_model_that_cannot_be_had_is_named_and_the_rest_works(mixed, visit, tmp_path):
+    folder = shutil.copytree(mixed, tmp_path / "lacking")
+    with_card(folder / "validator", base_model="lab/absent")
+    offline = {**os.environ, "HF_HUB_OFFLINE": "1"}
+    with Server(tmp_path / "studies.db", "--system", folder, env=offline) as server:
+        page = visit(server.url)
+        explain(page, NONSENSE)
+        expect(page.locator("#explanation .large")).not_to_be_empty()
+        expect(page.locator("#verdict")).to_contain_text("Could not get the model lab/absent")
+        expect(page.locator("#status")).to_contain_text("commonwhy data models")

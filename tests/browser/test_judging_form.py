@@ -1,0 +1,148 @@
+from contextlib import closing
+
+import pytest
+from playwright.sync_api import expect
+
+from commonwhy.annotation.access import issue_link
+from commonwhy.annotation.creation import create_study
+from commonwhy.annotation.database import Database
+from commonwhy.annotation.records import Design, Output, SystemOutputs
+from commonwhy.core.statements import Statement
+from commonwhy.study.exchange import export_study
+from tests.support import pages, read_rows
+from tests.support.pages import expect_done, judge_by_keyboard, part, press
+from tests.support.serving import Server
+from tests.support.studies import make_study, system
+
+
+@pytest.fixture(scope="module")
+def running(tmp_path_factory):
+    path = tmp_path_factory.mktemp("server") / "studies.db"
+    with closing(Database(str(path))) as database, Server(path, "--no-models") as server:
+        yield server, database
+
+
+@pytest.fixture
+def join(running, visit):
+    def open_link(study, **options):
+        link = issue_link(running[1], "personal", "ana", study)
+        page = visit(f"{running[0].url}/join/{link}", **options)
+        expect(part(page, "progress")).not_to_be_empty()
+        return page
+
+    return open_link
+
+
+def history(database, study, folder):
+    return read_rows(export_study(database, study, folder, only=["history.csv"])[0])
+
+
+def test_from_five_concepts_to_two_to_five_all_start_blank(running, join):
+    five, two = ("a", "b", "c", "d", "e"), ("f", "g")
+    sets = {"x": five, "y": two, "z": five[::-1], "w": two[::-1]}
+    make_study(
+        running[1], 2, "blank", lambda of: [system(n, of, c, "same") for n, c in sets.items()]
+    )
+    page, sizes = join("blank"), []
+    for done in range(10):
+        expect_done(page, done)
+        expect(page.locator("[aria-pressed=true]")).to_have_count(0)
+        if size := page.locator(".concept").count():
+            sizes.append(str(size))
+            press(page, "Enter")
+            expect(part(page, "error")).to_have_text("Answer every question first.")
+        judge_by_keyboard(page, done)
+    assert "52" in "".join(sizes)
+    assert "25" in "".join(sizes)
+
+
+def test_text_shows_as_typed_on_a_phone(running, join, visit):
+    typed = pages.AS_TYPED
+    outputs = SystemOutputs(typed, "", {"1": Output(typed, ("<b>x</b>",))})
+    create_study(running[1], Design("typed", "", [Statement("1", typed, (typed,))], [outputs]))
+    page = join("typed", viewport={"width": 375, "height": 700})
+    judge_by_keyboard(page, 0)
+    for name in ("statement", "explanation", "references"):
+        expect(part(page, name)).to_have_text(typed)
+    expect(page.locator(".concept > b")).to_have_text("<b>x</b>")
+    assert pages.fits_its_width(page)
+    page.goto(f"{running[0].url}/results/?study=typed")
+    expect(page.locator("#table-7 td").first).to_have_text(typed)
+    expect(page.locator("#rates-chart .legendtext")).to_have_text(typed)
+    page.get_by_role("tab", name="Cases").click()
+    expect(page.locator("#cases h2")).to_contain_text(typed)
+    assert pages.fits_its_width(page)
+
+
+def test_back_skip_and_comment_by_keyboard(running, join, tmp_path):
+    make_study(running[1], 2, "keys")
+    page = join("keys")
+    press(page, "m", *"nice", "Escape", "y")
+    expect_done(page, 1)
+    press(page, "b")
+    expect(page.get_by_role("button", name="Yes", pressed=True)).to_be_visible()
+    expect(part(page, "comment")).to_have_value("nice")
+    press(page, "n")
+    expect(part(page, "remark")).to_be_hidden()
+    press(page, "s", *"busy", "Enter")
+    expect_done(page, 2)
+    saves = {
+        (r["answers"], r["comment"], r["skip_reason"])
+        for r in history(running[1], "keys", tmp_path)
+    }
+    assert saves == {("Reasonable=1", "nice", ""), ("Reasonable=0", "nice", ""), ("", "", "busy")}
+
+
+def test_a_double_click_and_a_stale_tab_store_once(running, join, tmp_path):
+    make_study(running[1], 2, "twice")
+    page, stale = join("twice"), join("twice")
+    page.get_by_role("button", name="Yes").dblclick(delay=150)
+    expect_done(page, 1)
+    stale.get_by_role("button", name="No").click()
+    expect(part(stale, "remark")).to_contain_text("another tab")
+    expect(part(stale, "explanation")).to_have_text(part(page, "explanation").inner_text())
+    assert [row["answers"] for row in history(running[1], "twice", tmp_path)] == ["Reasonable=1"]
+
+
+def test_answers_outlast_a_killed_server_and_download_with_their_values(sqlite, visit):
+    make_study(sqlite, 2)
+    with Server(sqlite.name, "--no-models") as server:
+        page = visit(f"{server.url}/evaluate/")
+        pages.start_judging(page, "study", "Ana")
+        for done in range(2):
+            judge_by_keyboard(page, done, "y")
+        server.kill()
+        press(page, *"cyrnxn", "Enter")
+        expect(part(page, "error")).to_contain_text("Not saved")
+        expect(page.locator("[aria-pressed=true]")).to_have_count(6)
+        expect_done(page, 2)
+        server.start()
+        press(page, "Enter")
+        expect_done(page, 3)
+        shown = part(page, "explanation").inner_text()
+        page.reload()
+        expect(part(page, "explanation")).to_have_text(shown)
+
+        server.kill()
+        page = visit(f"{server.start().url}/evaluate/")
+        pages.start_judging(page, "study", "ana")
+        expect(part(page, "explanation")).to_have_text(shown)
+        for done in range(3, 6):
+            judge_by_keyboard(page, done, "n", "cn")
+        expect(part(page, "end")).to_contain_text("Your completion code: CW")
+
+        page.get_by_role("link", name="Results").click()
+        expect(page.locator("#rates-chart .point")).to_have_count(5)
+        summary, judgments = (
+            pages.download(page, f"{name}.csv") for name in ("summary", "judgments")
+        )
+    assert [list(row.values())[:5] for row in summary] == [
+        ["alpha", "0.666667", "0.5", "0.166667", "0.166667"],
+        ["beta", "", "0.5", "", ""],
+    ]
+    assert (len(judgments), {row["annotator"] for row in judgments}) == (22, {"Ana"})
+    assert [
+        (r["id"], r["concept"])
+        for r in judgments
+        if (r["criterion"], r["value"]) == ("Relevant", "1")
+    ] == [("000" if shown.endswith("001") else "001", "river")]

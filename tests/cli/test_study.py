@@ -1,0 +1,122 @@
+import io
+
+import pytest
+
+from commonwhy.annotation.access import log_in
+from commonwhy.annotation.studies import list_studies
+from tests.support import read_rows, write_rows
+from tests.support.studies import Annotator
+
+STATEMENTS = [["id", "statement"], ["007", "Fish fly."], ["NA", "Ice is hot."]]
+OUTPUTS = [["007", "Fish swim."], ["NA", "Ice is cold."]]
+
+
+@pytest.fixture
+def create(tmp_path, sqlite):
+    def arguments(outputs=OUTPUTS, statements=STATEMENTS):
+        return [
+            *("study", "create", "s", "--statements", write_rows(tmp_path / "s.csv", statements)),
+            *("--outputs", f"mine={write_rows(tmp_path / 'mine.csv', outputs)}"),
+        ]
+
+    return arguments
+
+
+@pytest.mark.parametrize(
+    ("outputs", "cause"),
+    [
+        (OUTPUTS[:1], "no row for id 'NA'"),
+        ([["7", "a"], OUTPUTS[1]], "no row for id '007'. It has other ids: '7'"),
+        ([*OUTPUTS, OUTPUTS[0]], "repeated id '007'"),
+        ([["007", ""], OUTPUTS[1]], "line 1: The explanation for id '007' is empty"),
+        ([["007", "Fish swim", " not fly."], OUTPUTS[1]], "line 1: 3 values for 2 columns"),
+        (
+            [["id", "statement", "explanation"], ["007", "Ice is hot.", "a"], ["NA", "", "b"]],
+            "another statement for id '007'",
+        ),
+    ],
+)
+def test_bad_ids_are_named_before_anything_is_stored(refused, create, sqlite, outputs, cause):
+    assert cause in refused(*create(outputs))
+    assert list_studies(sqlite) == []
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--sample", 3], "from 1 to 2"),
+        (["--raters", 0], "Raters"),
+        (["--seed", -1], "seed"),
+        (["--like", "other"], "Give one of"),
+        (["--outputs", "no-label.csv"], "LABEL=FILE"),
+        (["--outputs", "Mine=other.csv"], "Two systems"),
+    ],
+)
+def test_bad_options_are_named(refused, create, options, cause):
+    assert cause in refused(*create(), *options)
+
+
+def test_a_study_is_listed_closed_reopened_and_deleted(run, refused, create, sqlite, monkeypatch):
+    run(*create([*OUTPUTS, ["spare", "Left out."]]))
+    assert "already a study" in refused(*create())
+    Annotator(sqlite, "ana", "s").answer()
+    assert run("study", "list").startswith(
+        "s: open, round 1, 2 statements, 1 rater an output, 1 of 2"
+    )
+    assert "closed" in run("study", "close", "s")
+    assert "open" in run("study", "reopen", "s")
+    run("study", "exclude", "s", "ana", "--reason", "too fast")
+    assert "too fast" in run("study", "report", "s")
+    monkeypatch.setattr("sys.stdin", io.StringIO("n\n"))
+    with pytest.raises(AssertionError):
+        run("study", "delete", "s")
+    assert len(list_studies(sqlite)) == 1
+    run("study", "delete", "s", "--yes")
+    assert "no study 's'" in refused("study", "report", "s")
+
+
+def test_a_seeded_sample_of_comve_with_a_system_and_a_peer(
+    run, sqlite, shared, tiny_system, tmp_path
+):
+    test = shared / "comve/ALL data/Test Data"
+    peer = ["--outputs", f"bart={shared / 'peers/butfit_bart.csv'}", "--sample", 5]
+    files = ["--statements", test / "subtaskC_test_data.csv"]
+    files += ["--references", test / "subtaskC_gold_answers.csv"]
+    run("study", "create", "files", *files, *peer, "--system", tiny_system)
+    run("study", "create", "split", "--comve", "test", "--data", shared / "comve", *peer)
+    run("study", "create", "reseeded", *files, *peer, "--seed", 1)
+    drawn = {}
+    for name in ("files", "split", "reseeded"):
+        run("study", "export", name, "--output", tmp_path / name)
+        drawn[name] = read_rows(tmp_path / name / "statements.csv")
+    assert drawn["files"] == drawn["split"] != drawn["reseeded"]
+    outputs = read_rows(tmp_path / "files/outputs.csv")
+    assert [(row["system"], row["concepts"].count("|")) for row in outputs] == [
+        *[("tiny", 2)] * 5,
+        *[("bart", 0)] * 5,
+    ]
+    assert "conceptor: " in (tmp_path / "files/study.json").read_text()
+
+
+def test_a_new_round_asks_only_about_the_new_system(run, create, sqlite, tmp_path):
+    run(*create(), "--hints")
+    Annotator(sqlite, "ana", "s").finish()
+    added = write_rows(tmp_path / "new.csv", [OUTPUTS[0], ["NA", "Ice melts."]])
+    run("study", "create", "t", "--like", "s", "--outputs", f"new={added}")
+    (asked,) = Annotator(sqlite, "ana", "t").finish(lambda item: False)
+    assert asked.explanation == "Ice melts."
+    run("study", "export", "t", "--output", tmp_path)
+    summary = [
+        (r["Model"], r["Reasonable"], r["round"]) for r in read_rows(tmp_path / "summary.csv")
+    ]
+    assert summary == [("mine", "1.0", "1"), ("new", "0.5", "2")]
+    assert {row["hints"] for row in read_rows(tmp_path / "judgments.csv")} == {"1"}
+    assert "new (round 2)" in run("study", "report", "t")
+
+
+def test_other_machines_need_a_password(run, refused, sqlite, monkeypatch):
+    assert "needs a password" in refused("serve", "--no-models", "--host", "0.0.0.0")
+    monkeypatch.setattr("sys.stdin", io.StringIO("short\nlong enough\n"))
+    assert "at least 8" in refused("password")
+    run("password")
+    assert log_in(sqlite, "long enough", "here")

@@ -1,0 +1,117 @@
+import os
+import secrets
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from sqlalchemy import create_engine, make_url
+
+from commonwhy.annotation.database import Database
+from commonwhy.cli import main
+from tests.support import need, tiny
+from tests.support.studies import Clock
+
+ROOT = Path(__file__).parent.parent
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _apart_from_the_user(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("COMMONWHY_DATA", "COMMONWHY_DEVICE"):
+            patch.delenv(name, raising=False)
+        patch.setenv("COMMONWHY_DB", str(tmp_path_factory.mktemp("data") / "studies.db"))
+        patch.setenv("COMMONWHY_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = Path(os.environ.get("COMMONWHY_TEST_SHARED", ROOT.parent / "shared"))
+    need((folder / "comve").is_dir(), "no ComVE data; set COMMONWHY_TEST_SHARED")
+    return folder
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def location(request, tmp_path):
+    """An empty database of each kind."""
+    if request.param == "sqlite":
+        yield str(tmp_path / "studies.db")
+        return
+    server = os.environ.get("COMMONWHY_TEST_POSTGRES")
+    need(server, "no PostgreSQL; set COMMONWHY_TEST_POSTGRES to a URL")
+    url, name = make_url(server), f"test_{secrets.token_hex(6)}"
+    engine = create_engine(url.set(drivername="postgresql+psycopg"), isolation_level="AUTOCOMMIT")
+    with engine.connect() as connection:
+        connection.exec_driver_sql(f"CREATE DATABASE {name}")
+        yield url.set(database=name).render_as_string(hide_password=False)
+        connection.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
+    engine.dispose()
+
+
+@pytest.fixture
+def database(location, clock):
+    with closing(Database(location, clock)) as opened:
+        yield opened
+
+
+@pytest.fixture
+def sqlite(tmp_path, clock, monkeypatch):
+    """For what doesn't depend on the kind of database. Commands use it too."""
+    monkeypatch.setenv("COMMONWHY_DB", str(tmp_path / "studies.db"))
+    with closing(Database(str(tmp_path / "studies.db"), clock)) as opened:
+        yield opened
+
+
+@pytest.fixture
+def run(capsys):
+    """Run a command that must succeed, and return its standard output."""
+
+    def run_command(*arguments):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as ended:
+            main([str(argument) for argument in arguments])
+        assert not ended.value.code
+        return capsys.readouterr().out
+
+    return run_command
+
+
+@pytest.fixture
+def refused():
+    """Run a command that must fail with one line, and return that line."""
+
+    def run_command(*arguments):
+        with pytest.raises(SystemExit) as ended:
+            main([str(argument) for argument in arguments])
+        message = ended.value.code
+        assert isinstance(message, str)
+        assert "\n" not in message
+        return message
+
+    return run_command
+
+
+@pytest.fixture(scope="session")
+def tiny_comve(tmp_path_factory):
+    return tiny.write_comve(tmp_path_factory.mktemp("comve"))
+
+
+@pytest.fixture(scope="session")
+def tiny_bases(tmp_path_factory):
+    return tiny.write_bases(tmp_path_factory.mktemp("bases"))
+
+
+@pytest.fixture(scope="session")
+def tiny_system(tmp_path_factory, tiny_comve, tiny_bases):
+    """All three stages, trained by `commonwhy train` on tiny seeded models."""
+    folder = tmp_path_factory.mktemp("systems") / "tiny"
+    for stage in ("validator", "conceptor", "generator"):
+        with pytest.raises(SystemExit) as ended:
+            main(tiny.training_arguments(stage, tiny_bases, tiny_comve, folder))
+        assert not ended.value.code
+    return folder

@@ -1,0 +1,130 @@
+import json
+import zipfile
+
+import openpyxl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from commonwhy.core.errors import UserError
+from commonwhy.core.statements import Statement
+from commonwhy.files import grids
+from commonwhy.files.statements import read_explanations, read_statements
+from commonwhy.files.tables import Layout, read_table
+from commonwhy.files.writing import guard, write_csv
+
+CLEAN = 'id,statement,reference1\n007,"Café, he said",NA\nNone,Fish “fly”,\n'
+EXPECTED = [Statement("007", "Café, he said", ("NA",)), Statement("None", "Fish “fly”")]
+ROWS = [
+    ["id", "statement", "reference1"],
+    ["007", "Café, he said", "NA"],
+    ["None", "Fish “fly”", None],
+]
+FORMS = {
+    "clean.csv": CLEAN.encode(),
+    "bom.csv": CLEAN.encode("utf-8-sig"),
+    "windows.csv": CLEAN.replace("\n", "\r\n").encode("cp1252"),
+    "old-mac.csv": CLEAN.replace("\n", "\r").encode(),
+    "semicolons.csv": "id;statement;reference1\n007;Café, he said;NA\nNone;Fish “fly”;\n".encode(),
+    "excel.txt": "id\tstatement\treference1\r\n007\tCafé, he said\tNA\r\nNone\tFish “fly”".encode(
+        "utf-16"
+    ),
+    "headings.csv": CLEAN.replace(
+        "id,statement,reference1", " ID , FalseSent ,Reference 1"
+    ).encode(),
+    "title.csv": ("My statements; draft\n\n" + CLEAN.replace("\n", "\n,,\n")).encode(),
+    "extra.csv": CLEAN.replace("reference1", "reference1,note,,").encode(),
+    "rows.jsonl": "\n".join(
+        json.dumps(dict(zip(ROWS[0], row, strict=True))) for row in ROWS[1:]
+    ).encode(),
+}
+
+
+@pytest.mark.parametrize("name", FORMS)
+def test_a_file_as_people_save_it_reads_as_the_clean_one(tmp_path, name):
+    (tmp_path / name).write_bytes(FORMS[name])
+    assert read_statements(tmp_path / name) == EXPECTED
+
+
+def test_a_workbook_reads_as_the_clean_file(tmp_path):
+    workbook = openpyxl.Workbook()
+    workbook.active.append(["Notes on the next sheet"])
+    sheet = workbook.create_sheet()
+    for row in [["Title"], [], *ROWS]:
+        sheet.append(row)
+    workbook.save(tmp_path / "book.xlsx")
+    assert read_statements(tmp_path / "book.xlsx") == EXPECTED
+
+
+@pytest.mark.parametrize(("name", "start"), [("plain.txt", ""), ("column.csv", "statement\n")])
+def test_with_one_statement_a_line_a_comma_is_text(tmp_path, name, start):
+    (tmp_path / name).write_text(start + "Fish fly, often.\n\nIce is hot.\n")
+    expected = [Statement("1", "Fish fly, often."), Statement("2", "Ice is hot.")]
+    assert read_statements(tmp_path / name) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.csv", b"", "a.csv is empty"),
+        ("a.csv", b"id,statement\n", "no rows"),
+        ("a.csv", b"id,text\n1,Fish fly\n", "needs a header with 'statement'"),
+        ("a.csv", b"id,statement\n1,ok\n2,Fish fly, often\n", "line 3: 3 values for 2 columns"),
+        (
+            "a.csv",
+            b'id,statement\n1,"Fish fly\n2,Ice is hot\n',
+            "line 2: this row is not valid CSV",
+        ),
+        ("a.csv", b"id,statement\n,Fish fly\n", "line 2: the id is empty"),
+        ("a.csv", b"id,statement\n1,42\n", "line 2: The statement has no words"),
+        ("a.csv", b"statement,Statement\na,b\n", "more than one column"),
+        ("a.csv", b"\x89PNG\x00\x00", "not text"),
+        ("a.jsonl", b'{"statement": "a"}\n[1]', "line 2: each line must be one JSON object"),
+        ("a.xlsx", b"id,statement", "not an Excel workbook"),
+    ],
+)
+def test_what_is_ambiguous_gets_its_place_and_cause(tmp_path, name, content, cause):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(UserError, match=cause):
+        read_statements(tmp_path / name)
+
+
+def test_a_workbook_that_unpacks_too_far_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(grids, "MAX_UNPACKED_BYTES", 2**20)
+    with zipfile.ZipFile(tmp_path / "a.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("sheet.xml", bytes(2**21))
+    with pytest.raises(UserError, match="unpacks to more"):
+        read_statements(tmp_path / "a.xlsx")
+
+
+def test_the_published_file_with_unquoted_commas_is_never_cut_short(shared, tmp_path):
+    published = shared / "peers/butfit_bart_as_published.csv"
+    with pytest.raises(UserError, match="needs a header"):
+        read_explanations(published)
+    renamed = tmp_path / "renamed.csv"
+    renamed.write_bytes(published.read_bytes().replace(b"Generated", b"explanation", 1))
+    with pytest.raises(UserError, match=r"line \d+: \d values for 4 columns"):
+        read_explanations(renamed)
+
+
+@pytest.mark.parametrize("text", ["=1+1", "+1", "-1", "@A1", "\tx", "\r=x", " =x", "'x"])
+def test_text_that_a_spreadsheet_would_run_stays_text(text):
+    assert guard(text) == f"'{text}"
+
+
+def test_numbers_stay_numbers_and_excel_gets_its_mark(tmp_path):
+    write_csv(tmp_path / "a.csv", ["gap", "text"], [[-0.2, "é"]])
+    assert (tmp_path / "a.csv").read_bytes() == b"\xef\xbb\xbfgap,text\r\n-0.2,\xc3\xa9\r\n"
+
+
+TEXT = st.text(
+    st.sampled_from("=+-@'\",;\t\r\n a🐘é") | st.characters(codec="utf-8", min_codepoint=1)
+)
+
+
+@settings(derandomize=True, deadline=None, database=None)
+@given(st.lists(TEXT, min_size=1, max_size=4))
+def test_what_we_write_reads_back(tmp_path_factory, texts):
+    path = tmp_path_factory.getbasetemp() / "round-trip.csv"
+    write_csv(path, ["id", "text"], enumerate(texts))
+    assert read_table(path, Layout([["id"]], {})).column("text") == [text.strip() for text in texts]

@@ -1,0 +1,45 @@
+"""The large models."""
+
+import pytest
+
+from commonwhy.core.words import find_concept, new_content_words
+from commonwhy.pipeline.catalog import find_system
+from commonwhy.pipeline.system import Runtime, System
+from commonwhy.training.comve import Comve
+from commonwhy.training.metrics.explanations import score_explanations
+
+pytestmark = pytest.mark.full
+ELEPHANT = "He put an elephant into the fridge."
+
+
+@pytest.fixture(scope="module")
+def best():
+    return System(find_system("best"), Runtime())
+
+
+def test_the_elephant_gets_a_verdict_concepts_and_a_reason(best):
+    elephant, turkey = best.explain([ELEPHANT, "He put a turkey into the fridge."])
+    assert turkey.nonsense_probability < 0.5 < elephant.nonsense_probability
+    assert len(elephant.concepts) == 3
+    assert new_content_words(elephant.explanation, ELEPHANT)
+
+
+def test_the_generator_follows_a_fitting_concept(best):
+    (found,) = best.explain([ELEPHANT], concepts=["heavy"])
+    assert find_concept("heavy", found.explanation)
+
+
+def test_subtask_a_on_dev(best, shared):
+    pairs = Comve(shared / "comve").pairs("dev")
+    nonsense = best.validate([pair.nonsense for pair in pairs])
+    sensible = best.validate([pair.sensible for pair in pairs])
+    assert sum(a > b for a, b in zip(nonsense, sensible, strict=True)) / len(pairs) >= 0.96
+
+
+def test_subtask_c_on_dev(best, shared):
+    dev = Comve(shared / "comve").statements("dev")
+    texts = [statement.text for statement in dev]
+    written = [found.explanation for found in best.explain(texts, verdicts=False)]
+    scores = score_explanations(written, [statement.references for statement in dev], texts)
+    assert scores["bleu"] >= 17.5
+    assert scores["repeats"] < 3

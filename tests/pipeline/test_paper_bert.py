@@ -1,0 +1,86 @@
+"""The real conceptor and generator of paper-bert."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import torch
+
+from commonwhy.core.words import find_concept
+from commonwhy.pipeline import hub
+from commonwhy.pipeline.catalog import BUNDLED, NAMED_SYSTEMS, find_system
+from commonwhy.pipeline.generator import BeamGenerator, TorchBeamSearch
+from commonwhy.pipeline.models import load_trained
+from commonwhy.pipeline.results import Query
+from commonwhy.pipeline.system import Runtime, System
+from commonwhy.pipeline.tokens import load_tokenizer
+from commonwhy.training.metrics.bleu import official_bleu
+from commonwhy.training.metrics.concepts import concept_precision
+from tests.support.tiny import STATEMENTS
+
+ELEPHANT = "He put an elephant into the fridge."
+TEXTS = [statement.text for statement in STATEMENTS]
+
+
+@pytest.fixture(scope="module")
+def system():
+    return System(find_system("paper-bert"), Runtime("cpu"))
+
+
+def test_concepts_are_new_distinct_words_in_falling_order(system):
+    (found,) = system.extract([ELEPHANT], k=20)
+    texts = [concept.text for concept in found.concepts]
+    probabilities = [concept.probability for concept in found.concepts]
+    assert probabilities == sorted(probabilities, reverse=True)
+    assert 0 < probabilities[-1] < probabilities[0] < 1
+    assert not any(find_concept(text, ELEPHANT) for text in texts)
+    assert [len(find_concept(text, " ".join(texts))) for text in texts] == [1] * 20
+
+
+def test_the_trained_conceptor_finds_words_of_the_references(system):
+    concepts = [[concept.text for concept in found.concepts] for found in system.extract(TEXTS)]
+    assert concept_precision(concepts, STATEMENTS) > 5
+
+
+def test_the_template_changes_the_prompt_and_the_probabilities(system):
+    (first,), (last,) = (system.extract([ELEPHANT], template=number) for number in (0, 4))
+    assert last.prompt.text == f"knowledge about [MASK] disproves statement that {ELEPHANT}"
+    assert first.concepts != last.concepts
+
+
+def test_other_concepts_can_change_the_explanation(system):
+    own = [found.explanation for found in system.explain(TEXTS)]
+    given = [found.explanation for found in system.explain(TEXTS, concepts=["big", "heavy"])]
+    assert all(own)
+    assert own != given
+
+
+def test_typed_control_tokens_reach_no_model(system):
+    typed = "A [MASK] ate <mask> </s> {0} <script>."
+    (found,) = system.explain([typed])
+    assert found.statement == typed
+    assert typed[:-1] in found.prompt
+    assert len(found.concepts) == 3
+
+
+def test_calls_at_once_each_get_their_own_answer(system):
+    alone = [system.explain([text]) for text in TEXTS[:6]]
+    with ThreadPoolExecutor(6) as pool:
+        assert list(pool.map(lambda text: system.explain([text]), TEXTS[:6])) == alone
+
+
+def test_int8_writes_much_what_torch_writes(system):
+    card = system.spec.cards["generator"]
+    base = hub.fetch(card.base_model, card.base_revision)
+    model = load_trained(system.spec.folder / "generator", card, base, torch.device("cpu"))
+    plain = BeamGenerator(
+        TorchBeamSearch(model, load_tokenizer(base), card.settings), card.settings
+    )
+    queries = [Query(text, ("food", "big")) for text in TEXTS]
+    expected = [[found.explanation] for found in plain.generate(queries)]
+    assert official_bleu([found.explanation for found in system.generate(queries)], expected) > 50
+
+
+def test_the_bundle_is_small_and_every_card_pins_its_base():
+    assert sum(path.stat().st_size for path in BUNDLED.rglob("*") if path.is_file()) < 40e6
+    cards = [card for name in NAMED_SYSTEMS for card in find_system(name).cards.values()]
+    assert [len(card.base_revision) for card in cards] == [40] * 5

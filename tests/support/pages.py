@@ -1,0 +1,49 @@
+"""Steps that several browser tests take."""
+
+import re
+
+from playwright.sync_api import expect
+
+from tests.support import read_rows
+
+AS_TYPED = "<mask> costs $5 and $6 *a* ${1+1} {{x}} <script>throw 1</script> @children"
+
+
+def part(page, name):
+    return page.locator(f"[data-part={name}]")
+
+
+def expect_done(page, count):
+    expect(part(page, "progress")).to_have_text(re.compile(f"^{count} of "))
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+
+
+def judge_by_keyboard(page, done, reasonable="y", concept="cy"):
+    """Answer the item after `done` others, and return how many keys it took."""
+    expect_done(page, done)
+    concepts = page.locator(".concept").count()
+    keys = [*concept * concepts, "Enter"] if concepts else [reasonable]
+    press(page, *keys)
+    expect_done(page, done + 1)
+    return len(keys)
+
+
+def start_judging(page, study, name):
+    expect(page.get_by_label("Study", exact=True)).to_have_value(study)
+    page.get_by_label("Your name").fill(name)
+    page.get_by_role("button", name="Start judging").click()
+
+
+def download(page, file_name):
+    with page.expect_download() as started:
+        page.get_by_role("link", name=f"Download {file_name}").click()
+    assert started.value.suggested_filename == file_name
+    return read_rows(started.value.path())
+
+
+def fits_its_width(page):
+    return page.evaluate("document.documentElement.scrollWidth <= window.innerWidth")

@@ -1,0 +1,98 @@
+"""Tiny seeded models with real tokenizers, and a ComVE folder of model-written statements."""
+
+import json
+
+from commonwhy.study.creating import sample_source
+from tests.support import write_rows
+
+STATEMENTS = sample_source().statements
+NONSENSE, SENSIBLE = STATEMENTS[0].text, STATEMENTS[0].references[0]
+_OPTIONS = {
+    "validator": ["--epochs", "40", "--data-share", "1", "--learning-rate", "0.02"],
+    "conceptor": ["--epochs", "3", "--data-share", "1"],
+    "generator": ["--epochs", "3"],
+}
+
+
+def write_comve(folder):
+    pairs = [
+        [s.id, *(s.text, s.references[0])[:: 1 - 2 * (n % 2)]] for n, s in enumerate(STATEMENTS)
+    ]
+    data = {
+        "A": [["id", "sent0", "sent1"], *pairs],
+        "C": [["id", "FalseSent"], *([s.id, s.text] for s in STATEMENTS)],
+    }
+    answers = {
+        "A": [[s.id, n % 2] for n, s in enumerate(STATEMENTS)],
+        "C": [[s.id, *s.references] for s in STATEMENTS],
+    }
+    for part, data_name, answers_name in (
+        ("Training  Data", "data_all", "answers_all"),
+        ("Dev Data", "dev_data", "gold_answers"),
+        ("Test Data", "test_data", "gold_answers"),
+    ):
+        for subtask in "AC":
+            inside = folder / "ALL data" / part
+            write_rows(inside / f"subtask{subtask}_{data_name}.csv", data[subtask])
+            write_rows(inside / f"subtask{subtask}_{answers_name}.csv", answers[subtask])
+    return folder
+
+
+def deberta_config(vocabulary):
+    import transformers
+
+    return transformers.DebertaV2Config(
+        vocab_size=vocabulary,
+        hidden_size=32,
+        pooler_hidden_size=32,
+        intermediate_size=64,
+        num_hidden_layers=2,
+        num_attention_heads=2,
+        initializer_range=0.2,
+        relative_attention=True,
+        position_buckets=256,
+        norm_rel_ebd="layer_norm",
+        share_att_key=True,
+        pos_att_type=["p2c", "c2p"],
+        position_biased_input=False,
+        id2label={0: "entailment", 1: "neutral", 2: "contradiction"},
+    )
+
+
+def write_bases(folder):
+    import torch
+    import transformers
+
+    roberta = transformers.AutoTokenizer.from_pretrained("FacebookAI/roberta-base")
+    t5 = transformers.AutoTokenizer.from_pretrained("google-t5/t5-small")
+    torch.manual_seed(0)
+    masked = transformers.RobertaConfig(
+        vocab_size=len(roberta),
+        hidden_size=16,
+        intermediate_size=32,
+        num_hidden_layers=2,
+        num_attention_heads=2,
+        max_position_embeddings=514,
+    )
+    seq2seq = transformers.T5Config(
+        d_model=16, d_kv=8, d_ff=32, num_layers=2, num_heads=2, decoder_start_token_id=0
+    )
+    validator = transformers.DebertaV2ForSequenceClassification(deberta_config(len(roberta)))
+    for stage, model, tokenizer in (
+        ("validator", validator, roberta),
+        ("conceptor", transformers.RobertaForMaskedLM(masked), roberta),
+        ("generator", transformers.T5ForConditionalGeneration(seq2seq), t5),
+    ):
+        model.save_pretrained(folder / stage)
+        tokenizer.save_pretrained(folder / stage)
+    return folder
+
+
+def training_arguments(stage, bases, comve, output):
+    places = ["--base-model", bases / stage, "--data", comve, "--output", output]
+    return ["train", stage, *map(str, places), "--device", "cpu", *_OPTIONS[stage]]
+
+
+def with_card(stage_folder, **changes):
+    path = stage_folder / "card.json"
+    path.write_text(json.dumps({**json.loads(path.read_text()), **changes}))

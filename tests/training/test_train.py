@@ -1,0 +1,101 @@
+import json
+import random
+import subprocess
+import sys
+
+import pytest
+import torch
+from safetensors.torch import load_file
+
+from commonwhy.core.statements import Statement
+from commonwhy.pipeline.cards import read_card
+from commonwhy.pipeline.results import Query
+from commonwhy.training.generator import steerable_example
+from commonwhy.training.loop import Checkpoints, fit
+from commonwhy.training.recipes import find_recipe
+from tests.support.serving import ROOT, wait_until
+from tests.support.tiny import NONSENSE, training_arguments
+
+
+def test_the_validator_learns_and_its_card_says_how(tiny_system):
+    card = read_card(tiny_system / "validator")
+    assert card.dev_score["pair_accuracy"] == 100
+    assert (card.recipe, card.seed, card.weights) == ("best", 0, "lora")
+    assert card.command.startswith("commonwhy train validator --recipe best --seed 0")
+
+
+def test_a_killed_run_resumes_to_the_weights_of_an_unbroken_one(
+    tiny_system, tiny_bases, tiny_comve, tmp_path, refused
+):
+    arguments = training_arguments("validator", tiny_bases, tiny_comve, tmp_path)
+    command = [sys.executable, "-m", "commonwhy", *arguments, "--checkpoint-seconds", "0"]
+    with subprocess.Popen(command, cwd=ROOT, stderr=subprocess.DEVNULL) as process:
+        wait_until((tmp_path / "validator/unfinished/checkpoint.pt").exists)
+        process.kill()
+    assert not (tmp_path / "validator/card.json").exists()
+    assert "other settings" in refused(*arguments, "--seed", "1")
+
+    resumed = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True)
+    assert "Resuming at step" in resumed.stderr
+    broken, unbroken = (
+        load_file(folder / "validator/adapter_model.safetensors")
+        for folder in (tmp_path, tiny_system)
+    )
+    torch.testing.assert_close(broken, unbroken)
+    assert "already holds" in refused(*arguments)
+
+
+def test_the_weights_that_did_best_on_dev_are_kept(tmp_path):
+    recipe = find_recipe("conceptor", "paper")
+    model = torch.nn.Linear(1, 1)
+    model.device = torch.device("cpu")
+    scores, weights = iter([1, 5, 2, 3, 4]), []
+
+    class Task:
+        examples = range(8)
+        length = abs
+
+        def loss(self, batch):
+            return model.weight.sum()
+
+        def evaluate(self):
+            weights.append(model.weight.item())
+            return next(scores), {}, recipe.settings
+
+    progress = fit(model, Task(), recipe, 0, Checkpoints(tmp_path / "checkpoint.pt", ""))
+    assert len(set(weights)) == 5
+    assert (progress.best_step, model.weight.item()) == (2, weights[1])
+
+
+def test_the_papers_recipe_trains_all_weights_into_a_working_system(
+    run, tiny_bases, tiny_comve, tmp_path
+):
+    for stage in ("conceptor", "generator"):
+        arguments = training_arguments(stage, tiny_bases, tiny_comve, tmp_path)
+        run(*arguments, "--recipe", "paper", "--epochs", 1, "--dev-size", 2)
+        assert read_card(tmp_path / stage).weights == "full"
+    found = json.loads(run("explain", NONSENSE, "--system", tmp_path, "--json"))
+    assert len(found["concepts"]) == 3
+    assert isinstance(found["explanation"], str)
+
+
+@pytest.mark.parametrize(
+    ("stage", "options", "cause"),
+    [
+        ("generator", [], "no conceptor"),
+        ("validator", ["--recipe", "paper"], "no recipe 'paper'"),
+        ("validator", ["--data", "nowhere"], "commonwhy data comve"),
+        ("conceptor", ["--data-share", "0"], "nothing to train on"),
+    ],
+)
+def test_mistakes_are_named(refused, tiny_bases, tiny_comve, tmp_path, stage, options, cause):
+    assert cause in refused(*training_arguments(stage, tiny_bases, tiny_comve, tmp_path), *options)
+
+
+def test_steerable_examples_prefer_a_reason_and_vary_the_concepts():
+    statement = Statement("1", "Fish fly.", ("Fish do not fly.", "Fish have no wings."))
+    query, chooser = Query("Fish fly.", ("water", "air")), random.Random(0)
+    examples = [steerable_example(statement, query, chooser) for _ in range(200)]
+    assert {example.reference for example in examples} == {"Fish have no wings."}
+    concepts = {example.query.concepts for example in examples}
+    assert concepts == {(), ("water", "air"), ("wings",), ("wings", "water")}

@@ -1,0 +1,222 @@
+"""Who reaches what, against real server processes."""
+
+import io
+import os
+import zipfile
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from types import SimpleNamespace
+
+import gradio as gr
+import httpx
+import pytest
+
+from commonwhy.annotation.access import Pass, issue_link, list_links, revoke_link, set_password
+from commonwhy.annotation.database import Database
+from commonwhy.annotation.records import Check
+from commonwhy.pipeline.shelf import Shelf
+from commonwhy.study.exchange import export_study
+from commonwhy.web.pages.evaluate import evaluate_page
+from commonwhy.web.pages.explain import explain_page
+from commonwhy.web.pages.results import results_page
+from commonwhy.web.pages.studies import studies_page
+from commonwhy.web.site import Site
+from commonwhy.web.visitors import Visitor
+from tests.support import read_rows
+from tests.support.serving import FormClient, Server, researcher
+from tests.support.studies import Annotator, make_study
+
+PASSWORD = "correct horse"
+RESEARCHERS_PAGES = ["/studies", "/results", "/evaluate"]
+
+
+@pytest.fixture(scope="module")
+def running(tmp_path_factory):
+    path = tmp_path_factory.mktemp("server") / "studies.db"
+    traced = {**os.environ, "PYTHONPROFILEIMPORTTIME": "1"}
+    with (
+        closing(Database(str(path))) as database,
+        Server(path, "--no-models", env=traced) as server,
+    ):
+        make_study(database, raters=9, checks=[Check("Fish fly.", "Fish swim.", True)])
+        yield server, database
+
+
+@pytest.fixture
+def local(running):
+    set_password(running[1], None)
+    with httpx.Client(base_url=running[0].url, timeout=60) as client:
+        yield client
+
+
+@pytest.fixture
+def shared_server(running):
+    set_password(running[1], PASSWORD)
+    return running
+
+
+@pytest.fixture
+def annotator(shared_server, request):
+    server, database = shared_server
+    return FormClient(server.url, issue_link(database, "personal", request.node.name[:90], "study"))
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Host": "lab.example"},
+        {"Host": "localhost.example"},
+        {"X-Forwarded-For": "127.0.0.1"},
+        {"X-Forwarded-Host": "localhost"},
+        {"Forwarded": "for=127.0.0.1"},
+        {"X-Real-IP": "127.0.0.1"},
+        {"Via": "1.1 proxy"},
+        {"Origin": "http://localhost:1"},
+        {"Origin": "null"},
+        {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "iframe"},
+    ],
+)
+def test_without_a_password_only_this_machine_is_answered(local, headers):
+    assert local.get("/results/config").status_code == 200
+    assert local.get("/results/config", headers=headers).status_code == 403
+
+
+def test_no_models_never_imports_torch(local, running):
+    assert local.get("/download/summary.csv?study=study").text.startswith("\ufeffModel,Correct")
+    imported = {line.rpartition("|")[2].strip() for line in running[0].log().splitlines()}
+    assert "gradio" in imported
+    assert not imported & {"torch", "transformers", "ctranslate2"}
+
+
+def test_with_a_password_even_loopback_must_log_in(shared_server):
+    url = shared_server[0].url
+    for page in ["", *RESEARCHERS_PAGES, "/judge"]:
+        assert httpx.get(f"{url}{page}/").headers["location"] == "/login"
+        assert httpx.get(f"{url}{page}/config").status_code == 401
+        assert httpx.post(f"{url}{page}/gradio_api/queue/join", json={}).status_code == 401
+    client = researcher(url, PASSWORD)
+    assert client.get("/results/config", headers={"Host": "lab.example"}).status_code == 200
+    assert (
+        client.get("/results/config", headers={"Origin": "https://lab.example"}).status_code == 403
+    )
+    archive = zipfile.ZipFile(io.BytesIO(client.get("/download/export.zip?study=study").content))
+    assert {"summary.csv", "judgments.csv", "study.json"} < set(archive.namelist())
+    assert client.get("/download/studies.db?study=study").status_code == 404
+
+
+def test_guessing_the_password_is_throttled(shared_server):
+    login = f"{shared_server[0].url}/login"
+    statuses = [httpx.post(login, data={"password": "guess"}).status_code for _ in range(6)]
+    assert statuses == [401] * 5 + [429]
+
+
+def test_behind_https_the_cookie_is_secure(shared_server):
+    login, proxied = f"{shared_server[0].url}/login", {"X-Forwarded-Proto": "https"}
+    cookie = httpx.post(login, data={"password": PASSWORD}, headers=proxied).headers["set-cookie"]
+    assert {"Secure", "HttpOnly", "SameSite=lax"} <= set(cookie.split("; "))
+
+
+def test_an_annotator_reaches_no_other_page_export_or_file(annotator, shared_server):
+    server, database = shared_server
+    assert annotator.http.get("/").url.path == "/judge/"
+    closed = [f"{page}/config" for page in ["", *RESEARCHERS_PAGES]]
+    closed += ["/download/judgments.csv?study=study", "/judge/%2e%2e/results/config"]
+    for page in ("", "/judge"):
+        closed += [f"{page}/gradio_api/file={target}" for target in (database.name, "app.py")]
+        closed += [f"{page}/gradio_api/{relay}={server.url}/login" for relay in ("file", "proxy")]
+    assert {path: annotator.http.get(path).status_code for path in closed} == dict.fromkeys(
+        closed, 403
+    )
+    escaped = annotator.http.get("/judge/assets/" + "%2e%2e/" * 12 + database.name)
+    assert escaped.status_code in (403, 404)
+
+
+def test_only_the_researcher_uploads_and_nobody_gets_a_url_relayed(annotator, shared_server):
+    url, files = shared_server[0].url, {"files": ("a.csv", b"statement\nFish fly.")}
+    for path in (
+        "/judge/gradio_api/upload",
+        "/studies/gradio_api/upload",
+        "/judge/gradio_api/component_server",
+    ):
+        assert annotator.http.post(path, files=files).status_code == 403
+    client = researcher(url, PASSWORD)
+    (uploaded,) = client.post("/studies/gradio_api/upload", files=files).json()
+    assert annotator.http.get(f"/judge/gradio_api/file={uploaded}").status_code == 403
+    assert client.get(f"/studies/gradio_api/file={url}/login").status_code == 403
+    relayed = {
+        "fn_index": 0,
+        "data": [{"path": f"{url}/login", "meta": {"_type": "gradio.FileData"}}],
+    }
+    assert client.post("/studies/gradio_api/queue/join", json=relayed).status_code == 403
+    too_large = {"files": ("a.csv", bytes(22 * 2**20))}
+    assert client.post("/studies/gradio_api/upload", files=too_large).status_code == 413
+
+
+def test_nothing_that_unblinds_reaches_an_annotator(annotator, shared_server):
+    other = Annotator(shared_server[1], "someone-else")
+    other.answer(comment="their remark")
+    item, count = annotator.step(with_guidelines=True)["screen"]["item"], 0
+    while item:
+        assert item["answers"] == item["hints"] == []
+        assert bool(item["references"]) == bool(item["concepts"])
+        item, count = annotator.answer(item), count + 1
+    annotator.step(back=True)
+    assert count == 10
+    everything = "".join(annotator.received[2:]) + annotator.received[1]
+    for secret in ("alpha", "beta", "paper-bert", '"expected"', "someone-else", "their remark"):
+        assert secret not in everything
+
+
+def test_a_link_decides_the_seat_and_a_malformed_step_gets_a_message(annotator, request):
+    screen = annotator.step(study="study", annotator="someone-else")["screen"]
+    assert screen["annotator"] == request.node.name[:90]
+    assert "could not read" in annotator.step(submission={"key": 1})["error"]
+
+
+def test_a_guest_reaches_the_demo_alone_until_the_link_is_revoked(shared_server):
+    server, database = shared_server
+    guest = httpx.Client(base_url=server.url, follow_redirects=True)
+    assert guest.get(f"/join/{issue_link(database, 'guest', 'talk')}").url.path == "/"
+    assert guest.get("/config").status_code == 200
+    assert {guest.get(f"{page}/config").status_code for page in [*RESEARCHERS_PAGES, "/judge"]} == {
+        403
+    }
+    revoke_link(database, list_links(database, None)[-1].id)
+    assert guest.get("/config").status_code == 401
+
+
+def test_every_handler_checks_the_role_itself(sqlite, tmp_path):
+    shelf = Shelf("paper-bert")
+    site = Site(sqlite, shelf, tmp_path)
+    pages = [explain_page(site, shelf), evaluate_page(site), studies_page(site), results_page(site)]
+    intruder = Visitor(shared=True, passes={"annotator": Pass("annotator")})
+    request = SimpleNamespace(state=SimpleNamespace(visitor=intruder))
+    listeners = [listener for page in pages for listener in page.fns.values() if listener.fn]
+    assert len(listeners) > 30
+    for listener in listeners:
+        assert listener.api_visibility == "private"
+        arguments = [None] * (1 if listener.inputs_as_dict else len(listener.inputs))
+        with pytest.raises(gr.Error, match="may not"):
+            list(listener.fn(*arguments, request))
+
+
+def test_two_servers_share_one_database(database, location, tmp_path):
+    make_study(database, 6, raters=2)
+    link = issue_link(database, "study", "crowd", "study")
+
+    def work(url, participant):
+        client = FormClient(url, link, PROLIFIC_PID=participant)
+        item = client.item()
+        while item:
+            item = client.answer(item)
+
+    with (
+        Server(location, "--no-models") as first,
+        Server(location, "--no-models") as second,
+        ThreadPoolExecutor(4) as pool,
+    ):
+        list(pool.map(work, [first.url, second.url] * 2, ["p1", "p2", "p3", "p4"]))
+    (path,) = export_study(database, "study", tmp_path, only=["judgments.csv"])
+    raters = Counter((r["id"], r["system"], r["criterion"], r["concept"]) for r in read_rows(path))
+    assert Counter(raters.values()) == {2: 6 * 11}
