@@ -83,7 +83,8 @@ def measure(location):
     sent = Counter(acknowledged)
     print(f"{machine()}; {database.url.get_backend_name()}")
     print(
-        f"{len(acknowledged)} acknowledged, {KILLS} kills, {len(retries)} retries, {len(exports)} exports"
+        f"{len(acknowledged)} acknowledged, {KILLS} kills, "
+        f"{len(retries)} retries, {len(exports)} exports"
     )
     print(f"lost: {(sent - stored).total()}; doubled or unasked: {(stored - sent).total()}")
     assert stored == sent

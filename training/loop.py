@@ -110,7 +110,7 @@ def fit(
         model.train(recipe.lora is None)
         with torch.autocast("cuda", torch.bfloat16, enabled=bf16):
             loss = task.loss(batch)
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
         torch.nn.utils.clip_grad_norm_(trained.values(), 1.0)
         optimizer.step()
         schedule.step()

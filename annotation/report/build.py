@@ -75,21 +75,21 @@ def _analyse(snapshot: Snapshot, answers: pd.DataFrame, target: float) -> Analys
 def _annotator_rows(snapshot: Snapshot) -> list[AnnotatorRow]:
     answers = once_each(snapshot.scored)
     judged = answers.drop_duplicates(["annotator", "item"]).groupby("annotator")["seconds"]
-    done, medians = judged.size(), judged.median().dropna()
+    done, medians = judged.size(), judged.median().dropna().to_dict()
     skipped = snapshot.tasks.loc[snapshot.tasks["state"] == "skipped", "annotator"].value_counts()
     checks = snapshot.checks.groupby("annotator")["passed"]
     passed, checked = checks.sum(), checks.size()
-    agreement = agreement_with_the_rest(answers)
+    agreement = agreement_with_the_rest(answers).to_dict()
     reasons = snapshot.excluded["exclusion_reason"]
     return [
         AnnotatorRow(
             name,
             int(done.get(number, 0)),
             int(skipped.get(number, 0)),
-            float(medians[number]) if number in medians else None,
+            medians.get(number),
             int(passed.get(number, 0)),
             int(checked.get(number, 0)),
-            float(agreement[number]) if number in agreement else None,
+            agreement.get(number),
             reasons.get(number),
         )
         for number, name in snapshot.annotators["name"].sort_values().items()

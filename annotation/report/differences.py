@@ -20,10 +20,10 @@ def compare_systems(
     criterion: str, rates: Mapping[str, "pd.Series[float]"], target: float, seed: int
 ) -> list[Difference]:
     """Every pair of systems, on the statements judged for both. `rates` are by statement."""
-    pairs = {
+    pairs: dict[tuple[str, str], Floats] = {
         (first, second): gaps
         for first, second in combinations(rates, 2)
-        if len(gaps := (rates[first] - rates[second]).dropna().to_numpy(float).round(12))
+        if len(gaps := (rates[first] - rates[second]).dropna().round(12).to_numpy(np.float64))
     }
     if not pairs:
         return []

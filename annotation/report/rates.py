@@ -14,7 +14,7 @@ def average_raters(answers: pd.DataFrame) -> pd.DataFrame:
 
 
 def by_statement(averaged: pd.DataFrame) -> pd.DataFrame:
-    return averaged.groupby("statement")["value"].agg(yes="sum", asked="size")
+    return averaged.groupby("statement").agg(yes=("value", "sum"), asked=("value", "size"))
 
 
 def rate_of(averaged: pd.DataFrame, seed: int) -> Rate | None:

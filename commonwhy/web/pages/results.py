@@ -73,7 +73,7 @@ class _ResultsPage:
         included = self.include.click(self.take_back, who, self.outcome, **PRIVATE)
         excluded.then(**reporting)
         included.then(**reporting)
-        browsing = [self.study, self.filter, self.search, self.page]
+        browsing: list[Any] = [self.study, self.filter, self.search, self.page]
         gr.on(
             [self.refresh.click, self.outcome.change, *(field.change for field in browsing)],
             self.show_cases,

@@ -84,7 +84,7 @@ class NewStudyPanel:
             self.checks = gr.File(label="Checks: statement, explanation, reasonable", height=150)
 
     def attach(self, tab: gr.Tab) -> None:
-        fields = {self.name, self.source, self.statements, self.references, self.earlier}
+        fields: set[Any] = {self.name, self.source, self.statements, self.references, self.earlier}
         fields |= {self.sample, self.systems, self.outputs, self.checks, *self.settings.values()}
         self.button.click(self.create, fields, self.message, concurrency_limit=1, **PRIVATE)
         gr.on(
