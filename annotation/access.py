@@ -43,7 +43,6 @@ class Pass:
     """What a browser session is good for."""
 
     role: Role
-    link: int | None = None
     seat: Seat | None = None
 
 
@@ -156,7 +155,13 @@ def follow_link(
         if link is None or link.revoked:
             raise UserError("This link is not valid any more. Ask the researcher for a new one.")
         annotator = link.annotator
-        if link.kind == "study" and not participant and held and held.seat and held.link == link.id:
+        if (
+            link.kind == "study"
+            and not participant
+            and held
+            and held.seat
+            and held.seat.study == link.study
+        ):
             annotator = held.seat.annotator
         elif link.kind == "study":
             if not find_study(connection, link.study, lock=True).is_open:
@@ -190,8 +195,8 @@ def _pass(connection: Connection, token: str, now: float) -> Pass | None:
     if row.link is None:
         return Pass("researcher")
     if row.kind == "guest":
-        return Pass("guest", row.link)
-    return Pass("annotator", row.link, Seat(row.study, row.annotator))
+        return Pass("guest")
+    return Pass("annotator", Seat(row.study, row.annotator))
 
 
 def _hash(token: str) -> str:

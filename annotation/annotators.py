@@ -20,8 +20,14 @@ def fold(name: str) -> str:
     return unicodedata.normalize("NFKC", " ".join(name.split())).casefold()
 
 
-def enrol(connection: Connection, study: int, name: str, recruited: bool = False) -> Seat:
-    """Find or add the annotator. The caller holds the study's lock."""
+def enrol(
+    connection: Connection,
+    study: int,
+    name: str,
+    recruited: bool = False,
+    exclusion: str | None = None,
+) -> Seat:
+    """Find the annotator, or add them as described. The caller holds the study's lock."""
     name = check_name(name, "The annotator's name")
     in_study = annotators.c.study == study
     found = connection.execute(
@@ -34,7 +40,12 @@ def enrol(connection: Connection, study: int, name: str, recruited: bool = False
     number = (connection.scalar(select(func.max(annotators.c.number)).where(in_study)) or 0) + 1
     connection.execute(
         insert(annotators).values(
-            study=study, number=number, name=name, folded_name=fold(name), recruited=recruited
+            study=study,
+            number=number,
+            name=name,
+            folded_name=fold(name),
+            recruited=recruited,
+            exclusion_reason=exclusion,
         )
     )
     return Seat(study, number)

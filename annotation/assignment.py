@@ -23,7 +23,7 @@ from sqlalchemy import (
 
 from commonwhy.annotation.records import Seat, Study
 from commonwhy.annotation.reservations import change_vacancies, release
-from commonwhy.annotation.schema import items, statements, tasks
+from commonwhy.annotation.schema import annotators, items, statements, tasks
 from commonwhy.annotation.studies import count_rows
 
 # Counting further would slow each save in a large study, and tell the annotator nothing.
@@ -84,7 +84,8 @@ _CHECKS = select(items.c.number, items.c.statement, items.c.kind, _NOT_MINE_YET.
     items.c.study == _STUDY, items.c.expected.is_not(None)
 )
 _STATEMENTS_TAKEN = (
-    select(func.count(tasks.c.statement.distinct()))
+    select(tasks.c.statement)
+    .distinct()
     .select_from(tasks.join(items))
     .where(MINE, tasks.c.sequence > 0, tasks.c.state != "expired", items.c.expected.is_(None))
 )
@@ -122,48 +123,55 @@ class Assigner:
             task = self._run(_FIRST_OPEN).first()
         return task
 
+    def answered(self) -> int:
+        return int(self._run(_COUNT_ANSWERED).scalar_one())
+
     def progress(self) -> tuple[int, int, bool]:
         """Items answered, items left at most, and whether counting stopped at its limit."""
-        answered = self._run(_COUNT_ANSWERED).scalar_one()
+        answered, held = self.answered(), self._run(_COUNT_OPEN).scalar_one()
         available = self._run(_COUNT_AVAILABLE).scalar_one()
         capped = available == MOST_COUNTED
         if quota := self._study.statements_each:
-            taken = self._run(_STATEMENTS_TAKEN).scalar_one()
-            reserved = answered + self._run(_COUNT_OPEN).scalar_one()
-            expected = round(max(quota - taken, 0) * reserved / max(taken, 1))
+            taken = len(self._run(_STATEMENTS_TAKEN).all())
+            expected = round(max(quota - taken, 0) * (answered + held) / max(taken, 1))
             available, capped = min(available, expected), capped and expected > available
         checks = sum(check.due for check in self._run(_CHECKS))
-        return answered, self._run(_COUNT_OPEN).scalar_one() + available + checks, capped
+        return answered, held + available + checks, capped
 
     def _choose_items(self) -> list[Any]:
         checks = self._run(_CHECKS).all()
         due = sorted((check for check in checks if check.due), key=self._place)
         quota = self._study.statements_each
-        taken = self._run(_STATEMENTS_TAKEN).scalar_one() if due or quota else 0
-        if due and taken >= self._check_turn(len(checks) - len(due), len(checks)):
+        taken = set(self._run(_STATEMENTS_TAKEN).scalars()) if due or quota else set()
+        at_quota = bool(quota and len(taken) >= quota)
+        # Someone who comes back goes on where they were, if nobody has taken it since.
+        for statement in dict.fromkeys(self._run(_EXPIRED).scalars().all()):
+            if (statement in taken or not at_quota) and (left := self._items_of(statement)):
+                return left
+        if due and len(taken) >= self._check_turn(len(checks) - len(due), len(checks)):
             return due[:1]
-        chosen = [] if quota and taken >= quota else self._choose_statement()
+        chosen = [] if at_quota else self._new_statement()
         # Someone who came too late for any real item isn't asked the checks alone.
         return chosen or (due[:1] if taken else [])
 
-    def _choose_statement(self) -> list[Any]:
-        # Someone who comes back goes on where they were, if nobody has taken it since.
-        for statement in dict.fromkeys(self._run(_EXPIRED).scalars().all()):
-            if found := self._run(_ITEMS_OF_STATEMENT, statement=statement).all():
-                return sorted(found, key=self._place)
+    def _new_statement(self) -> list[Any]:
         start = self._random("start", self._run(_LAST_SEQUENCE).scalar())
         for low, high in ((start, 1.0), (0.0, start)):
             statement = self._run(_NEXT_STATEMENT, low=low, high=high).scalar()
             if statement is not None:
-                return sorted(self._run(_ITEMS_OF_STATEMENT, statement=statement), key=self._place)
+                return self._items_of(statement)
         return []
 
+    def _items_of(self, statement: int) -> list[Any]:
+        return sorted(self._run(_ITEMS_OF_STATEMENT, statement=statement), key=self._place)
+
     def _check_turn(self, index: int, check_count: int) -> float:
-        """After how many statements this check comes: somewhere in its share of the work."""
-        work = self._study.statements_each or count_rows(
-            self._connection, statements, self._study.id, statements.c.id.is_not(None)
-        )
-        return max(1, work * (index + self._random("check", index)) / check_count)
+        """After how many statements this check comes: spread over the annotator's likely share."""
+        study = self._study
+        size = count_rows(self._connection, statements, study.id, statements.c.id.is_not(None))
+        team = count_rows(self._connection, annotators, study.id)
+        share = min(study.statements_each or size, size * study.raters / team)
+        return max(1, share * (index + self._random("check", index)) / check_count)
 
     def _reserve(self, chosen: list[Any], until: float) -> None:
         last = self._run(_LAST_SEQUENCE).scalar() or 0

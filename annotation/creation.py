@@ -11,8 +11,9 @@ from sqlalchemy import Connection, Table, func, insert, literal, select, update
 from sqlalchemy.exc import IntegrityError
 
 from commonwhy.annotation import schema
+from commonwhy.annotation.checks import stored_checks
 from commonwhy.annotation.database import Database
-from commonwhy.annotation.records import Check, Design, Settings, Study, SystemOutputs
+from commonwhy.annotation.records import REASONABLE, Check, Design, Settings, Study, SystemOutputs
 from commonwhy.annotation.reservations import count_vacancies, release
 from commonwhy.annotation.studies import (
     check_guidelines,
@@ -87,6 +88,7 @@ def create_study(database: Database, design: Design, like: str | None = None) ->
         if not system_names(connection, study.id):
             raise UserError("A study needs at least one system or file of outputs.")
         if earlier:
+            _share_judgments(connection, study)
             count_vacancies(connection, study)
         return study
 
@@ -119,6 +121,29 @@ def _copy_round(connection: Connection, earlier: int, study: int) -> None:
     )
 
 
+def _share_judgments(connection: Connection, study: Study) -> None:
+    """A new output that reads like an earlier one is not asked again, so it takes its answers."""
+    judgments, new, old = schema.judgments, schema.outputs, schema.outputs.alias("old")
+    added = select(schema.systems.c.number).filter_by(study=study.id, round=study.round)
+    is_reasonable = judgments.c.criterion == REASONABLE
+    for item, asked in (("explanation_item", is_reasonable), ("concepts_item", ~is_reasonable)):
+        twin = (
+            select(func.min(old.c.number))
+            .where(old.c.study == study.id, old.c[item] == new.c[item], old.c.system.not_in(added))
+            .correlate(new)
+            .scalar_subquery()
+        )
+        columns = [new.c.number if column.name == "output" else column for column in judgments.c]
+        rows = (
+            select(*columns)
+            .join_from(
+                new, judgments, (judgments.c.study == study.id) & (judgments.c.output == twin)
+            )
+            .where(new.c.study == study.id, new.c.system.in_(added), asked)
+        )
+        connection.execute(insert(judgments).from_select(list(judgments.c), rows))
+
+
 class _Builder:
     """Collects a study's new rows, numbering them on from those that it has."""
 
@@ -138,13 +163,10 @@ class _Builder:
         }
         self._items: dict[tuple[int, str, tuple[str, ...]], int] = {}
         self._shuffle: dict[int, float] = {}
-        self._checks = set()
-        texts = {row.number: row.text for row in self._stored(schema.statements)}
+        self._checks = set(stored_checks(connection, study.id).values())
         for row in self._stored(schema.items):
             self._items[_sameness(row.statement, row.explanation, row.concepts)] = row.number
             self._shuffle[row.statement] = row.shuffle
-            if row.expected is not None:
-                self._checks.add(Check(texts[row.statement], row.explanation, row.expected))
         self._shuffler = random.Random(study.seed)
 
     def add_statements(self, statements: Sequence[Statement]) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError, DatabaseError, IntegrityError
+from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 
 from commonwhy.annotation.upgrade import bring_up_to_date
 from commonwhy.core.errors import UserError, first_line
@@ -76,6 +77,8 @@ class Database:
             yield
         except IntegrityError:
             raise
+        except PoolTimeoutError as error:
+            raise StorageError(f"The database {self.name} is busy. Try again.") from error
         except DatabaseError as error:
             cause = first_line(error.orig or error)
             raise StorageError(f"Could not use the database {self.name}: {cause}.") from error

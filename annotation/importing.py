@@ -38,6 +38,7 @@ class Judgment:
     comment: str = ""
     changed_after_reveal: bool = False
     hints: bool | None = None
+    excluded: bool = False
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,8 @@ class Imported:
     added: int
     changed: int
     unchanged: int
+    # Answers that differ between systems which wrote the same text.
+    inconsistent: int
 
 
 def import_judgments(
@@ -91,7 +94,9 @@ class _Importer:
                 raise UserError(f"{judgment.place}: {error}") from error
         new = {key: row for key, row in given.items() if self._values.get(key) != row[0].value}
         changed = sum(key in self._values for key in new)
-        counts = Imported(len(new) - changed, changed, len(given) - len(new))
+        values = {(item, *key[1:], judgment.value) for key, (judgment, item) in given.items()}
+        inconsistent = len(values) - len({value[:-1] for value in values})
+        counts = Imported(len(new) - changed, changed, len(given) - len(new), inconsistent)
         # As on the form, an answer holds for every system that wrote the same.
         for (_, annotator, question), (judgment, item) in list(new.items()):
             for output in self._sharing[item]:
@@ -128,7 +133,8 @@ class _Importer:
                 f"{concept!r} is not among this output's concepts: {name_some(concepts)}."
             )
         if judgment.annotator not in self._annotators:
-            seat = enrol(self._connection, self._study.id, judgment.annotator)
+            reason = "Excluded in the imported file" if judgment.excluded else None
+            seat = enrol(self._connection, self._study.id, judgment.annotator, exclusion=reason)
             self._annotators[judgment.annotator] = seat.annotator
         return (output.number, self._annotators[judgment.annotator], question), item
 

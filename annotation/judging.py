@@ -72,6 +72,11 @@ _JUDGMENTS = (
 _FLAGGED = select(judgments.c.changed_after_reveal).where(*_JUDGMENTS)
 _WITHDRAW = delete(judgments).where(*_JUDGMENTS)
 _AFTER_ALL = 2**31 - 1
+_ANSWERED_BEFORE = (
+    "This item was saved before, perhaps in another tab. That answer stands and is shown here. "
+    "Change it, or go forward."
+)
+_TAKEN_SINCE = "The last item has gone to someone else in the meantime, so it was not saved."
 
 
 @dataclass(frozen=True)
@@ -98,8 +103,7 @@ def earlier_screen(database: Database, seat: Seat, key: str | None) -> Screen:
 def submit(database: Database, seat: Seat, submission: Submission) -> Screen:
     """Store the submission and return what comes next, once both are on disk."""
     with _sitting(database, seat) as sitting:
-        refusal = sitting.save(submission)
-        return replace(sitting.current(), refusal=refusal)
+        return sitting.save(submission) or sitting.current()
 
 
 @contextmanager
@@ -121,7 +125,8 @@ class _Sitting:
 
     def current(self) -> Screen:
         if self._closed:
-            return Screen(self._annotator.name, closed=True)
+            code = self._study.completion_code if self._assigner.answered() else None
+            return Screen(self._annotator.name, closed=True, completion_code=code)
         task = self._assigner.next_task(self._now)
         return self._screen(self._task(task.key) if task else None)
 
@@ -131,8 +136,8 @@ class _Sitting:
         ).scalar()
         return self._screen(self._task(earlier)) if earlier and not self._closed else self.current()
 
-    def save(self, submission: Submission) -> str | None:
-        """Return why the submission was passed over, if it was."""
+    def save(self, submission: Submission) -> Screen | None:
+        """If the submission is passed over, return the screen that says why."""
         task = self._task(submission.key)
         entry = _history_entry(task, submission)
         past = self._run(_HISTORY, of_item=task.item).all()
@@ -141,9 +146,7 @@ class _Sitting:
                 row.revision == submission.revision + 1 and entry.items() <= row._asdict().items()
                 for row in past
             )
-            return (
-                None if replayed else "That item was answered in another tab; that answer stands."
-            )
+            return None if replayed else replace(self._screen(task), refusal=_ANSWERED_BEFORE)
         if self._closed:
             raise UserError("The study is closed, so this answer was not saved.")
         skipping = submission.skip_reason is not None
@@ -153,7 +156,7 @@ class _Sitting:
             )
         holds_a_place = task.state in ("open", "done")
         if not (holds_a_place or skipping or task.vacancies > 0 or task.expected is not None):
-            return "That item has gone to someone else in the meantime, so it was not saved."
+            return replace(self.current(), refusal=_TAKEN_SINCE)
         if holds_a_place == skipping:
             change_vacancies(self._connection, self._study.id, [task.item], +1 if skipping else -1)
 
@@ -219,7 +222,10 @@ class _Sitting:
         )
 
     def _show(self, task: Any) -> Item:
-        self._run(_THIS_TASK, of_item=task.item, shown_at=self._now)
+        # A reload doesn't restart the item's clock; a return after a long break does.
+        lately = self._now - (task.shown_at or 0) < 60 * self._study.reservation_minutes
+        if not (task.state == "open" and lately):
+            self._run(_THIS_TASK, of_item=task.item, shown_at=self._now)
         last = self._run(_HISTORY, of_item=task.item).all()[-1] if task.revision else None
         concepts = tuple(task.concepts)
         references = tuple(task.references) if concepts else ()

@@ -119,7 +119,7 @@ def set_guidelines(database: Database, name: str, guidelines: str) -> None:
     text = check_guidelines(guidelines)
     with database.writing() as connection:
         study = find_study(connection, name, lock=True)
-        if count_rows(connection, tasks, study.id, tasks.c.sequence.is_not(None)):
+        if count_rows(connection, tasks, study.id, tasks.c.sequence > 0, tasks.c.revision > 0):
             raise UserError(
                 "Judging has begun, so the guidelines are frozen. A new round can have others."
             )

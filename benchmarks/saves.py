@@ -63,7 +63,7 @@ def measure(path, system, seconds):
         index = next(found["id"] for found in listeners if found["api_name"] == "explain")
 
         def explain():
-            asked = ["He put an elephant into the fridge.", Path(system).name, 0, 3]
+            asked = ["He put an elephant into the fridge.", None, Path(system).name, 0, 3]
             assert "<h2>Explanation" in run_handler(boss, "", index, asked)
 
         def export():

@@ -2,14 +2,21 @@
 
 import pandas as pd
 
-from commonwhy.annotation.records import CRITERIA
+from commonwhy.annotation.records import CRITERIA, REASONABLE
 from commonwhy.annotation.report.agreement import (
     agreement_of,
     agreement_with_the_rest,
     once_each,
 )
 from commonwhy.annotation.report.differences import compare_systems
-from commonwhy.annotation.report.figures import Analysis, AnnotatorRow, Report, SystemRow
+from commonwhy.annotation.report.figures import (
+    MOST_REMARKS,
+    Analysis,
+    AnnotatorRow,
+    Remark,
+    Report,
+    SystemRow,
+)
 from commonwhy.annotation.report.rates import (
     average_raters,
     by_statement,
@@ -28,12 +35,16 @@ def build_report(snapshot: Snapshot, target: float = 0.1) -> Report:
     included = scored[~scored["excluded"]]
     statements = snapshot.statements[snapshot.statements["id"].notna()]
     asked_once = once_each(included)
+    raters = included.loc[included["criterion"] == REASONABLE, "output"].value_counts()
+    outputs = len(statements) * len(snapshot.systems)
     return Report(
         study=snapshot.study,
         target=target,
         statements=len(statements),
         statements_with_references=int(statements["references"].map(bool).sum()),
         checks=int(snapshot.items["expected"].notna().sum()),
+        judged_statements=included["statement"].nunique(),
+        outputs_short_of_raters=outputs - int((raters >= snapshot.study.raters).sum()),
         raters=included["annotator"].nunique(),
         answers=len(asked_once),
         imported_answers=int((asked_once["source"] == "import").sum()),
@@ -42,6 +53,7 @@ def build_report(snapshot: Snapshot, target: float = 0.1) -> Report:
         analysis=_analyse(snapshot, included, target),
         with_excluded=_analyse(snapshot, scored, target) if len(snapshot.excluded) else None,
         annotators=_annotator_rows(snapshot),
+        remarks=_remarks(snapshot),
     )
 
 
@@ -93,4 +105,23 @@ def _annotator_rows(snapshot: Snapshot) -> list[AnnotatorRow]:
             reasons.get(number),
         )
         for number, name in snapshot.annotators["name"].sort_values().items()
+    ]
+
+
+def _remarks(snapshot: Snapshot) -> list[Remark]:
+    history = snapshot.history
+    spoken = history[(history["comment"] != "") | (history["skip_reason"] != "")]
+    latest = spoken.drop_duplicates(["annotator", "item"], keep="last")
+    latest = latest.sort_values("saved_at", ascending=False, kind="stable").head(MOST_REMARKS)
+    ids = snapshot.statements["id"].dropna().to_dict()
+    return [
+        Remark(ids.get(statement), *rest)
+        for statement, *rest in zip(
+            latest["item"].map(snapshot.items["statement"]),
+            latest["item"].map(snapshot.items["explanation"]),
+            latest["annotator"].map(snapshot.annotators["name"]),
+            latest["skip_reason"],
+            latest["comment"],
+            strict=True,
+        )
     ]

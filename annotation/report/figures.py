@@ -8,6 +8,7 @@ from commonwhy.core.text import counted
 
 ALPHA = 0.05
 POWER = 0.8
+MOST_REMARKS = 200
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,15 @@ class AnnotatorRow:
 
 
 @dataclass(frozen=True)
+class Remark:
+    id: str | None  # None for an attention check.
+    explanation: str
+    annotator: str
+    skip_reason: str
+    comment: str
+
+
+@dataclass(frozen=True)
 class Report:
     study: Study
     target: float
@@ -92,6 +102,8 @@ class Report:
     statements_with_references: int
     checks: int
     # These count included annotators, and an answer that systems share once.
+    judged_statements: int
+    outputs_short_of_raters: int
     raters: int
     answers: int
     imported_answers: int
@@ -100,3 +112,12 @@ class Report:
     analysis: Analysis
     with_excluded: Analysis | None
     annotators: Sequence[AnnotatorRow]
+    remarks: Sequence[Remark]
+
+    @property
+    def sample(self) -> str:
+        """The statements that the figures rest on, in words."""
+        judged = (
+            "" if self.judged_statements == self.statements else f"{self.judged_statements:,} of "
+        )
+        return judged + counted(self.statements, "statement")

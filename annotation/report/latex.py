@@ -40,7 +40,7 @@ def latex_table(report: Report) -> str:
         *(" & ".join(row) + r" \\" for row in rows),
         r"\bottomrule",
         r"\end{tabular}",
-        rf"\caption{{Judgments of {counted(report.statements, 'statement')} by "
+        rf"\caption{{Judgments of {report.sample} by "
         rf"{counted(report.raters, 'rater')}, with 95\% intervals over statements.}}",
         r"\end{table*}",
     ]

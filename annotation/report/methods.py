@@ -12,14 +12,16 @@ def methods_paragraph(report: Report) -> str:
     sentences = [
         f"We evaluated {counted(len(systems), 'system')} "
         f"({', '.join(system.name for system in systems)}) on "
-        f"{counted(report.statements, 'statement')} ({study.source}; seed {study.seed}) with the "
+        f"{report.sample} ({study.source}) with the "
         f"criteria of Fang and Zhang (2022), using commonwhy {__version__}.",
         f"The design asked for {counted(study.raters, 'rater')} for each output; "
-        f"{counted(report.raters, 'rater')} gave {counted(report.answers, 'answer')}.",
+        f"in all, {counted(report.raters, 'rater')} gave {counted(report.answers, 'answer')}.",
+        *_shortfall(report),
         *_procedure(report),
         *_quality(report),
         "Raters were averaged within each output. Intervals are 95% percentile intervals from "
-        f"{RESAMPLES:,} bootstrap resamples of statements, or Wilson's for a rate of 0 or 1.",
+        f"{RESAMPLES:,} bootstrap resamples of statements (seed {study.seed}), "
+        "or Wilson's for a rate of 0 or 1.",
     ]
     if report.analysis.differences:
         sentences.append(
@@ -43,6 +45,11 @@ def methods_paragraph(report: Report) -> str:
     return " ".join(sentences)
 
 
+def _shortfall(report: Report) -> list[str]:
+    short = report.outputs_short_of_raters
+    return [f"{counted(short, 'output')} had fewer raters than designed."] if short else []
+
+
 def _procedure(report: Report) -> list[str]:
     sentences = []
     if on_the_form := report.answers - report.imported_answers:
@@ -62,7 +69,8 @@ def _procedure(report: Report) -> list[str]:
     if report.study.round > 1:
         rounds = ", ".join(f"{row.name} in round {row.round}" for row in report.analysis.systems)
         sentences.append(
-            f"Systems were added in rounds ({rounds}). Earlier judgments were kept, and a "
+            f"Systems were added in rounds ({rounds}). Earlier judgments were kept, made "
+            "under the guidelines of their own round, and a "
             "returning rater may have seen a statement's references in an earlier round."
         )
     return sentences

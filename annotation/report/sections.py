@@ -4,7 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from commonwhy.annotation.records import CRITERIA
-from commonwhy.annotation.report.figures import POWER, Analysis, Rate, Report, SystemRow
+from commonwhy.annotation.report.figures import (
+    MOST_REMARKS,
+    POWER,
+    Analysis,
+    Rate,
+    Report,
+    SystemRow,
+)
 
 NOTHING = "-"
 _NO_REFERENCES = "The study has no references, so Correct is left out."
@@ -25,10 +32,24 @@ class Section:
 
 def report_sections(report: Report) -> list[Section]:
     sections = _analysis_sections(report, report.analysis, "")
-    sections.append(_annotators(report))
     if report.with_excluded:
         sections += _analysis_sections(report, report.with_excluded, ", with excluded annotators")
+    versions = [[system_label(report, row), row.version] for row in report.analysis.systems]
+    sections.append(Section("Systems", ["Model", "Version"], versions))
     return [section for section in sections if section.rows]
+
+
+def annotator_sections(report: Report) -> list[Section]:
+    remarks = Section(
+        "Skips and comments",
+        ["Id", "Explanation", "Annotator", "Skipped because", "Comment"],
+        [
+            [row.id or "check", row.explanation, row.annotator, row.skip_reason, row.comment]
+            for row in report.remarks
+        ],
+        f"The latest {MOST_REMARKS} at most; the export's history.csv has them all.",
+    )
+    return [section for section in (_annotators(report), remarks) if section.rows]
 
 
 def system_label(report: Report, system: SystemRow) -> str:
@@ -67,6 +88,7 @@ def _analysis_sections(report: Report, analysis: Analysis, suffix: str) -> list[
                 for gap in analysis.differences
             ],
             "A two-sided sign-flip test over statements, Holm-corrected within each criterion. "
+            "The test decides: where few statements differ, the interval is too narrow. "
             f"Needed: about how many statements would show a difference of {report.target:g} "
             f"with {POWER:.0%} power.",
         ),

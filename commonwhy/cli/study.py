@@ -112,14 +112,15 @@ def report(
     from tabulate import tabulate
 
     from commonwhy.annotation.report.methods import methods_paragraph
-    from commonwhy.annotation.report.sections import report_sections
+    from commonwhy.annotation.report.sections import annotator_sections, report_sections
     from commonwhy.study.exchange import study_report
 
     with open_database(db) as database:
         found = study_report(database, name, difference)
-    for section in report_sections(found):
+    for section in report_sections(found) + annotator_sections(found):
         table = tabulate(section.rows, section.header, disable_numparse=True)
-        print(section.title, table, textwrap.fill(section.note, 100), sep="\n\n", end="\n\n\n")
+        parts = filter(None, [section.title, table, textwrap.fill(section.note, 100)])
+        print(*parts, sep="\n\n", end="\n\n\n")
     print("Methods", textwrap.fill(methods_paragraph(found), 100), sep="\n\n")
 
 

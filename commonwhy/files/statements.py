@@ -11,7 +11,14 @@ from commonwhy.files.tables import Layout, Table, read_table
 
 MAX_ID_LENGTH = 100
 
-ALIASES = {"falsesent": "statement", "statements": "statement", "reference": "reference1"}
+ALIASES = {
+    "falsesent": "statement",
+    "statements": "statement",
+    "concepts": "concept1",
+    "reference": "reference1",
+    "references": "reference1",
+    **{f"ref{number}": f"reference{number}" for number in range(1, 10)},
+}
 STATEMENTS = Layout([["statement"]], ALIASES, plain_column="statement")
 STATEMENTS_OR_PAIRS = replace(STATEMENTS, headers=[["sent0", "sent1"], ["statement"]])
 EXPLANATIONS = Layout([["id", "explanation"]], ALIASES, lambda _: ["id", "explanation"])
@@ -72,8 +79,7 @@ def require_ids(wanted: Collection[str], found: Mapping[str, object], file_name:
 
 
 def _references(table: Table) -> list[tuple[str, ...]]:
-    keys = [key for key in table.keys if key.startswith("reference") and key[9:].isdecimal()]
-    columns = [table.column(key) for key in sorted(keys, key=lambda key: int(key[9:]))]
+    columns = table.numbered_columns("reference")
     references = []
     for row, *texts in zip(table.rows, *columns, strict=True):
         with table.at(row):

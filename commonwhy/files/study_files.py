@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -36,11 +37,19 @@ def read_outputs(
     """The outputs for the chosen statements. `known` are all that they were sampled from."""
     table = _rows_of_system(read_table(path, EXPLANATIONS), label)
     rows = {item: index for index, item in enumerate(table.ids())}
-    require_ids([statement.id for statement in chosen], rows, table.name)
-    known_ids = {statement.id for statement in known}
-    if unknown := [item for item in rows if item not in known_ids]:
-        warn(f"{table.name} has ids that match no statement, left out: {name_some(unknown)}.")
-    texts, explanations, concepts = map(table.column, ("statement", "explanation", "concepts"))
+    known_ids = [statement.id for statement in known]
+    if unknown := sorted(rows.keys() - known_ids, key=rows.__getitem__):
+        strays = f"{table.name} has ids that match no statement: {name_some(unknown)}."
+        # Ids that are off by one, or mere row numbers, can match the wrong statements.
+        if not table.has("statement"):
+            require_ids(known_ids, rows, table.name)
+            if known_ids == [str(number) for number in range(1, len(known) + 1)]:
+                raise UserError(f"{strays} Give both files the same ids.")
+        warn(f"{strays} They are left out.")
+    if missing := [statement.id for statement in chosen if statement.id not in rows]:
+        raise UserError(f"{table.name} has no row for id {name_some(missing)}.")
+    texts, explanations = table.column("statement"), table.column("explanation")
+    concepts = table.numbered_columns("concept")
     if mismatched := [
         statement.id
         for statement in chosen
@@ -54,10 +63,16 @@ def read_outputs(
             subject = f"The explanation for id {statement.id!r}"
             outputs[statement.id] = Output(
                 check_text(explanations[index], subject, MAX_EXPLANATION_LENGTH, required=True),
-                check_concepts(concepts[index].split("|")),
+                _concepts([column[index] for column in concepts]),
             )
     digest = hashlib.sha256(read_bytes(path)).hexdigest()[:16]
     return SystemOutputs(label, f"file {path.name}, SHA-256 {digest}", outputs)
+
+
+def _concepts(cells: Sequence[str]) -> tuple[str, ...]:
+    if listed := [cell for cell in cells if "|" not in cell and re.search("[,;]", cell)]:
+        raise UserError(f"Join the concepts with |, not with commas: {listed[0][:60]!r}.")
+    return check_concepts(concept for cell in cells for concept in cell.split("|"))
 
 
 def _rows_of_system(table: Table, label: str) -> Table:
@@ -90,7 +105,8 @@ def read_judgments(path: Path) -> tuple[list[Judgment], int]:
     table = read_table(path, _JUDGMENTS)
     keys = "id system annotator criterion concept value seconds comment changedafterreveal hints"
     judgments = []
-    for row, *cells in zip(table.rows, *map(table.column, keys.split()), strict=True):
+    columns = [table.column(key) for key in (*keys.split(), "excluded")]
+    for row, *cells, excluded in zip(table.rows, *columns, strict=True):
         item, system, annotator, criterion, concept, value, seconds, comment, changed, hints = cells
         if not value:
             continue
@@ -109,6 +125,7 @@ def read_judgments(path: Path) -> tuple[list[Judgment], int]:
                     check_text(comment, "The comment", MAX_COMMENT_LENGTH),
                     _yes_or_no(changed or "0"),
                     _yes_or_no(hints) if hints else None,
+                    _yes_or_no(excluded or "0"),
                 )
             )
     return judgments, len(table.rows) - len(judgments)

@@ -31,7 +31,7 @@ class Layout:
     plain_column: str | None = None
 
     def key(self, heading: str) -> str:
-        key = re.sub(r"[\s_\ufeff]", "", heading).lower()
+        key = re.sub(r"[\s_\ufeff-]", "", heading).lower()
         return self.aliases.get(key, key)
 
     def is_header(self, cells: Sequence[str]) -> bool:
@@ -57,6 +57,11 @@ class Table:
             return [""] * len(self.rows)
         index = self.keys.index(key)
         return [row.cells[index].strip() for row in self.rows]
+
+    def numbered_columns(self, stem: str) -> list[list[str]]:
+        """The columns stem1, stem2 and so on, in that order."""
+        numbers = [key.removeprefix(stem) for key in self.keys if re.fullmatch(rf"{stem}\d+", key)]
+        return [self.column(stem + number) for number in sorted(numbers, key=int)]
 
     def ids(self) -> list[str]:
         """The id of each row: its own, or else its number among the rows."""

@@ -95,11 +95,14 @@ def make_study(database: Database, order: Order, progress: Tell, warn: Tell) -> 
     description = source.description
     if len(statements) < len(source.statements):
         description = f"a random sample of the {len(source.statements):,} {description}"
+        description += f", drawn with seed {settings.seed}"
     checks = read_checks(order.checks_file) if order.checks_file else []
     from_files = [
         read_outputs(path, label, statements, source.statements, warn)
         for label, path in order.output_files
     ]
+    if not any(statement.references for statement in statements):
+        warn("The statements have no references, so Correct is left out.")
     generated = [_generate(system, statements, progress) for system in order.systems]
     design = Design(order.name, description, statements, generated + from_files, settings, checks)
     return create_study(database, design, like)

@@ -82,8 +82,13 @@ def import_file(database: Database, name: str, path: Path, overwrite: bool = Fal
         return f"Imported the study {name!r}." if study else "This study is here already."
     judgments, blank = read_judgments(path)
     done = import_judgments(database, name, judgments, overwrite)
-    blanks = f" Passed over {counted(blank, 'row')} with no value." if blank else ""
+    remarks = f" Passed over {counted(blank, 'row')} with no value." if blank else ""
+    if done.inconsistent:
+        remarks += (
+            f" {counted(done.inconsistent, 'answer')} gave one text different values under two "
+            "systems; both are kept, and agreement counts the first."
+        )
     return (
         f"Added {counted(done.added, 'answer')}, changed {done.changed:,}, "
-        f"and found {done.unchanged:,} already there.{blanks}"
+        f"and found {done.unchanged:,} already there.{remarks}"
     )

@@ -5,6 +5,7 @@ import pytest
 
 from commonwhy.annotation import studies
 from commonwhy.annotation.annotators import set_exclusion
+from commonwhy.annotation.checks import list_checks, remove_check
 from commonwhy.annotation.creation import add_checks, create_study
 from commonwhy.annotation.records import Check, Design
 from commonwhy.annotation.screens import Answer
@@ -91,7 +92,8 @@ def test_a_stale_tab_neither_overwrites_nor_lands_on_another_item(database, expo
     following = ana.answer(True).item
     screen = ana.answer(False, stale)
     assert "another tab" in screen.refusal
-    assert screen.item == following
+    assert (screen.item.key, screen.item.answers) == (stale.key, answers_to(stale, True))
+    assert ana.item() == following
     assert [row["value"] for row in exported()] == ["1"]
 
 
@@ -230,12 +232,15 @@ def test_a_closed_study_takes_no_answer_until_it_is_reopened(database):
         ana.answer(True, item)
     studies.set_open(database, "study", True)
     assert ana.answer(True, item).answered == 1
+    studies.set_open(database, "study", False)
+    assert ana.screen().completion_code == studies.get_study(database, "study").completion_code
 
 
 def test_guidelines_freeze_when_judging_begins(database):
     make_study(database)
+    Annotator(database, "preview").item()
     studies.set_guidelines(database, "study", "Be strict.")
-    Annotator(database, "ana").item()
+    Annotator(database, "ana").answer()
     with pytest.raises(UserError, match="frozen"):
         studies.set_guidelines(database, "study", "Be kind.")
     assert studies.get_study(database, "study").guidelines == "Be strict."
@@ -268,3 +273,51 @@ def test_20_annotators_submit_25_items_each_during_exports(database, exported):
             exported()
     assert [future.exception() for future in working] == [None] * 20
     assert len(exported("history.csv")) == 500
+
+
+def test_a_new_rounds_output_that_reads_like_an_earlier_one_takes_its_answers(database):
+    make_study(database, 2, raters=2)
+    for name in ("ana", "bo"):
+        Annotator(database, name).finish(lambda item: name == "ana")  # noqa: B023
+    twin = system("twin", statements(2), words="ahpla")
+    settings = studies.get_study(database, "study").settings
+    create_study(database, Design("next", "", [], [twin], settings), like="study")
+    assert Annotator(database, "cy", "next").item() is None
+    alpha, _, added = study_report(database, "next").analysis.systems
+    assert added.rates == alpha.rates
+    assert (added.rates["Correct"].value, added.round) == (0.5, 2)
+
+
+def test_a_reload_keeps_an_items_clock_running(database, clock, exported):
+    make_study(database)
+    ana = Annotator(database, "ana")
+    ana.item()
+    clock.time += 90
+    ana.answer()
+    assert exported()[0]["seconds"] == "90.0"
+
+
+def test_a_break_does_not_end_the_last_statement_of_a_quota(database, clock):
+    make_study(database, 9, statements_each=1)
+    ana, bo = Annotator(database, "ana"), Annotator(database, "bo")
+    begun = ana.answer().item.statement
+    clock.time += 3600
+    assert bo.item().statement != begun
+    assert [item.statement for item in ana.finish()] == [begun] * 2
+
+
+def test_checks_are_spread_over_each_annotators_share(sqlite):
+    checks = [Check(f"Check {letter}.", "Fish swim.", True) for letter in "abcd"]
+    make_study(sqlite, 50, systems=lambda of: [system("a", of, ())], checks=checks)
+    team = [Annotator(sqlite, name) for name in "abcde"]
+    shown = [team[0].answer().item.statement for _ in range(13)]
+    assert sum(text.startswith("Check") for text in shown) >= 3
+
+
+def test_a_wrong_check_can_be_removed_with_its_answers(database, exported):
+    make_study(database, 1, checks=[Check("Fish fly.", "Fish swim.", False)])
+    Annotator(database, "ana").finish()
+    with pytest.raises(UserError, match="one of the study's checks"):
+        remove_check(database, "study", 1)
+    remove_check(database, "study", *list_checks(database, "study"))
+    assert (exported("checks.csv"), len(exported())) == ([], 11)

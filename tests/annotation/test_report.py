@@ -240,3 +240,36 @@ def test_a_damaged_copy_is_refused_whole(sqlite, tmp_path, damage, cause):
     with pytest.raises(UserError, match=cause):
         import_file(sqlite, "copy", path)
     assert len(list_studies(sqlite)) == 1
+
+
+def test_an_unfinished_study_says_how_much_was_judged_and_shows_remarks(sqlite):
+    make_study(sqlite, 50)
+    ana = Annotator(sqlite, "ana")
+    ana.send(ana.answer(comment="odd").item, skip_reason="garbled")
+    report = study_report(sqlite, "study")
+    assert "on 1 of 50 statements" in methods_paragraph(report)
+    assert "99 outputs had fewer raters" in methods_paragraph(report)
+    assert "Judgments of 1 of 50 statements" in latex_table(report)
+    assert {(row.skip_reason, row.comment) for row in report.remarks} == {
+        ("", "odd"),
+        ("garbled", ""),
+    }
+
+
+def test_an_annotator_excluded_in_the_file_arrives_excluded(sqlite, tmp_path):
+    make_study(sqlite)
+    rows = [[*HEADER, "excluded"], [*reasonable(0, "a", 1), 0], [*reasonable(0, "b", 0), 1]]
+    import_file(sqlite, "study", write_rows(tmp_path / "judged.csv", rows))
+    assert study_report(sqlite, "study").analysis.systems[0].rates["Reasonable"].value == 1
+
+
+def test_an_imported_answer_holds_for_systems_that_wrote_the_same(database, take):
+    make_study(database, systems=lambda of: [system(name, of, (), "same") for name in "ab"])
+    said = take(
+        [reasonable(0, "x", 1, "a"), reasonable(1, "x", 1, "a"), reasonable(1, "x", 0, "b")]
+    )
+    assert "1 answer gave one text different values" in said
+    rates = [
+        row.rates["Reasonable"].value for row in study_report(database, "study").analysis.systems
+    ]
+    assert rates == [1, 0.5]

@@ -100,6 +100,8 @@ def test_a_double_click_and_a_stale_tab_store_once(running, join, tmp_path):
     expect_done(page, 1)
     stale.get_by_role("button", name="No").click()
     expect(part(stale, "remark")).to_contain_text("another tab")
+    expect(stale.get_by_role("button", name="Yes", pressed=True)).to_be_visible()
+    press(stale, "f")
     expect(part(stale, "explanation")).to_have_text(part(page, "explanation").inner_text())
     assert [row["answers"] for row in history(running[1], "twice", tmp_path)] == ["Reasonable=1"]
 
@@ -113,7 +115,7 @@ def test_answers_outlast_a_killed_server_and_download_with_their_values(sqlite, 
             judge_by_keyboard(page, done, "y")
         server.kill()
         press(page, *"cyrnxn", "Enter")
-        expect(part(page, "error")).to_contain_text("Not saved")
+        expect(part(page, "error")).to_contain_text("may not be saved")
         expect(page.locator("[aria-pressed=true]")).to_have_count(6)
         expect_done(page, 2)
         server.start()

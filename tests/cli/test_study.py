@@ -120,3 +120,21 @@ def test_other_machines_need_a_password(run, refused, sqlite, monkeypatch):
     assert "at least 8" in refused("password")
     run("password")
     assert log_in(sqlite, "long enough", "here")
+
+
+def test_ids_that_are_off_by_one_are_refused_even_in_a_sample(refused, create):
+    statements = [["statement"], *([f"Fish {number} flies."] for number in range(1, 21))]
+    outputs = [[number, "Fish swim."] for number in range(20)]
+    assert "'20'. It has other ids: '0'." in refused(*create(outputs, statements), "--sample", 2)
+
+
+def test_other_spellings_of_reference_and_concept_columns_are_read(run, refused, create, tmp_path):
+    statements = [["statement", "Ref-2", "ref 1"], ["Fish fly.", "second", "first"]]
+    listed = [["id", "explanation", "concepts"], [1, "Fish swim.", "fin, water"]]
+    assert "Join the concepts with |" in refused(*create(listed, statements))
+    run(
+        *create([["id", "explanation", "concept1", "concept2"], [1, "x", "fin", "sea"]], statements)
+    )
+    run("study", "export", "s", "--output", tmp_path / "out")
+    assert read_rows(tmp_path / "out/outputs.csv")[0]["concepts"] == "fin|sea"
+    assert read_rows(tmp_path / "out/statements.csv")[0]["reference1"] == "first"

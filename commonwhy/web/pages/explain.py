@@ -28,19 +28,35 @@ EXAMPLES = (
     "The goldfish climbed a tree.",
     "He put a turkey into the fridge.",
 )
-_MODELS: dict[str, Any] = {**PRIVATE, "concurrency_id": "models", "concurrency_limit": 4}
+_MODELS: dict[str, Any] = {
+    **PRIVATE,
+    "concurrency_id": "models",
+    "concurrency_limit": 4,
+    "trigger_mode": "always_last",
+}
 
 Result = TypeVar("Result")
 Updates = dict[Any, Any]
 
 
-@dataclass(frozen=True)
-class Shown:
-    """What the results on screen are of, whatever has been typed since."""
+@dataclass
+class Visit:
+    """What one browser's results are of, whatever has been typed since."""
 
-    statement: str
-    system: str
-    anyway: bool
+    statement: str | None = None
+    system: str = ""
+    anyway: bool = False
+    runs: int = 0
+
+    def follow(self, run: Iterator[Updates]) -> Iterator[Updates]:
+        """Pass a run's updates on until a later run begins, so that two never mix on screen."""
+        self.runs += 1
+        number = self.runs
+        for updates in run:
+            if self.runs != number:
+                yield gr.skip()
+                return
+            yield updates
 
 
 def explain_page(site: Site, shelf: Shelf) -> gr.Blocks:
@@ -58,7 +74,7 @@ def no_models_page(site: Site) -> gr.Blocks:
 class _ExplainPage:
     def __init__(self, shelf: Shelf) -> None:
         self._shelf = shelf
-        self.shown = gr.State()
+        self.visit = gr.State(Visit())
         with gr.Row():
             with gr.Column(scale=2, min_width=300):
                 self._lay_out_inputs()
@@ -100,26 +116,25 @@ class _ExplainPage:
         self.explanation = html(elem_id="explanation")
 
     def attach(self, blocks: gr.Blocks) -> None:
-        settings = [self.system, self.template, self.k]
+        settings = [self.visit, self.system, self.template, self.k]
         results = [self.verdict, self.anyway, self.concept_card, self.prompt, self.chart]
-        results += [self.concepts, self.explanation, self.shown, self.timer]
+        results += [self.concepts, self.explanation, self.timer]
         asked = [self.statement, *settings]
         gr.on([self.statement.submit, self.button.click], self.explain, asked, results, **_MODELS)
         for button in self.examples.values():
             button.click(None, button, self.statement, js="text => text", **PRIVATE)
             button.click(self.explain, [button, *settings], results, **_MODELS)
-        self.anyway.click(self.explain_anyway, [self.shown, *settings], results, **_MODELS)
+        self.anyway.click(self.explain_anyway, settings, results, **_MODELS)
         changed = [self.system.change, self.template.change, self.k.change]
         gr.on(
             changed,
             self.explain_again,
-            [self.shown, *settings],
+            settings,
             results,
-            trigger_mode="always_last",
             **_MODELS,
         )
         edited = [self.again.click, self.concepts.submit]
-        gr.on(edited, self.regenerate, [self.shown, self.concepts], results, **_MODELS)
+        gr.on(edited, self.regenerate, [self.visit, self.concepts], results, **_MODELS)
         watched = [self.status, self.timer]
         gr.on([blocks.load, self.system.change], self.load_system, self.system, watched, **PRIVATE)
         self.timer.tick(self.show_status, self.system, watched, **PRIVATE)
@@ -136,56 +151,54 @@ class _ExplainPage:
         return render("explain/status.html", system=system), gr.Timer(active=busy)
 
     def explain(
-        self, text: str, name: str, template: int, k: int, request: gr.Request
+        self, text: str, visit: Visit, name: str, template: int, k: int, request: gr.Request
     ) -> Iterator[Updates]:
         require(request, "researcher", "guest")
-        yield from self._run(Shown(text or "", name, anyway=False), template, k)
+        visit.statement, visit.anyway = text or "", False
+        yield from visit.follow(self._run(visit, name, template, k))
 
     def explain_anyway(
-        self, shown: Shown | None, name: str, template: int, k: int, request: gr.Request
+        self, visit: Visit, name: str, template: int, k: int, request: gr.Request
     ) -> Iterator[Updates]:
         require(request, "researcher", "guest")
-        yield from self._run(Shown(shown.statement if shown else "", name, True), template, k)
+        visit.anyway = True
+        yield from visit.follow(self._run(visit, name, template, k))
 
     def explain_again(
-        self, shown: Shown | None, name: str, template: int, k: int, request: gr.Request
+        self, visit: Visit, name: str, template: int, k: int, request: gr.Request
     ) -> Iterator[Updates]:
         require(request, "researcher", "guest")
-        yield {self.shown: shown}
-        if shown:
-            yield from self._run(Shown(shown.statement, name, shown.anyway), template, k)
+        if visit.statement is None:
+            yield gr.skip()
+        else:
+            yield from visit.follow(self._run(visit, name, template, k))
 
-    def regenerate(self, shown: Shown | None, typed: str, request: gr.Request) -> Iterator[Updates]:
+    def regenerate(self, visit: Visit, typed: str, request: gr.Request) -> Iterator[Updates]:
         require(request, "researcher", "guest")
         try:
-            if shown is None:
+            if visit.statement is None:
                 raise UserError("Explain the statement again first.")
-            query = Query(shown.statement, check_concepts((typed or "").split(",")))
-            yield from self._generate(self._shelf.get(shown.system), query)
+            query = Query(visit.statement, check_concepts((typed or "").split(",")))
+            yield from visit.follow(self._generate(self._shelf.get(visit.system), query))
         except UserError as error:
             yield {self.explanation: notice(error)}
 
-    def _run(self, asked: Shown, template: int, k: int) -> Iterator[Updates]:
+    def _run(self, visit: Visit, name: str, template: int, k: int) -> Iterator[Updates]:
         hidden = gr.update(visible=False)
         cleared = {self.anyway: hidden, self.concept_card: hidden, self.explanation: ""}
         try:
-            statement, system = check_statement(asked.statement), self._shelf.get(asked.system)
-            k = check_k(int(k or 0))
-            self._shelf.start_loading(asked.system)
-            yield {
-                **cleared,
-                self.verdict: "",
-                self.shown: asked,
-                self.timer: gr.Timer(active=True),
-            }
+            statement, system = check_statement(visit.statement or ""), self._shelf.get(name)
+            k, visit.system = check_k(int(k or 0)), name
+            self._shelf.start_loading(name)
+            yield {**cleared, self.verdict: "", self.timer: gr.Timer(active=True)}
             makes_sense = yield from self._validate(system, statement)
-            if makes_sense and not asked.anyway:
+            if makes_sense and not visit.anyway:
                 yield {self.anyway: gr.update(visible=system.has("generator"))}
                 return
             concepts = yield from self._extract(system, statement, template, k)
             yield from self._generate(system, Query(statement, concepts))
         except UserError as error:
-            yield {**cleared, self.verdict: notice(error), self.shown: None}
+            yield {**cleared, self.verdict: notice(error)}
 
     def _validate(self, system: System, statement: str) -> Generator[Updates, None, bool]:
         ran = yield from _stage(

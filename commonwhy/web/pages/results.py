@@ -8,7 +8,7 @@ import gradio as gr
 from commonwhy.annotation.annotators import set_exclusion
 from commonwhy.annotation.report.cases import FILTERS, find_cases
 from commonwhy.annotation.report.methods import methods_paragraph
-from commonwhy.annotation.report.sections import report_sections
+from commonwhy.annotation.report.sections import annotator_sections, report_sections
 from commonwhy.core.errors import UserError
 from commonwhy.study.exchange import study_report
 from commonwhy.web.charts import rates_chart
@@ -97,9 +97,7 @@ class _ResultsPage:
         except UserError as error:
             yield {self.message: notice(error), self.report: gr.update(visible=False)}
             return
-        table, *others = report_sections(report)
-        annotators = [section for section in others if section.title == "Annotators"]
-        statistics = [section for section in others if section not in annotators]
+        table, *statistics = report_sections(report)
         yield {
             self.message: "" if report.answers else notice("Nothing is judged yet.", "warning"),
             self.report: gr.update(visible=True),
@@ -108,7 +106,7 @@ class _ResultsPage:
                 value=rates_chart(report.analysis.systems), visible=bool(report.answers)
             ),
             self.statistics: render("sections.html", sections=statistics),
-            self.annotators: render("sections.html", sections=annotators),
+            self.annotators: render("sections.html", sections=annotator_sections(report)),
             self.annotator: gr.update(choices=[row.name for row in report.annotators], value=None),
             self.methods: render("panel.html", text=methods_paragraph(report), card=True),
         }

@@ -6,6 +6,7 @@ from typing import Any
 import gradio as gr
 
 from commonwhy.annotation import studies
+from commonwhy.annotation.checks import list_checks, remove_check
 from commonwhy.annotation.creation import add_checks
 from commonwhy.annotation.records import Check
 from commonwhy.web.frame import PRIVATE, html, study_choices, study_picker
@@ -43,16 +44,21 @@ class ManagePanel:
                 ]
                 self.add = gr.Button("Add the check")
                 self.added = html()
+                with gr.Row(elem_classes="inline"):
+                    self.checks = gr.Dropdown(label="The study's checks", filterable=False, scale=3)
+                    self.remove = gr.Button("Remove it with its answers")
             with gr.Accordion("Delete", open=False), gr.Row(elem_classes="inline"):
                 self.confirmation = gr.Textbox(label="Type the study's name to confirm", scale=3)
                 self.delete = gr.Button("Delete it with all judgments", variant="stop")
 
     def attach(self, blocks: gr.Blocks, tab: gr.Tab) -> None:
-        shown = [self.listing, self.controls, self.study, self.toggle, self.guidelines]
+        shown = [self.listing, self.controls, self.study, self.toggle, self.checks]
+        self.study.change(self.show_guidelines, self.study, self.guidelines, **PRIVATE)
         gr.on([blocks.load, tab.select, self.study.select], self.show, self.study, shown, **PRIVATE)
         actions: list[tuple[gr.Button, Callable[..., str], list[Any], gr.HTML]] = [
             (self.toggle, self.set_open, [self.toggle], self.message),
             (self.add, self.add_check, self.check, self.added),
+            (self.remove, self.drop_check, [self.checks], self.added),
             (self.delete, self.delete_study, [self.confirmation], self.message),
         ]
         for button, handler, inputs, message in actions:
@@ -68,13 +74,26 @@ class ManagePanel:
         }
         picker = study_choices(self._site, wanted or request.query_params.get("study"))
         chosen = found[picker["value"]].study if picker["value"] in found else None
+        checks = list_checks(self._database, chosen.name) if chosen else {}
+        choices = [
+            (
+                f"{check.statement} / {check.explanation} / {'yes' if check.reasonable else 'no'}",
+                number,
+            )
+            for number, check in checks.items()
+        ]
         return [
             render("studies.html", overviews=found.values()),
             gr.update(visible=chosen is not None),
             picker,
             "Close the study" if chosen and chosen.is_open else "Reopen the study",
-            chosen.guidelines if chosen else "",
+            gr.update(choices=choices, value=None),
         ]
+
+    def show_guidelines(self, name: str | None, request: gr.Request) -> str:
+        require(request, "researcher")
+        found = (study for study in studies.list_studies(self._database) if study.name == name)
+        return next((study.guidelines for study in found), "")
 
     def set_open(self, name: str, label: str, request: gr.Request) -> str:
         require(request, "researcher")
@@ -94,6 +113,10 @@ class ManagePanel:
             return notice("Choose the right answer.")
         check = Check(statement or "", explanation or "", answer == "Reasonable")
         return attempt(lambda: add_checks(self._database, name or "", [check]), "Added.")
+
+    def drop_check(self, name: str, number: int | None, request: gr.Request) -> str:
+        require(request, "researcher")
+        return attempt(lambda: remove_check(self._database, name or "", number), "Removed.")
 
     def delete_study(self, name: str, typed: str, request: gr.Request) -> str:
         require(request, "researcher")

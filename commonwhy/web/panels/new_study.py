@@ -23,10 +23,7 @@ _SPLITS: dict[str, Split] = {"ComVE test": "test", "ComVE dev": "dev"}
 _STATEMENTS = (
     "A file needs the column statement, and may have id, reference1, reference2 and so on."
 )
-_OUTPUTS = (
-    "A file of outputs has id, explanation and perhaps concepts, or is a ComVE submission. "
-    "Its name becomes the system's name."
-)
+_OUTPUTS = "A file of outputs has id, explanation and perhaps concepts, or is a ComVE submission."
 
 
 class NewStudyPanel:
@@ -61,6 +58,11 @@ class NewStudyPanel:
         self.outputs = gr.File(
             label="Files of outputs", file_count="multiple", height=150, elem_id="output-files"
         )
+        self.labels = gr.Textbox(
+            label="Their systems' names, in order, separated by commas",
+            placeholder="Default: the files' names",
+            max_lines=1,
+        )
 
     def _lay_out_settings(self) -> None:
         html(render("panel.html", title="Judging"))
@@ -85,7 +87,8 @@ class NewStudyPanel:
 
     def attach(self, tab: gr.Tab) -> None:
         fields: set[Any] = {self.name, self.source, self.statements, self.references, self.earlier}
-        fields |= {self.sample, self.systems, self.outputs, self.checks, *self.settings.values()}
+        fields |= {self.sample, self.systems, self.outputs, self.labels, self.checks}
+        fields |= set(self.settings.values())
         self.button.click(self.create, fields, self.message, concurrency_limit=1, **PRIVATE)
         gr.on(
             [self.source.change, tab.select],
@@ -126,7 +129,7 @@ class NewStudyPanel:
                 form[self.name] or "",
                 self._source(form),
                 [shelf.get(name) for name in form[self.systems]] if shelf else [],
-                [(Path(path).stem, Path(path)) for path in form[self.outputs] or ()],
+                _labelled(form[self.outputs] or [], form[self.labels] or ""),
                 None if form[self.source] == _ROUND else form[self.sample] or None,
                 _path(form[self.checks]),
                 settings,
@@ -147,6 +150,14 @@ class NewStudyPanel:
         if not form[self.statements]:
             raise UserError("Upload a file of statements, or choose another source.")
         return creating.file_source(Path(form[self.statements]), _path(form[self.references]))
+
+
+def _labelled(uploads: list[str], typed: str) -> list[tuple[str, Path]]:
+    paths = list(map(Path, uploads))
+    labels = [label.strip() for label in typed.split(",") if label.strip()]
+    if labels and len(labels) != len(paths):
+        raise UserError(f"Give one name for each file of outputs: {len(paths)}, not {len(labels)}.")
+    return list(zip(labels or [path.stem for path in paths], paths, strict=True))
 
 
 def _path(upload: str | None) -> Path | None:

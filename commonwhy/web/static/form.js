@@ -109,6 +109,8 @@ function remarkOn(item) {
 }
 
 function show(next) {
+  const sameItem = next.item && next.item.key === screen?.item?.key;
+  const unsent = next.refusal && sameItem ? part("comment").value : "";
   screen = next;
   const item = screen.item;
   const total = screen.answered + screen.left;
@@ -132,8 +134,8 @@ function show(next) {
     part("question").textContent = item.concepts.length
       ? "Give two answers for each concept. The keys ↑ and ↓ move between concepts."
       : "Is the explanation true, and does it give a fact that shows why the statement is wrong?";
-    part("comment").value = item.comment;
-    part("comment-box").hidden = !item.comment;
+    part("comment").value = unsent || item.comment;
+    part("comment-box").hidden = !part("comment").value;
   } else {
     const finished = screen.answered ? "You are done. Thank you!" : "Every item is judged or in someone else's hands.";
     part("end-message").textContent = screen.closed ? "This study is closed." : finished;
@@ -160,7 +162,8 @@ async function go(step) {
   if (reply.screen) {
     show(reply.screen);
   } else {
-    say("error", step.submission ? `Not saved. ${reply.error} Your answers are still here.` : reply.error);
+    const outcome = reply.error === UNREACHABLE ? "This may not be saved: press Enter to try again." : "Not saved.";
+    say("error", step.submission ? `${reply.error} ${outcome} Your answers are still here.` : reply.error);
     drawActions();
   }
   part("sheet").setAttribute("aria-busy", false);
