@@ -4,8 +4,9 @@ import csv
 import math
 import re
 import secrets
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import TextIO
 
@@ -14,7 +15,9 @@ from commonwhy.core.errors import UserError
 _NEEDS_A_GUARD = re.compile(r"[\t\r\n']|\s*[=+\-@]")
 
 
-def guard(cell: object) -> object:
+# A large export repeats the same few cells millions of times.
+@lru_cache(maxsize=4096, typed=True)
+def guard(cell: Hashable) -> object:
     """An apostrophe keeps a spreadsheet from running text. Numbers stay numbers."""
     if isinstance(cell, str):
         return f"'{cell}" if _NEEDS_A_GUARD.match(cell) else cell
