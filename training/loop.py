@@ -15,8 +15,8 @@ from transformers import get_linear_schedule_with_warmup
 
 from commonwhy.core.errors import UserError
 from commonwhy.pipeline.cards import Settings
-from commonwhy.pipeline.devices import inference_dtype
 from commonwhy.pipeline.models import Model
+from commonwhy.training.precision import mixed_precision, narrow_frozen_weights, trains_in_bf16
 from commonwhy.training.recipes import Recipe
 
 Example = TypeVar("Example")
@@ -101,14 +101,15 @@ def fit(
         math.ceil(len(batches) * part / recipe.evaluations)
         for part in range(1, recipe.evaluations + 1)
     }
-    bf16 = inference_dtype(model.device) == torch.bfloat16
+    if recipe.lora and trains_in_bf16(model.device):
+        narrow_frozen_weights(model)
     saved_at = time.monotonic()
     bar = tqdm(batches[progress.step :], initial=progress.step, total=len(batches), unit="step")
     for batch in bar:
         # Seeding each step gives a resumed run the dropout of an unbroken one.
         torch.manual_seed(seed + progress.step)
         model.train(recipe.lora is None)
-        with torch.autocast("cuda", torch.bfloat16, enabled=bf16):
+        with mixed_precision(model.device):
             loss = task.loss(batch)
         loss.backward()
         torch.nn.utils.clip_grad_norm_(trained.values(), 1.0)
@@ -121,7 +122,8 @@ def fit(
         evaluating = progress.step in evaluate_at
         if evaluating:
             model.eval()
-            _keep_if_best(progress, task, trained)
+            with torch.no_grad(), mixed_precision(model.device):
+                _keep_if_best(progress, task, trained)
         if evaluating or time.monotonic() - saved_at >= checkpoints.every_seconds:
             state = {
                 "fingerprint": checkpoints.fingerprint,
@@ -142,8 +144,7 @@ def fit(
 def _keep_if_best(
     progress: Progress, task: Task[Example], trained: dict[str, torch.Tensor]
 ) -> None:
-    with torch.no_grad():
-        score, figures, settings = task.evaluate()
+    score, figures, settings = task.evaluate()
     shown = ", ".join(f"{name} {value:g}" for name, value in figures.items())
     tqdm.write(f"Dev at step {progress.step}: {shown}", file=sys.stderr)
     if not math.isfinite(score):

@@ -52,9 +52,8 @@ RECIPES = (
         Lora(top_share=0.5),
         batch_size=16,
         learning_rate=4e-4,
-        data_share=0.2,
         evaluations=2,
-        dev_size=300,
+        dev_size=None,
     ),
     Recipe(
         "best",

@@ -1,87 +1,98 @@
 """Train the validator on subtask A."""
 
 import random
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import torch
 from sklearn.linear_model import LogisticRegression
 from torch.nn.functional import softplus
 
+from commonwhy.core.statements import Statement
 from commonwhy.pipeline.cards import Card, ValidatorSettings
 from commonwhy.pipeline.models import Model
 from commonwhy.pipeline.tokens import Tokenizer
 from commonwhy.pipeline.validator import NliValidator
 from commonwhy.training.comve import Comve, Pair
+from commonwhy.training.metrics.calibration import expected_calibration_error
+from commonwhy.training.negation import affirmed, negated
 from commonwhy.training.run import Run, train
 from commonwhy.training.sampling import training_share
 
-# ComVE's sensible statements hold few negations and general truths; its references hold many.
-_SHARE_WITH_A_REFERENCE = 0.2
-_LONGEST_REFERENCE = 1.25
-
-
-@dataclass(frozen=True)
-class Example:
-    pair: Pair
-    true_sentence: str | None
+_FLIPPED_REFERENCES_A_PAIR = 0.15
+_LONGEST_REFERENCE = 10
+# With these, a reference leans on its statement, or has a second clause that a flip would miss.
+_NOT_SELF_CONTAINED = re.compile(
+    r"[,;]|\b(he|she|it|they|this|that|because|and|but|or|so|if|when|only|usually)\b", re.IGNORECASE
+)
 
 
 class ValidatorTask:
     def __init__(
-        self, model: Model, tokenizer: Tokenizer, examples: Sequence[Example], dev: Sequence[Pair]
+        self, model: Model, tokenizer: Tokenizer, examples: Sequence[Pair], dev: Sequence[Pair]
     ) -> None:
         self.examples = examples
-        self._dev = dev
+        self._dev, self._tokenizer = dev, tokenizer
         self._validator = NliValidator(model, tokenizer, ValidatorSettings())
 
-    def length(self, example: Example) -> int:
-        texts = (example.pair.nonsense, example.pair.sensible, example.true_sentence or "")
-        return max(len(text.split()) for text in texts)
+    def length(self, example: Pair) -> int:
+        texts = (example.nonsense, example.sensible)
+        return max(len(self._tokenizer.tokenize(text.lower().rstrip("."))) for text in texts)
 
-    def loss(self, batch: list[Example]) -> torch.Tensor:
+    def loss(self, batch: list[Pair]) -> torch.Tensor:
         """The pair's order, which the task scores, plus each verdict alone, which users see."""
-        texts = [example.pair.nonsense for example in batch]
-        texts += [example.pair.sensible for example in batch]
-        texts += [example.true_sentence for example in batch if example.true_sentence]
-        scores = self._validator.score(texts)
-        nonsense, sensible = scores[: len(batch)], scores[len(batch) :]
-        pairwise = softplus(sensible[: len(batch)] - nonsense).mean()
+        nonsense, sensible = self._validator.score(_texts(batch)).chunk(2)
+        pairwise = softplus(sensible - nonsense).mean()
         return pairwise + torch.cat([softplus(-nonsense), softplus(sensible)]).mean()
 
     def evaluate(self) -> tuple[float, dict[str, float], ValidatorSettings]:
-        texts = [pair.nonsense for pair in self._dev] + [pair.sensible for pair in self._dev]
-        scores = self._validator.scores(texts)
+        scores = self._validator.scores(_texts(self._dev))
         nonsense, sensible = scores.chunk(2)
         labels = [1] * len(nonsense) + [0] * len(sensible)
         features = scores.unsqueeze(1).numpy()
         platt = LogisticRegression().fit(features, labels)
         pairs = 100 * (nonsense > sensible).double().mean().item()
         singles = 100 * float(platt.score(features, labels))
+        error = expected_calibration_error(platt.predict_proba(features)[:, 1], labels)
         figures = {
             "pair_accuracy": round(pairs, 2),
             "single_accuracy": round(singles, 2),
+            "calibration_error": round(error, 4),
             "pairs": len(self._dev),
         }
         settings = ValidatorSettings(scale=platt.coef_.item(), shift=platt.intercept_.item())
         return pairs + singles, figures, settings
 
 
+def _texts(pairs: Sequence[Pair]) -> list[str]:
+    return [pair.nonsense for pair in pairs] + [pair.sensible for pair in pairs]
+
+
+def flipped_references(statements: Sequence[Statement]) -> list[Pair]:
+    """References as true sentences, each against itself with a negation added or removed.
+
+    ComVE's pairs hold few negations and general truths, though users type many.
+    """
+    return [
+        Pair(statement.id, flipped, reference)
+        for statement in statements
+        for reference in statement.references
+        if len(reference.split()) <= _LONGEST_REFERENCE
+        and not _NOT_SELF_CONTAINED.search(reference)
+        and (flipped := affirmed(reference) or negated(reference))
+    ]
+
+
 def train_validator(run: Run, comve: Comve) -> Card:
-    chooser = random.Random(run.seed)
-    references = {statement.id: statement.references for statement in comve.statements("train")}
-    examples = []
-    for pair in training_share(comve.pairs("train"), run.recipe, run.seed):
-        if pair.nonsense == pair.sensible:
-            continue
-        # A reference much longer than its pair would pad the whole batch.
-        limit = _LONGEST_REFERENCE * len(pair.nonsense)
-        short = [text for text in references.get(pair.id, ()) if len(text) <= limit]
-        with_reference = short and chooser.random() < _SHARE_WITH_A_REFERENCE
-        examples.append(Example(pair, chooser.choice(short) if with_reference else None))
+    share = training_share(comve.pairs("train"), run.recipe, run.seed)
+    pairs = [pair for pair in share if pair.nonsense != pair.sensible]
+    flipped = flipped_references(comve.statements("train"))
+    wanted = min(len(flipped), round(_FLIPPED_REFERENCES_A_PAIR * len(pairs)))
+    examples = pairs + random.Random(run.seed).sample(flipped, wanted)
     dev = comve.pairs("dev")[: run.recipe.dev_size]
     return train(
         run,
-        f"ComVE train: {len(examples):,} pairs of subtask A, and references as true sentences",
+        f"ComVE train: {len(pairs):,} pairs of subtask A, and {wanted:,} references of subtask C, "
+        "each against itself with a negation added or removed by rule",
         lambda model, tokenizer: ValidatorTask(model, tokenizer, examples, dev),
     )
