@@ -1,11 +1,50 @@
 """Say whether a statement is against common sense, explain why, and judge such explanations."""
 
+from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 __version__ = "0.1.0"
-__all__ = ["__version__"]
+__all__ = [
+    "Candidate",
+    "Choice",
+    "Concept",
+    "Explanation",
+    "StudyReport",
+    "System",
+    "UserError",
+    "__version__",
+    "load",
+    "read_report",
+    "score",
+]
 
 # In a checkout, core/, pipeline/, training/ and annotation/ lie beside this folder, not in it.
 _root = Path(__file__).parent.parent
 if (_root / "app.py").is_file() and (_root / "pipeline").is_dir():
     __path__.append(str(_root))
+
+_HOMES = {
+    **dict.fromkeys(["Candidate", "Choice", "Concept", "Explanation"], "pipeline.results"),
+    **dict.fromkeys(["StudyReport", "read_report"], "api.reports"),
+    **dict.fromkeys(["System", "load"], "api.systems"),
+    "UserError": "core.errors",
+    "score": "api.scores",
+}
+
+if TYPE_CHECKING:
+    from commonwhy.api.reports import StudyReport, read_report
+    from commonwhy.api.scores import score
+    from commonwhy.api.systems import System, load
+    from commonwhy.core.errors import UserError
+    from commonwhy.pipeline.results import Candidate, Choice, Concept, Explanation
+else:
+
+    def __getattr__(name: str) -> Any:
+        """Import on first use, so that `import commonwhy` is instant."""
+        if name not in _HOMES:
+            raise AttributeError(f"module 'commonwhy' has no attribute {name!r}")
+        return getattr(import_module(f"commonwhy.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -7,29 +7,37 @@ import numpy as np
 from numpy.typing import NDArray
 
 RESAMPLES = 10_000
-_RESAMPLES_AT_ONCE = 500
+RESAMPLES_AT_ONCE = 500
 
 Floats = NDArray[np.float64]
+
+
+def resampled_sums(rows: Floats, seed: int) -> Floats:
+    """The column sums of each bootstrap resample of the rows.
+
+    Equal rows are drawn as counts, so the cost follows the number of distinct rows, and the
+    result doesn't depend on the rows' order.
+    """
+    distinct, counts = np.unique(rows.round(12), axis=0, return_counts=True)
+    generator = np.random.default_rng(seed)
+    return np.concatenate(
+        [
+            generator.multinomial(len(rows), counts / len(rows), RESAMPLES_AT_ONCE) @ distinct
+            for _ in range(RESAMPLES // RESAMPLES_AT_ONCE)
+        ]
+    )
+
+
+def central_interval(values: Floats) -> tuple[float, float]:
+    low, high = np.quantile(values, [0.025, 0.975])
+    return float(low), float(high)
 
 
 def bootstrap_interval(
     rows: Floats, statistic: Callable[[Floats], Floats], seed: int
 ) -> tuple[float, float]:
-    """The percentile interval of a statistic of the rows' column sums.
-
-    Equal rows are drawn as counts, so the cost follows the number of distinct rows, and the
-    result doesn't depend on the rows' order. `statistic` gets one row of sums a resample.
-    """
-    distinct, counts = np.unique(rows.round(12), axis=0, return_counts=True)
-    generator = np.random.default_rng(seed)
-    values = [
-        statistic(
-            generator.multinomial(len(rows), counts / len(rows), _RESAMPLES_AT_ONCE) @ distinct
-        )
-        for _ in range(RESAMPLES // _RESAMPLES_AT_ONCE)
-    ]
-    low, high = np.quantile(np.concatenate(values), [0.025, 0.975])
-    return float(low), float(high)
+    """The percentile interval of a statistic, which gets one row of column sums a resample."""
+    return central_interval(statistic(resampled_sums(rows, seed)))
 
 
 def rate_interval(yes: Floats, asked: Floats, seed: int) -> tuple[float, float]:

@@ -34,6 +34,11 @@ def words(text: str) -> list[str]:
     return [_bare(word) for word in WORD.findall(text)]
 
 
+def tokens(text: str) -> list[str]:
+    """Words, numbers and punctuation marks in lower case, split as BERT splits them."""
+    return re.findall(r"[^\W_]+|\S", text.lower())
+
+
 def _bare(word: str) -> str:
     return re.split("['’]", word.lower())[0]
 
@@ -82,6 +87,15 @@ def find_concept(concept: str, text: str) -> list[tuple[int, int]]:
     ]
 
 
+def gist(text: str) -> tuple[str, ...]:
+    """A text, case and punctuation aside."""
+    return tuple(re.findall(r"\w+", text.lower()))
+
+
 def repeats(explanation: str, statement: str) -> bool:
-    """Whether an explanation is the statement again, case and punctuation aside."""
-    return re.findall(r"\w+", explanation.lower()) == re.findall(r"\w+", statement.lower())
+    return gist(explanation) == gist(statement)
+
+
+def is_bare_negation(explanation: str, statement: str) -> bool:
+    """Whether it brings only negations and function words, without being a repeat."""
+    return not repeats(explanation, statement) and not new_content_words(explanation, statement)

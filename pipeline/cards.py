@@ -8,22 +8,34 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError
 
 from commonwhy.core.errors import UserError
 
-Stage = Literal["validator", "conceptor", "generator"]
+Stage = Literal["validator", "conceptor", "generator", "scorer"]
 STAGES: tuple[Stage, ...] = get_args(Stage)
 ProbabilityKind = Literal["sigmoid", "softmax"]
+Pooling = Literal["mean", "max", "cls"]
 CARD_FILE = "card.json"
 CARD_FORMAT = 1
 
 
 class Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, extra="forbid")
 
 
-class ValidatorSettings(Frozen):
-    stage: Literal["validator"] = "validator"
+class NliSettings(Frozen):
+    """A validator or a scorer on an NLI model."""
+
+    stage: Literal["validator", "scorer"]
     # Platt scaling of the model's score, fitted on dev.
     scale: float = 1.0
     shift: float = 0.0
+
+
+class HeadSettings(Frozen):
+    """A validator or a scorer on frozen sentence embeddings (Markchom et al.)."""
+
+    stage: Literal["validator", "scorer"]
+    pooling: Pooling
+    name_model: str
+    name_model_revision: str | None = None
 
 
 class ConceptorSettings(Frozen):
@@ -39,18 +51,18 @@ class GeneratorSettings(Frozen):
     instruction: str = ""
     beams: int = Field(default=4, ge=2)
     max_new_tokens: int = 48
-    # Offer every beam as a candidate, and pass over those that repeat the statement.
+    # Offer the beams as candidates, less those that repeat the statement or each other.
     picks: bool = False
 
 
-Settings = ValidatorSettings | ConceptorSettings | GeneratorSettings
+Settings = NliSettings | HeadSettings | ConceptorSettings | GeneratorSettings
 
 
 class Card(Frozen):
     format: int = CARD_FORMAT
     base_model: str
     base_revision: str | None
-    weights: Literal["lora", "full"]
+    weights: Literal["lora", "full", "head"]
     settings: Settings
     data: str
     recipe: str

@@ -1,6 +1,6 @@
 """Find a system by name or folder and read its cards. Loads no model."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,12 +18,13 @@ class SystemSpec:
     folder: Path
     cards: Mapping[Stage, Card]
 
-    def version(self) -> str:
+    def version(self, stages: Collection[Stage] = STAGES) -> str:
         """Each stage's base model, revision and weights, as a study records them."""
         return "; ".join(
             f"{stage}: {card.base_model}@{(card.base_revision or 'local')[:12]}, "
             f"weights {weights_hash(self.folder / stage)}"
             for stage, card in self.cards.items()
+            if stage in stages
         )
 
 

@@ -1,6 +1,7 @@
 """What a user may ask of the concepts: how many, or which."""
 
 from collections.abc import Iterable
+from numbers import Integral
 
 from commonwhy.core.errors import UserError
 from commonwhy.core.text import check_text
@@ -11,8 +12,8 @@ MAX_CONCEPT_LENGTH = 50
 
 
 def check_k(k: int) -> int:
-    if not 1 <= k <= MAX_CONCEPTS:
-        raise UserError(f"k must be from 1 to {MAX_CONCEPTS}, not {k}.")
+    if not isinstance(k, Integral) or not 1 <= k <= MAX_CONCEPTS:
+        raise UserError(f"k must be from 1 to {MAX_CONCEPTS}, not {k!r:.20}.")
     return k
 
 

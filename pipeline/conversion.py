@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 import ctranslate2
-import torch
 from filelock import FileLock
 
 from commonwhy.core.errors import ModelUnavailableError
@@ -53,7 +52,7 @@ def convert(folder: str, base_folder: str, target: str) -> None:
     class Converter(ctranslate2.converters.TransformersConverter):  # type: ignore[misc]
         def load_model(self, *_args: Any, **_options: Any) -> Any:
             card = read_card(Path(folder))
-            return load_trained(Path(folder), card, Path(base_folder), torch.device("cpu"))
+            return load_trained(Path(folder), card, Path(base_folder))
 
     with FileLock(f"{target}.lock"):
         if Path(target).is_dir():

@@ -6,7 +6,7 @@ from typing import Protocol
 
 import torch
 
-from commonwhy.core.words import repeats
+from commonwhy.core.words import gist
 from commonwhy.pipeline.cards import GeneratorSettings
 from commonwhy.pipeline.models import Model
 from commonwhy.pipeline.results import Candidate, Generation, Query
@@ -67,5 +67,10 @@ class BeamGenerator:
     def _choose(self, query: Query, beams: list[Candidate]) -> Generation:
         if not self._settings.picks:
             return Generation(beams[0].text, None)
-        fresh = [beam for beam in beams if beam.text and not repeats(beam.text, query.statement)]
-        return Generation((fresh or beams)[0].text, tuple(fresh or beams))
+        # Beams often differ only in a capital or a full stop.
+        distinct: dict[tuple[str, ...], Candidate] = {}
+        for beam in beams:
+            distinct.setdefault(gist(beam.text), beam)
+        useless = ((), gist(query.statement))
+        fresh = [beam for words, beam in distinct.items() if words not in useless] or beams[:1]
+        return Generation(fresh[0].text, tuple(fresh))

@@ -62,10 +62,9 @@ def _cached(name: str, revision: str) -> Path | None:
         )
     except (OSError, ValueError):
         return None
-    whole = all(
-        (folder / file).exists() for file in ("config.json", "tokenizer.json", "model.safetensors")
-    )
-    return folder if whole else None
+    files = {path.name for path in folder.iterdir()}
+    has_tokenizer = bool(files & {"tokenizer.json", "vocab.txt"})
+    return folder if has_tokenizer and files >= {"config.json", "model.safetensors"} else None
 
 
 def _reporting_bar(name: str, report: Report) -> Any:

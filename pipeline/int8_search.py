@@ -2,6 +2,7 @@
 
 import math
 from pathlib import Path
+from typing import Any
 
 import ctranslate2
 import torch
@@ -11,6 +12,25 @@ from commonwhy.pipeline.cards import GeneratorSettings
 from commonwhy.pipeline.generator import NO_REPEAT_NGRAM
 from commonwhy.pipeline.results import Candidate
 from commonwhy.pipeline.tokens import Tokenizer, encode
+
+
+def source_tokens(tokenizer: Tokenizer, texts: list[str]) -> list[list[str]]:
+    batch = encode(tokenizer, texts)
+    return [
+        tokenizer.convert_ids_to_tokens(ids[mask.bool()].tolist())
+        for ids, mask in zip(batch["input_ids"], batch["attention_mask"], strict=True)
+    ]
+
+
+def search_options(settings: GeneratorSettings) -> dict[str, Any]:
+    return {
+        "beam_size": settings.beams,
+        "num_hypotheses": settings.beams,
+        "max_decoding_length": settings.max_new_tokens,
+        "no_repeat_ngram_size": NO_REPEAT_NGRAM,
+        "disable_unk": True,
+        "return_scores": True,
+    }
 
 
 class Int8BeamSearch:
@@ -27,19 +47,8 @@ class Int8BeamSearch:
             ) from error
 
     def search(self, texts: list[str]) -> list[list[Candidate]]:
-        batch = encode(self._tokenizer, texts)
-        sources = [
-            self._tokenizer.convert_ids_to_tokens(ids[mask.bool()].tolist())
-            for ids, mask in zip(batch["input_ids"], batch["attention_mask"], strict=True)
-        ]
         results = self._translator.translate_batch(
-            sources,
-            beam_size=self._settings.beams,
-            num_hypotheses=self._settings.beams,
-            max_decoding_length=self._settings.max_new_tokens,
-            no_repeat_ngram_size=NO_REPEAT_NGRAM,
-            disable_unk=True,
-            return_scores=True,
+            source_tokens(self._tokenizer, texts), **search_options(self._settings)
         )
         return [
             [

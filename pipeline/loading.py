@@ -1,52 +1,124 @@
 """Build each stage of a system from its card."""
 
 import threading
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import torch
 
 from commonwhy.pipeline import hub
-from commonwhy.pipeline.cards import ConceptorSettings, GeneratorSettings, Stage, ValidatorSettings
-from commonwhy.pipeline.catalog import SystemSpec
+from commonwhy.pipeline.cards import (
+    Card,
+    ConceptorSettings,
+    GeneratorSettings,
+    HeadSettings,
+    NliSettings,
+)
 from commonwhy.pipeline.conceptor import MaskedConceptor
 from commonwhy.pipeline.conversion import converted_generator
-from commonwhy.pipeline.generator import BeamGenerator, TorchBeamSearch
+from commonwhy.pipeline.deberta import trim_relative_positions
+from commonwhy.pipeline.generator import BeamGenerator, BeamSearch, TorchBeamSearch
+from commonwhy.pipeline.int8_linear import has_int8, quantise_layers
 from commonwhy.pipeline.int8_search import Int8BeamSearch
-from commonwhy.pipeline.models import load_trained
-from commonwhy.pipeline.stages import Conceptor, Generator, Validator
+from commonwhy.pipeline.models import Model, load_base, load_trained, ready_on
+from commonwhy.pipeline.nli import NliScorer, NliValidator
+from commonwhy.pipeline.shared_base import SharedBase
+from commonwhy.pipeline.stages import Conceptor, Generator, Scorer, Validator
 from commonwhy.pipeline.tokens import load_tokenizer
-from commonwhy.pipeline.validator import NliValidator
+
+if TYPE_CHECKING:
+    from commonwhy.pipeline.markchom.embedding import Embedder
+    from commonwhy.pipeline.markchom.preprocessing import Preprocessor
 
 # transformers patches torch while it loads a model, so two loads must not overlap.
 _LOADING = threading.Lock()
 
 
-def load_stage(
-    spec: SystemSpec, stage: Stage, device: torch.device, report: hub.Report
-) -> Validator | Conceptor | Generator:
-    card, folder = spec.cards[stage], spec.folder / stage
-    base_folder, converted = prepare_stage(spec, stage, device, report)
-    report(f"Loading {card.base_model}")
-    with _LOADING:
-        tokenizer = load_tokenizer(base_folder)
-        if converted and isinstance(card.settings, GeneratorSettings):
-            return BeamGenerator(Int8BeamSearch(converted, tokenizer, card.settings), card.settings)
-        model = load_trained(folder, card, base_folder, device)
-    match card.settings:
-        case ValidatorSettings() as settings:
-            return NliValidator(model, tokenizer, settings)
-        case ConceptorSettings() as settings:
-            return MaskedConceptor(model, tokenizer, settings)
-        case GeneratorSettings() as settings:
-            return BeamGenerator(TorchBeamSearch(model, tokenizer, settings), settings)
+@dataclass(frozen=True)
+class Prepared:
+    """The folders that a stage needs beside its own."""
+
+    base: Path
+    converted: Path | None = None
+    name_model: Path | None = None
 
 
-def prepare_stage(
-    spec: SystemSpec, stage: Stage, device: torch.device, report: hub.Report
-) -> tuple[Path, Path | None]:
-    """Download the base model and, for a generator on the CPU, convert it. Return both folders."""
-    card = spec.cards[stage]
-    base_folder = hub.fetch(card.base_model, card.base_revision, report)
-    if stage != "generator" or device.type != "cpu":
-        return base_folder, None
-    return base_folder, converted_generator(spec.folder / stage, card, base_folder, report)
+def prepare_stage(folder: Path, card: Card, device: torch.device, report: hub.Report) -> Prepared:
+    """Download the stage's models and, for a generator on the CPU, convert it."""
+    base, settings = hub.fetch(card.base_model, card.base_revision, report), card.settings
+    if isinstance(settings, HeadSettings):
+        name_model = hub.fetch(settings.name_model, settings.name_model_revision, report)
+        return Prepared(base, name_model=name_model)
+    if settings.stage == "generator" and device.type == "cpu":
+        return Prepared(base, converted_generator(folder, card, base, report))
+    return Prepared(base)
+
+
+class Loader:
+    """Loads stages onto one device. A validator and a scorer share the models under them.
+
+    With `plain`, each stage is a model of its own in fp32, just as transformers runs it.
+    """
+
+    def __init__(self, device: torch.device, plain: bool = False) -> None:
+        self.device, self._plain = device, plain
+        self._shared_base = cache(self._load_shared_base)
+        self._embedding = cache(self._load_embedding)
+
+    def load(
+        self, folder: Path, card: Card, report: hub.Report
+    ) -> Validator | Conceptor | Generator | Scorer:
+        prepared = prepare_stage(folder, card, self.device, report)
+        report(f"Loading {card.base_model}")
+        with _LOADING:
+            tokenizer = load_tokenizer(prepared.base)
+            match card.settings:
+                case NliSettings() as settings:
+                    stage = NliValidator if settings.stage == "validator" else NliScorer
+                    return stage(self._nli_model(folder, card, prepared.base), tokenizer, settings)
+                case HeadSettings() as settings:
+                    # sentence-transformers takes seconds to import, and only these stages need it.
+                    from commonwhy.pipeline.markchom.stage import HeadStage
+
+                    shared = self._embedding(prepared.name_model, prepared.base)
+                    return HeadStage(folder, settings.pooling, *shared)
+                case ConceptorSettings() as settings:
+                    model = self._placed(load_trained(folder, card, prepared.base))
+                    return MaskedConceptor(model, tokenizer, settings)
+                case GeneratorSettings() as settings:
+                    search: BeamSearch
+                    if prepared.converted and not self._plain:
+                        search = Int8BeamSearch(prepared.converted, tokenizer, settings)
+                    else:
+                        model = self._placed(load_trained(folder, card, prepared.base))
+                        search = TorchBeamSearch(model, tokenizer, settings)
+                    return BeamGenerator(search, settings)
+
+    def _placed(self, model: Model) -> Model:
+        if self._plain:
+            return model.to(self.device).eval()
+        trim_relative_positions(model)
+        if has_int8(self.device):
+            quantise_layers(model)
+        return ready_on(model, self.device)
+
+    def _nli_model(self, folder: Path, card: Card, base: Path) -> Model:
+        if self._plain:
+            return self._placed(load_trained(folder, card, base))
+        return self._shared_base(base).with_adapter(folder)
+
+    def _load_shared_base(self, base: Path) -> SharedBase:
+        return SharedBase(self._placed(load_base("validator", base)))
+
+    def _load_embedding(self, name_model: Path, base: Path) -> "tuple[Preprocessor, Embedder]":
+        from commonwhy.pipeline.markchom.embedding import Embedder
+        from commonwhy.pipeline.markchom.preprocessing import Preprocessor
+
+        names = ready_on(load_base("named-entity model", name_model), self.device)
+        encoder = ready_on(load_base("sentence encoder", base), self.device)
+        return (
+            Preprocessor(names, load_tokenizer(name_model)),
+            Embedder(encoder, load_tokenizer(base)),
+        )

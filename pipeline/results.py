@@ -36,6 +36,22 @@ class Query:
 
 
 @dataclass(frozen=True)
+class Reason:
+    """A scorer's input: a text that may show why the statement is against common sense."""
+
+    statement: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Reasons weighed against each other. The probabilities are in their order and sum to 1."""
+
+    index: int
+    probabilities: tuple[float, ...]
+
+
+@dataclass(frozen=True)
 class Candidate:
     text: str
     score: float
@@ -45,6 +61,7 @@ class Candidate:
 class Generation:
     explanation: str
     candidates: tuple[Candidate, ...] | None
+    convincing: bool | None = None  # None where nothing picked.
 
 
 @dataclass(frozen=True)

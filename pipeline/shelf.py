@@ -2,11 +2,12 @@
 
 import logging
 import threading
-import time
+from collections.abc import Collection
 
 from commonwhy.core.errors import UserError
+from commonwhy.pipeline.cards import STAGES, Stage
 from commonwhy.pipeline.catalog import NAMED_SYSTEMS, find_system
-from commonwhy.pipeline.system import Report, Runtime, System
+from commonwhy.pipeline.system import Report, Runtime, StageStatus, System
 
 
 class Shelf:
@@ -18,7 +19,6 @@ class Shelf:
         self.systems: dict[str, System] = {}
         for spec in specs:
             self.systems.setdefault(spec.name, System(spec, runtime))
-        self._loaders: dict[str, threading.Thread] = {}
         self._lock = threading.Lock()
 
     def get(self, name: str) -> System:
@@ -26,35 +26,31 @@ class Shelf:
             raise UserError(f"There is no system {name!r} here.")
         return self.systems[name]
 
-    def start_loading(self, name: str) -> None:
-        """Load what the system lacks, trying again what failed before."""
+    def start_loading(self, name: str, stages: Collection[Stage] = STAGES) -> None:
+        """Load those of the stages that the system has, trying again what failed before."""
         system = self.get(name)
         with self._lock:
-            if name in self._loaders and self._loaders[name].is_alive():
-                return
-            system.forget_failures()
-            self._loaders[name] = threading.Thread(target=_load, args=[system], daemon=True)
-            self._loaders[name].start()
+            due = [
+                stage
+                for stage, status in system.status.items()
+                if stage in stages and status.state in ("idle", "failed")
+            ]
+            system.status.update(dict.fromkeys(due, StageStatus("waiting")))
+        if due:
+            threading.Thread(target=_load, args=[system, due], daemon=True).start()
 
-    def ready_to_generate(self, name: str, report: Report) -> System:
-        """Wait for the stages that a study needs, passing on how their loading goes."""
+    def ready(self, name: str, stages: Collection[Stage], report: Report) -> System:
+        """Wait for those of the stages that the system has, passing on how their loading goes."""
+        self.start_loading(name, stages)
         system = self.get(name)
-        system.require("generator")
-        self.start_loading(name)
-        for stage in system.spec.cards.keys() - {"validator"}:
-            while (status := system.status[stage]).state in ("waiting", "loading"):
-                busy = (
-                    found.message for found in system.status.values() if found.state == "loading"
-                )
-                report(next(busy, "Starting"))
-                time.sleep(0.5)
-            if status.state == "failed":
-                raise UserError(status.message)
+        for stage in filter(system.has, stages):
+            for message in system.loading_messages(stage):
+                report(message)
         return system
 
 
-def _load(system: System) -> None:
-    for stage in system.spec.cards:
+def _load(system: System, stages: list[Stage]) -> None:
+    for stage in stages:
         try:
             system.load(stage)
         except UserError as error:

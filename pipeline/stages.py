@@ -3,11 +3,15 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from commonwhy.pipeline.results import Extraction, Generation, Query
+from commonwhy.pipeline.results import Extraction, Generation, Query, Reason
 
 
 class Validator(Protocol):
-    def nonsense_probabilities(self, statements: Sequence[str]) -> list[float]: ...
+    def nonsense_logits(self, statements: Sequence[str]) -> list[float]: ...
+
+
+class Scorer(Protocol):
+    def reason_logits(self, reasons: Sequence[Reason]) -> list[float]: ...
 
 
 class Conceptor(Protocol):

@@ -1,41 +1,67 @@
 """A system at work: its stages load once, on first need, and run one call at a time."""
 
 import threading
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-from commonwhy.core.errors import UserError
-from commonwhy.core.statements import check_statement
-from commonwhy.pipeline.cards import Stage
+from scipy.special import expit, softmax
+
+from commonwhy.core.errors import ModelUnavailableError, UserError
+from commonwhy.core.statements import check_reasons, check_statement
+from commonwhy.pipeline.cards import GeneratorSettings, Stage
 from commonwhy.pipeline.catalog import SystemSpec
 from commonwhy.pipeline.concept_choice import DEFAULT_K, check_concepts, check_k
-from commonwhy.pipeline.results import Concept, Explanation, Extraction, Generation, Query
-from commonwhy.pipeline.stages import Conceptor, Generator, Validator
+from commonwhy.pipeline.picking import Selection, best_of, check_selection, picking_scores
+from commonwhy.pipeline.results import (
+    Candidate,
+    Choice,
+    Concept,
+    Explanation,
+    Extraction,
+    Generation,
+    Query,
+    Reason,
+)
+from commonwhy.pipeline.stages import Conceptor, Generator, Scorer, Validator
+
+if TYPE_CHECKING:
+    from commonwhy.pipeline.loading import Loader
 
 Report = Callable[[str], None]
 
 
 @dataclass(frozen=True)
 class StageStatus:
-    state: Literal["waiting", "loading", "ready", "failed"] = "waiting"
+    state: Literal["idle", "waiting", "loading", "ready", "failed"] = "idle"
     message: str = ""
+
+    @property
+    def busy(self) -> bool:
+        return self.state in ("waiting", "loading")
 
 
 class Runtime:
     """Loads stages onto a device. torch is imported only when that is first asked for."""
 
-    def __init__(self, device: str = "auto") -> None:
-        self._device = device
-        self.device_name: str | None = None
+    def __init__(self, device: str = "auto", plain: bool = False) -> None:
+        self._device, self._plain = device, plain
+        self._loader: Loader | None = None
+        self._lock = threading.Lock()
+
+    @property
+    def device_name(self) -> str | None:
+        return str(self._loader.device) if self._loader else None
 
     def load(self, spec: SystemSpec, stage: Stage, report: Report) -> Any:
-        from commonwhy.pipeline.devices import choose_device
-        from commonwhy.pipeline.loading import load_stage
+        with self._lock:
+            if self._loader is None:
+                from commonwhy.pipeline.devices import choose_device
+                from commonwhy.pipeline.loading import Loader
 
-        device = choose_device(self._device)
-        self.device_name = str(device)
-        return load_stage(spec, stage, device, report)
+                self._loader = Loader(choose_device(self._device), self._plain)
+        return self._loader.load(spec.folder / stage, spec.cards[stage], report)
 
 
 class System:
@@ -49,14 +75,21 @@ class System:
     def has(self, stage: Stage) -> bool:
         return stage in self.spec.cards
 
+    @property
+    def picks(self) -> bool:
+        """Whether it can weigh its generator's candidates."""
+        card = self.spec.cards.get("generator")
+        offered = card and isinstance(card.settings, GeneratorSettings) and card.settings.picks
+        return bool(offered) and self.has("validator") and self.has("scorer")
+
+    @property
+    def writing_stages(self) -> list[Stage]:
+        """Those that an explanation without a verdict needs."""
+        return [s for s in self.spec.cards if self.picks or s in ("conceptor", "generator")]
+
     def require(self, stage: Stage) -> None:
         if not self.has(stage):
             raise UserError(f"The system {self.spec.name} has no {stage}.")
-
-    def forget_failures(self) -> None:
-        for stage, status in self.status.items():
-            if status.state == "failed":
-                self.status[stage] = StageStatus()
 
     def load(self, stage: Stage) -> Any:
         """The stage, loaded. A load that failed is tried again at the next call."""
@@ -75,14 +108,45 @@ class System:
                 except Exception as error:
                     self.status[stage] = StageStatus("failed", str(error))
                     raise
-                self.status[stage] = StageStatus("ready")
+            self.status[stage] = StageStatus("ready")
         return self._stages[stage]
 
+    def loading_messages(self, stage: Stage) -> Iterator[str]:
+        """Wait while another thread loads the stage, saying how that goes. Raise if it fails."""
+        while (status := self.status[stage]).busy:
+            under_way = (
+                found.message for found in self.status.values() if found.state == "loading"
+            )
+            yield status.message or next(under_way, "Starting")
+            time.sleep(0.5)
+        if status.state == "failed":
+            raise ModelUnavailableError(status.message)
+
     def validate(self, statements: Sequence[str]) -> list[float]:
+        """The probability that each statement is against common sense."""
+        return [float(expit(logit)) for logit in self._nonsense_logits(statements)]
+
+    def compare(self, pairs: Sequence[tuple[str, str]]) -> list[Choice]:
+        """Which statement of each pair is against common sense, given that just one is."""
+        logits = self._nonsense_logits([text for pair in pairs for text in pair])
+        return [_choice(logits[start : start + 2]) for start in range(0, len(logits), 2)]
+
+    def choose(self, questions: Sequence[tuple[str, Sequence[str]]]) -> list[Choice]:
+        """Which of its reasons shows why each statement is against common sense."""
+        grouped = [
+            [Reason(check_statement(statement), text) for text in check_reasons(reasons)]
+            for statement, reasons in questions
+        ]
+        scorer: Scorer = self.load("scorer")
+        with self._running:
+            logits = iter(scorer.reason_logits([reason for group in grouped for reason in group]))
+        return [_choice([next(logits) for _ in group]) for group in grouped]
+
+    def _nonsense_logits(self, statements: Sequence[str]) -> list[float]:
         checked = [check_statement(text) for text in statements]
         validator: Validator = self.load("validator")
         with self._running:
-            return validator.nonsense_probabilities(checked)
+            return validator.nonsense_logits(checked)
 
     def extract(
         self, statements: Sequence[str], k: int = DEFAULT_K, template: int | None = None
@@ -94,6 +158,7 @@ class System:
             return conceptor.extract(checked, k, template)
 
     def generate(self, queries: Sequence[Query]) -> list[Generation]:
+        """The first beam, and any candidates for `pick`."""
         checked = [
             Query(check_statement(query.statement), check_concepts(query.concepts))
             for query in queries
@@ -102,6 +167,18 @@ class System:
         with self._running:
             return generator.generate(checked)
 
+    def pick(self, statements: Sequence[str], drafts: Sequence[Generation]) -> list[Generation]:
+        grouped = [[found.text for found in draft.candidates or ()] for draft in drafts]
+        pairs = zip(statements, grouped, strict=True)
+        scores = iter(self.rate([Reason(text, one) for text, group in pairs for one in group]))
+        return [best_of([Candidate(text, next(scores)) for text in group]) for group in grouped]
+
+    def rate(self, reasons: Sequence[Reason]) -> list[float]:
+        """The picking score of anyone's explanations."""
+        validator, scorer = self.load("validator"), self.load("scorer")
+        with self._running:
+            return picking_scores(reasons, validator, scorer)
+
     def explain(
         self,
         statements: Sequence[str],
@@ -109,8 +186,10 @@ class System:
         template: int | None = None,
         concepts: Sequence[str] | None = None,
         verdicts: bool = True,
+        select: Selection = "scorer",
     ) -> list[Explanation]:
         """Run every stage that the system has. Given concepts take the conceptor's place."""
+        check_selection(select)
         texts = [check_statement(text) for text in statements]
         nothing = [None] * len(texts)
         prompts: Sequence[str | None] = nothing
@@ -127,7 +206,10 @@ class System:
             for text, found in zip(texts, chosen, strict=True)
         ]
         probabilities = self.validate(texts) if verdicts and self.has("validator") else nothing
-        generations = self.generate(queries) if self.has("generator") else nothing
+        generations: Sequence[Generation | None] = nothing
+        if self.has("generator"):
+            drafts = self.generate(queries)
+            generations = self.pick(texts, drafts) if self.picks and select == "scorer" else drafts
         return [
             Explanation(
                 statement=text,
@@ -142,3 +224,7 @@ class System:
                 texts, probabilities, prompts, chosen, generations, strict=True
             )
         ]
+
+
+def _choice(logits: list[float]) -> Choice:
+    return Choice(logits.index(max(logits)), tuple(softmax(logits).tolist()))

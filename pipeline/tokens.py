@@ -15,7 +15,6 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 MAX_TOKENS = 512
-_BATCH_SIZE = 32
 
 
 def load_tokenizer(folder: Path) -> Tokenizer:
@@ -37,7 +36,7 @@ def as_plain_text(text: str) -> str:
     return " ".join(spaced.split())
 
 
-def encode(tokenizer: Tokenizer, texts: Sequence[str]) -> Any:
+def encode(tokenizer: Tokenizer, texts: Sequence[str | tuple[str, str]]) -> Any:
     """A padded batch. Text that is too long is refused, never cut."""
     batch = tokenizer(list(texts), padding=True, return_tensors="pt", verbose=False)
     length = batch["input_ids"].shape[1]
@@ -53,11 +52,12 @@ def map_by_length(
     run: Callable[[list[Item]], Sequence[Result]],
     items: Sequence[Item],
     length: Callable[[Item], int],
+    batch_size: int = 32,
 ) -> list[Result]:
     """Run batches of like length, which need little padding, and keep the items' order."""
     order = sorted(range(len(items)), key=lambda index: length(items[index]))
     results: dict[int, Result] = {}
-    for start in range(0, len(order), _BATCH_SIZE):
-        batch = order[start : start + _BATCH_SIZE]
+    for start in range(0, len(order), batch_size):
+        batch = order[start : start + batch_size]
         results.update(zip(batch, run([items[index] for index in batch]), strict=True))
     return [results[index] for index in range(len(items))]

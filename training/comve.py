@@ -1,19 +1,24 @@
 """Read ComVE (SemEval-2020 Task 4) from a folder laid out like the official repository."""
 
 import csv
+import hashlib
+import json
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import Literal
 
 from commonwhy.core.errors import UserError, first_line, name_some
 from commonwhy.core.statements import Statement
 
-Split = Literal["train", "dev", "test"]
+Split = Literal["train", "dev", "test", "trial"]
+OPTION_LABELS = "ABCDE"
 
-_FILES: dict[Split, tuple[str, str]] = {
+_FILES: dict[str, tuple[str, str]] = {
     "train": ("Training  Data/subtask{}_data_all.csv", "Training  Data/subtask{}_answers_all.csv"),
     "dev": ("Dev Data/subtask{}_dev_data.csv", "Dev Data/subtask{}_gold_answers.csv"),
     "test": ("Test Data/subtask{}_test_data.csv", "Test Data/subtask{}_gold_answers.csv"),
+    "trial": ("Trial Data/task{}_trial_data.csv", "Trial Data/task{}_trial_answer.csv"),
 }
 
 
@@ -24,6 +29,21 @@ class Pair:
     id: str
     nonsense: str
     sensible: str
+    label: int = 0  # Where the nonsense stands in the task's file.
+
+    @property
+    def as_filed(self) -> tuple[str, str]:
+        return (self.sensible, self.nonsense) if self.label else (self.nonsense, self.sensible)
+
+
+@dataclass(frozen=True)
+class Question:
+    """An item of subtask B."""
+
+    id: str
+    statement: str
+    options: tuple[str, ...]
+    answer: int
 
 
 class Comve:
@@ -36,8 +56,32 @@ class Comve:
         for item_id, statements, (label, *_) in self._items("A", split, columns=2):
             if label not in ("0", "1"):
                 raise UserError(f"ComVE's {split} label for id {item_id} is {label!r}, not 0 or 1.")
-            pairs.append(Pair(item_id, statements[int(label)], statements[1 - int(label)]))
+            index = int(label)
+            pairs.append(Pair(item_id, statements[index], statements[1 - index], index))
         return pairs
+
+    def questions(self, split: Split) -> list[Question]:
+        """Empty options are left out, and so is an item whose answer is empty."""
+        questions = []
+        for item_id, (statement, *options), (label, *_) in self._items("B", split, columns=4):
+            if label not in ("A", "B", "C"):
+                raise UserError(f"ComVE's {split} label for id {item_id} is {label!r}, not A to C.")
+            kept = [index for index, option in enumerate(options) if option]
+            if (answer := OPTION_LABELS.index(label)) in kept:
+                texts = tuple(options[index] for index in kept)
+                questions.append(Question(item_id, statement, texts, kept.index(answer)))
+        return questions
+
+    def fingerprint(self) -> str:
+        """Tells this data from any other, and from itself with the trial split."""
+        digest = hashlib.sha256()
+        for split, subtask in product(("train", "dev", "test"), "ABC"):
+            for name in _FILES[split]:
+                digest.update(json.dumps(_rows(self._folder / name.format(subtask))).encode())
+        return f"ComVE {digest.hexdigest()[:16]}{' with trial' * self.has_trial()}"
+
+    def has_trial(self) -> bool:
+        return (self._folder / _FILES["trial"][0].format("A")).exists()
 
     def statements(self, split: Split) -> list[Statement]:
         """The items of subtask C: a statement against common sense, and its references."""

@@ -47,7 +47,9 @@ class ConceptorTask:
     def evaluate(self) -> tuple[float, dict[str, float], ConceptorSettings]:
         extractions = self._conceptor.extract([statement.text for statement in self._dev], k=3)
         ranked = [[concept.text for concept in found.concepts] for found in extractions]
-        at_1, at_3 = (concept_precision([top[:k] for top in ranked], self._dev) for k in (1, 3))
+        at_1, at_3 = (
+            concept_precision([top[:k] for top in ranked], self._dev).value for k in (1, 3)
+        )
         figures = {
             "precision_at_1": round(at_1, 2),
             "precision_at_3": round(at_3, 2),

@@ -74,7 +74,7 @@ class GeneratorTask:
         bleu = official_bleu(
             [generation.explanation for generation in written],
             [references for _, references in self._dev],
-        )
+        ).value
         return bleu, {"bleu": round(bleu, 2), **counted}, self._settings
 
 

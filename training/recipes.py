@@ -7,9 +7,10 @@ from commonwhy.core.errors import UserError
 from commonwhy.pipeline.cards import (
     ConceptorSettings,
     GeneratorSettings,
+    HeadSettings,
+    NliSettings,
     Settings,
     Stage,
-    ValidatorSettings,
 )
 
 
@@ -43,16 +44,27 @@ class Recipe:
 _DEBERTA = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
 _BERT = "google-bert/bert-base-uncased"
 _T5 = "google-t5/t5-small"
+_HEAD_STAGES: tuple[Literal["validator", "scorer"], ...] = ("validator", "scorer")
 
 RECIPES = (
     Recipe(
         "best",
         _DEBERTA,
-        ValidatorSettings(),
+        NliSettings(stage="validator"),
         Lora(top_share=0.5),
         batch_size=16,
         learning_rate=4e-4,
         evaluations=2,
+        dev_size=None,
+    ),
+    Recipe(
+        "best",
+        _DEBERTA,
+        NliSettings(stage="scorer"),
+        Lora(top_share=0.5),
+        batch_size=16,
+        learning_rate=5e-4,
+        evaluations=1,
         dev_size=None,
     ),
     Recipe(
@@ -122,6 +134,22 @@ RECIPES = (
         learning_rate=1e-3,
         epochs=3,
         dev_size=None,
+    ),
+    # Markchom et al., section 4, which is cheap enough for a CPU. It names no batch size or rate.
+    *(
+        Recipe(
+            name,
+            "sentence-transformers/bert-base-nli-mean-tokens",
+            HeadSettings(stage=stage, pooling="mean", name_model="dslim/bert-base-NER"),
+            None,
+            batch_size=128,
+            learning_rate=1e-3,
+            epochs=20,
+            evaluations=0,
+            dev_size=None,
+        )
+        for name in ("cpu", "paper")
+        for stage in _HEAD_STAGES
     ),
 )
 

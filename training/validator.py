@@ -4,18 +4,20 @@ import random
 import re
 from collections.abc import Sequence
 
+import numpy as np
 import torch
-from sklearn.linear_model import LogisticRegression
+from scipy.special import expit
 from torch.nn.functional import softplus
 
 from commonwhy.core.statements import Statement
-from commonwhy.pipeline.cards import Card, ValidatorSettings
+from commonwhy.pipeline.cards import Card, NliSettings
 from commonwhy.pipeline.models import Model
+from commonwhy.pipeline.nli import NliValidator
 from commonwhy.pipeline.tokens import Tokenizer
-from commonwhy.pipeline.validator import NliValidator
 from commonwhy.training.comve import Comve, Pair
 from commonwhy.training.metrics.calibration import expected_calibration_error
 from commonwhy.training.negation import affirmed, negated
+from commonwhy.training.platt import fit_platt
 from commonwhy.training.run import Run, train
 from commonwhy.training.sampling import training_share
 
@@ -33,7 +35,7 @@ class ValidatorTask:
     ) -> None:
         self.examples = examples
         self._dev, self._tokenizer = dev, tokenizer
-        self._validator = NliValidator(model, tokenizer, ValidatorSettings())
+        self._validator = NliValidator(model, tokenizer, NliSettings(stage="validator"))
 
     def length(self, example: Pair) -> int:
         texts = (example.nonsense, example.sensible)
@@ -45,23 +47,21 @@ class ValidatorTask:
         pairwise = softplus(sensible - nonsense).mean()
         return pairwise + torch.cat([softplus(-nonsense), softplus(sensible)]).mean()
 
-    def evaluate(self) -> tuple[float, dict[str, float], ValidatorSettings]:
-        scores = self._validator.scores(_texts(self._dev))
-        nonsense, sensible = scores.chunk(2)
-        labels = [1] * len(nonsense) + [0] * len(sensible)
-        features = scores.unsqueeze(1).numpy()
-        platt = LogisticRegression().fit(features, labels)
-        pairs = 100 * (nonsense > sensible).double().mean().item()
-        singles = 100 * float(platt.score(features, labels))
-        error = expected_calibration_error(platt.predict_proba(features)[:, 1], labels)
+    def evaluate(self) -> tuple[float, dict[str, float], NliSettings]:
+        scores = self._validator.nonsense_logits(_texts(self._dev))
+        labels = [1] * len(self._dev) + [0] * len(self._dev)
+        scale, shift = fit_platt(scores, labels)
+        probabilities = expit(np.array(scores) * scale + shift)
+        nonsense, sensible = np.split(np.array(scores), 2)
+        pairs = 100 * float(np.mean(nonsense > sensible))
+        singles = 100 * float(np.mean((probabilities > 0.5) == labels))
         figures = {
             "pair_accuracy": round(pairs, 2),
             "single_accuracy": round(singles, 2),
-            "calibration_error": round(error, 4),
+            "calibration_error": round(expected_calibration_error(probabilities, labels), 4),
             "pairs": len(self._dev),
         }
-        settings = ValidatorSettings(scale=platt.coef_.item(), shift=platt.intercept_.item())
-        return pairs + singles, figures, settings
+        return pairs + singles, figures, NliSettings(stage="validator", scale=scale, shift=shift)
 
 
 def _texts(pairs: Sequence[Pair]) -> list[str]:

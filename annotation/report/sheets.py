@@ -1,6 +1,7 @@
 """The tables of an export, each as a header and its rows."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import astuple, fields
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
@@ -9,7 +10,7 @@ import pandas as pd
 from sqlalchemy import Connection, select
 
 from commonwhy.annotation.records import CRITERIA
-from commonwhy.annotation.report.figures import Analysis, Rate
+from commonwhy.annotation.report.figures import Analysis, AnnotatorRow, Rate, Report
 from commonwhy.annotation.report.snapshot import Snapshot
 from commonwhy.annotation.schema import history
 
@@ -52,6 +53,20 @@ def differences_sheet(analysis: Analysis) -> Sheet:
             for gap in analysis.differences
         ],
     )
+
+
+def agreement_sheet(analysis: Analysis) -> Sheet:
+    return Sheet(
+        ["criterion", "shared", "alpha", "ac1", "raw"],
+        [
+            [name, one.shared, one.alpha, one.ac1, one.raw]
+            for name, one in analysis.agreement.items()
+        ],
+    )
+
+
+def annotators_sheet(report: Report) -> Sheet:
+    return Sheet([column.name for column in fields(AnnotatorRow)], map(astuple, report.annotators))
 
 
 def judgments_sheet(snapshot: Snapshot) -> Sheet:

@@ -5,7 +5,9 @@ import sys
 import typer
 
 from commonwhy.cli import data, study
-from commonwhy.cli.explain import explain, validate
+from commonwhy.cli.bench import bench
+from commonwhy.cli.explain import choose, explain, validate
+from commonwhy.cli.reproduce import reproduce
 from commonwhy.cli.score import score
 from commonwhy.cli.serve import password, serve
 from commonwhy.cli.train import train
@@ -18,7 +20,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (serve, explain, validate, score, train, password):
+for command in (serve, explain, validate, choose, score, train, reproduce, bench, password):
     app.command()(command)
 app.add_typer(data.app, name="data")
 app.add_typer(study.app, name="study")

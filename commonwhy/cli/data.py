@@ -41,7 +41,7 @@ def models(
     for spec in [find_system(name) for name in system or NAMED_SYSTEMS]:
         for stage, card in spec.cards.items():
             try:
-                prepare_stage(spec, stage, chosen_device, Announcer())
+                prepare_stage(spec.folder / stage, card, chosen_device, Announcer())
                 print(f"{spec.name} {stage}: {card.base_model} is ready.")
             except ModelUnavailableError as error:
                 print(f"Error: {error}", file=sys.stderr)

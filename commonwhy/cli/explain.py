@@ -1,9 +1,10 @@
-"""`commonwhy explain` and `commonwhy validate`."""
+"""`commonwhy explain`, `validate` and `choose`."""
 
 import json
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,14 +13,14 @@ import typer
 from commonwhy.cli.options import Device, Json, SystemName
 from commonwhy.cli.systems import open_system
 from commonwhy.core.errors import UserError
-from commonwhy.core.text import counted
 from commonwhy.pipeline.concept_choice import DEFAULT_K, check_k
 from commonwhy.pipeline.results import Explanation
 from commonwhy.pipeline.templates import check_template
+from commonwhy.pipeline.verdicts import WORDING, verdict
 
 if TYPE_CHECKING:
-    from commonwhy.batch import Job
-    from commonwhy.files.tables import Table
+    from commonwhy.batch.jobs import Job
+    from commonwhy.pipeline.system import System
 
 
 class OutputFormat(StrEnum):
@@ -27,9 +28,15 @@ class OutputFormat(StrEnum):
     COMVE = "comve"
 
 
+class Select(StrEnum):
+    SCORER = "scorer"
+    FIRST = "first"
+
+
 Format = Annotated[
     OutputFormat, typer.Option("--format", help="comve writes the task's submission file.")
 ]
+Output = Annotated[Path, typer.Option(help="Where the results go.")]
 
 
 def explain(
@@ -40,6 +47,9 @@ def explain(
     concepts: Annotated[
         str | None, typer.Option(help="Your own concepts, separated by commas.")
     ] = None,
+    select: Annotated[
+        Select, typer.Option(help="first skips the picking among candidates, and is faster.")
+    ] = Select.SCORER,
     as_json: Json = False,
     input_path: Annotated[
         Path | None, typer.Option("--input", help="A file of statements.")
@@ -54,20 +64,23 @@ def explain(
         check_template(template)
     if text is not None and not (input_path or output):
         given = None if concepts is None else concepts.split(",")
-        (found,) = open_system(system, device).explain([text], k, template, given)
+        opened = open_system(system, device)
+        (found,) = opened.explain([text], k, template, given, select=select.value)
         print(json.dumps(found.as_dict(), indent=2) if as_json else _describe(found))
     elif text is None and input_path and output:
-        from commonwhy.batch import explaining
-        from commonwhy.files.statements import STATEMENTS
-        from commonwhy.files.tables import read_table
+        from commonwhy.batch.jobs import explaining
 
         if concepts is not None or as_json:
             raise UserError("--concepts and --json are for one statement, not for --input.")
-        opened, submission = open_system(system, device), output_format is OutputFormat.COMVE
-        if submission:
-            opened.require("generator")
-        job = explaining(opened, k, template, verdicts=not submission)
-        _write(read_table(input_path, STATEMENTS), job, input_path, output, output_format)
+        submission = output_format is OutputFormat.COMVE
+        _run_file(
+            lambda opened: explaining(input_path, opened, k, template, select.value, submission),
+            system,
+            device,
+            input_path,
+            output,
+            submission,
+        )
     else:
         raise UserError("Give either a statement, or both --input and --output.")
 
@@ -76,28 +89,40 @@ def validate(
     input_path: Annotated[
         Path, typer.Option("--input", help="Pairs (sent0, sent1) or single statements.")
     ],
-    output: Annotated[Path, typer.Option(help="Where the results go.")],
+    output: Output,
     system: SystemName = "best",
     output_format: Format = OutputFormat.CSV,
     device: Device = "auto",
 ) -> None:
     """Find the statement against common sense in each pair, or rate single statements."""
-    from commonwhy.batch import validating
-    from commonwhy.files.statements import STATEMENTS_OR_PAIRS
-    from commonwhy.files.tables import read_table
+    from commonwhy.batch.jobs import validating
 
-    table = read_table(input_path, STATEMENTS_OR_PAIRS)
-    pairs = table.has("sent0") and table.has("sent1")
-    if output_format is OutputFormat.COMVE and not pairs:
-        raise UserError("--format comve needs pairs, in the columns sent0 and sent1.")
-    _write(table, validating(open_system(system, device), pairs), input_path, output, output_format)
+    submission = output_format is OutputFormat.COMVE
+    job = partial(validating, input_path, submission=submission)
+    _run_file(job, system, device, input_path, output, submission)
+
+
+def choose(
+    input_path: Annotated[
+        Path, typer.Option("--input", help="statement, then reason1 up to reason5 or OptionA to E.")
+    ],
+    output: Output,
+    system: SystemName = "best",
+    output_format: Format = OutputFormat.CSV,
+    device: Device = "auto",
+) -> None:
+    """Choose the reason why each statement is against common sense."""
+    from commonwhy.batch.jobs import choosing
+
+    submission = output_format is OutputFormat.COMVE
+    _run_file(partial(choosing, input_path), system, device, input_path, output, submission)
 
 
 def _describe(found: Explanation) -> str:
     lines = {"Statement": found.statement}
     if (probability := found.nonsense_probability) is not None:
-        verdict = "against common sense" if probability >= 0.5 else "seems to make sense"
-        lines["Verdict"] = f"{verdict} (probability of nonsense {probability:.3f})"
+        wording = WORDING[verdict(probability)]
+        lines["Verdict"] = f"{wording} (probability of nonsense {probability:.3f})"
     if found.prompt:
         lines["Prompt"] = found.prompt
     if found.concepts:
@@ -110,34 +135,26 @@ def _describe(found: Explanation) -> str:
     return "\n".join(f"{label + ':':<13}{value}" for label, value in lines.items())
 
 
-def _write(
-    table: "Table", job: "Job", input_path: Path, output: Path, output_format: OutputFormat
+def _run_file(
+    make_job: Callable[["System"], "Job"],
+    system: str,
+    device: str,
+    input_path: Path,
+    output: Path,
+    submission: bool,
 ) -> None:
     from tqdm import tqdm
 
-    from commonwhy.batch import output_header, run_rows
-    from commonwhy.files.writing import write_csv, write_submission
+    from commonwhy.batch.running import run_job
+    from commonwhy.pipeline.team import join_team
 
+    team = join_team(device)
+    job = make_job(open_system(system, team.device))
     if output.exists() and output.samefile(input_path):
         raise UserError("--output is the input file. Choose another name.")
     if output.suffix.lower() in (".xlsx", ".jsonl", ".json"):
         raise UserError(f"The results are CSV. Name the output {output.stem}.csv.")
-    ids = table.ids()
-    failures: list[str] = []
-
-    def rows() -> Iterator[Sequence[object]]:
-        finished = tqdm(run_rows(table, job), total=len(ids), unit="row", smoothing=0, delay=1)
-        for (results, error), item, row in zip(finished, ids, table.rows, strict=True):
-            if error:
-                failures.append(f"{table.place(row)}: {error}")
-            if output_format is OutputFormat.COMVE:
-                yield item, results[-1]
-            else:
-                yield *([] if table.has("id") else [item]), *row.cells, *results, error
-
-    if output_format is OutputFormat.COMVE:
-        write_submission(output, rows())
-    else:
-        write_csv(output, output_header(table, job), rows())
-    summary = f"Wrote {counted(len(ids), 'row')} to {output}, {len(failures)} with an error."
-    print(*failures, summary, sep="\n", file=sys.stderr)
+    with tqdm(total=len(job.inputs), unit="row", delay=1, disable=bool(team.rank)) as bar:
+        outcome = run_job(job, output, submission, lambda done, _: bar.update(done - bar.n), team)
+    if outcome:
+        print(*outcome.failures, f"Wrote {output}: {outcome}.", sep="\n", file=sys.stderr)

@@ -4,12 +4,12 @@ import json
 from collections.abc import Mapping
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from commonwhy.cli.options import Json
-from commonwhy.core.errors import UserError, name_some
+from commonwhy.cli.options import Device, Json, SystemName
+from commonwhy.cli.systems import open_system
 
 
 class Subtask(StrEnum):
@@ -23,49 +23,44 @@ def score(
     predictions: Annotated[Path, typer.Option(help="A submission file, or our own output.")],
     gold: Annotated[Path, typer.Option(help="The gold answers.")],
     statements: Annotated[
-        Path | None, typer.Option(help="For c: also report the copy baseline and the repeats.")
+        Path | None,
+        typer.Option(help="For c: adds the copy baseline, repeats, bare negations and concepts."),
     ] = None,
+    against: Annotated[
+        Path | None, typer.Option(help="Another system's predictions, for a paired test.")
+    ] = None,
+    picking: Annotated[
+        bool, typer.Option("--picking", help="For c: add the mean picking score of --system.")
+    ] = False,
+    system: SystemName = "best",
     as_json: Json = False,
+    device: Device = "auto",
 ) -> None:
-    """Score predictions: accuracy for subtasks a and b, the official BLEU for c."""
-    from commonwhy.files import statements as files
+    """Score predictions: accuracy for subtasks a and b; BLEU, ROUGE and METEOR for c."""
+    from commonwhy.scoring import score_predictions
 
-    if subtask is Subtask.C:
-        from commonwhy.training.metrics.explanations import score_explanations
-
-        references = files.read_references(gold)
-        written = _aligned(files.read_explanations(predictions), references, predictions, gold)
-        texts = None
-        if statements:
-            by_id = {item.id: item.text for item in files.read_statements(statements)}
-            files.require_ids(references, by_id, statements.name)
-            texts = [by_id[item] for item in references]
-        scores = score_explanations(written, list(references.values()), texts)
-    else:
-        from commonwhy.training.metrics.accuracy import score_labels
-
-        allowed = ("0", "1") if subtask is Subtask.A else ("A", "B", "C")
-        answers = files.read_labels(gold, allowed)
-        labels = _aligned(files.read_labels(predictions, allowed), answers, predictions, gold)
-        scores = score_labels(labels, list(answers.values()))
+    picker = open_system(system, device) if picking else None
+    scores = score_predictions(subtask.value, predictions, gold, statements, against, picker)
     print(json.dumps(scores, indent=2) if as_json else _describe(scores))
 
 
-def _aligned(
-    predicted: Mapping[str, str], answers: Mapping[str, object], predictions: Path, gold: Path
-) -> list[str]:
-    from commonwhy.files.statements import require_ids
+def _describe(scores: Mapping[str, Any]) -> str:
+    from tabulate import tabulate
 
-    require_ids(answers, predicted, predictions.name)
-    if unknown := [item for item in predicted if item not in answers]:
-        raise UserError(f"{predictions.name} has ids that {gold.name} lacks: {name_some(unknown)}.")
-    return [predicted[item] for item in answers]
+    def shown(key: str) -> str:
+        if scores.get(key) is None:
+            return ""
+        interval = scores.get(f"{key}_interval")
+        return f"{scores[key]:.2f}" + (" ({:.2f} to {:.2f})".format(*interval) if interval else "")
 
-
-def _describe(scores: Mapping[str, object]) -> str:
-    def shown(value: object) -> str:
-        if isinstance(value, tuple):
-            return f"{value[0]:.2f} to {value[1]:.2f} (95%)"
-        return f"{value:.2f}" if isinstance(value, float) else str(value)
-
-    return "\n".join(f"{name:<19}{shown(value)}" for name, value in scores.items())
+    names = [key.removesuffix("_settings") for key in scores if key.endswith("_settings")]
+    columns = {
+        f"{scores['items']:,} items": names,
+        "Score (95% interval)": [shown(name) for name in names],
+        "Against": [shown(f"{name}_against") for name in names],
+        "Difference": [shown(f"{name}_difference") for name in names],
+        "p": [f"{scores[f'{name}_p']:.4f}" if f"{name}_p" in scores else "" for name in names],
+        "Settings": [scores[f"{name}_settings"] for name in names],
+    }
+    filled = {heading: cells for heading, cells in columns.items() if any(cells)}
+    return tabulate(filled, "keys", disable_numparse=True)

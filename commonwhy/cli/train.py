@@ -17,6 +17,7 @@ class TrainedStage(StrEnum):
     CONCEPTOR = "conceptor"
     GENERATOR = "generator"
     VALIDATOR = "validator"
+    SCORER = "scorer"
 
 
 def train(
@@ -39,6 +40,9 @@ def train(
     dev_size: Annotated[
         int | None, typer.Option(min=1, help="How many dev items to select on.")
     ] = None,
+    name_model: Annotated[
+        str | None, typer.Option(help="Finds persons' names, for a classifier on embeddings.")
+    ] = None,
     no_concepts: Annotated[
         bool, typer.Option("--no-concepts", help="Train a generator on statements alone.")
     ] = False,
@@ -47,18 +51,18 @@ def train(
     device: Device = "auto",
 ) -> None:
     """Train one stage on ComVE. After a kill, the same command resumes."""
+    from commonwhy.pipeline.cards import HeadSettings
     from commonwhy.pipeline.devices import choose_device
     from commonwhy.training.comve import Comve
     from commonwhy.training.conceptor import train_conceptor
     from commonwhy.training.generator import train_generator
     from commonwhy.training.recipes import find_recipe
     from commonwhy.training.run import Run
+    from commonwhy.training.scorer import train_scorer
     from commonwhy.training.validator import train_validator
 
-    if base_model and Path(base_model).is_dir():
-        base_model = str(Path(base_model).resolve())
     given: dict[str, Any] = {
-        "base_model": base_model,
+        "base_model": _located(base_model),
         "epochs": epochs,
         "max_steps": max_steps,
         "batch_size": batch_size,
@@ -71,9 +75,16 @@ def train(
     command = ["commonwhy", "train", stage.value, "--recipe", recipe, "--seed", str(seed)]
     for name, value in changes.items():
         command += [f"--{name.replace('_', '-')}", str(value)]
+    chosen = replace(find_recipe(stage.value, recipe), **changes)
+    if located := _located(name_model):
+        if not isinstance(chosen.settings, HeadSettings):
+            raise UserError("--name-model is for a validator or scorer with --recipe cpu or paper.")
+        settings = chosen.settings.model_copy(update={"name_model": located})
+        chosen = replace(chosen, settings=settings)
+        command += ["--name-model", located]
     command += ["--no-concepts"] * no_concepts + ["--output", "DIR"]
     run = Run(
-        replace(find_recipe(stage.value, recipe), **changes),
+        chosen,
         output,
         seed,
         choose_device(device),
@@ -81,8 +92,14 @@ def train(
         checkpoint_seconds,
     )
     comve = Comve(comve_folder(data))
-    if stage is TrainedStage.VALIDATOR:
+    if isinstance(chosen.settings, HeadSettings):
+        from commonwhy.training.markchom.classifier import train_head
+
+        card = train_head(run, comve)
+    elif stage is TrainedStage.VALIDATOR:
         card = train_validator(run, comve)
+    elif stage is TrainedStage.SCORER:
+        card = train_scorer(run, comve)
     elif stage is TrainedStage.CONCEPTOR:
         card = train_conceptor(run, comve)
     elif no_concepts:
@@ -96,3 +113,8 @@ def train(
         )
     figures = ", ".join(f"{name} {value}" for name, value in card.dev_score.items())
     print(f"Wrote {output / stage.value}. On dev: {figures}.")
+
+
+def _located(model: str | None) -> str | None:
+    """A hub name as it is, and a folder by a path that holds from anywhere."""
+    return str(Path(model).resolve()) if model and Path(model).is_dir() else model

@@ -1,6 +1,7 @@
 """Files of statements, references and answers."""
 
-from collections.abc import Collection, Mapping
+import re
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from commonwhy.core.errors import UserError, name_some
 from commonwhy.core.statements import Statement, check_statement
 from commonwhy.core.text import MAX_EXPLANATION_LENGTH, check_text
 from commonwhy.files.tables import Layout, Table, read_table
+from commonwhy.pipeline.concept_choice import check_concepts
 
 MAX_ID_LENGTH = 100
 
@@ -21,6 +23,18 @@ ALIASES = {
 }
 STATEMENTS = Layout([["statement"]], ALIASES, plain_column="statement")
 STATEMENTS_OR_PAIRS = replace(STATEMENTS, headers=[["sent0", "sent1"], ["statement"]])
+QUESTIONS = Layout(
+    [["statement", "reason1", "reason2"]],
+    {
+        **ALIASES,
+        **{
+            f"{stem}{mark}": f"reason{number}"
+            for number, letter in enumerate("abcdefghi", start=1)
+            for stem in ("option", "reason")
+            for mark in (letter, number)
+        },
+    },
+)
 EXPLANATIONS = Layout([["id", "explanation"]], ALIASES, lambda _: ["id", "explanation"])
 _LABELS = Layout([["id", "label"]], {"answer": "label"}, lambda _: ["id", "label"])
 _REFERENCES = Layout(
@@ -55,9 +69,21 @@ def read_references(path: Path) -> dict[str, tuple[str, ...]]:
     return dict(zip(table.ids(), references, strict=True))
 
 
-def read_explanations(path: Path) -> dict[str, str]:
+def read_explanations(path: Path) -> dict[str, tuple[str, tuple[str, ...]]]:
+    """Each id's explanation and concepts."""
     table = read_table(path, EXPLANATIONS)
-    return dict(zip(table.ids(), table.column("explanation"), strict=True))
+    columns, concepts = table.numbered_columns("concept"), []
+    for row, *cells in zip(table.rows, *columns, strict=True):
+        with table.at(row):
+            concepts.append(split_concepts(cells))
+    predictions = zip(table.column("explanation"), concepts, strict=True)
+    return dict(zip(table.ids(), predictions, strict=True))
+
+
+def split_concepts(cells: Sequence[str]) -> tuple[str, ...]:
+    if listed := [cell for cell in cells if "|" not in cell and re.search("[,;]", cell)]:
+        raise UserError(f"Join the concepts with |, not with commas: {listed[0][:60]!r}.")
+    return check_concepts(concept for cell in cells for concept in cell.split("|"))
 
 
 def read_labels(path: Path, allowed: Collection[str]) -> dict[str, str]:

@@ -2,7 +2,6 @@
 
 import hashlib
 import math
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -15,9 +14,8 @@ from commonwhy.core.statements import Statement, check_statement
 from commonwhy.core.text import MAX_EXPLANATION_LENGTH, check_text
 from commonwhy.core.words import repeats
 from commonwhy.files.grids import read_bytes
-from commonwhy.files.statements import ALIASES, EXPLANATIONS, require_ids
+from commonwhy.files.statements import ALIASES, EXPLANATIONS, require_ids, split_concepts
 from commonwhy.files.tables import Layout, Table, read_table
-from commonwhy.pipeline.concept_choice import check_concepts
 
 _CHECKS = Layout([["statement", "explanation", "reasonable"]], ALIASES)
 _JUDGMENTS = Layout([["id", "system", "annotator", "criterion", "value"]], {})
@@ -63,16 +61,10 @@ def read_outputs(
             subject = f"The explanation for id {statement.id!r}"
             outputs[statement.id] = Output(
                 check_text(explanations[index], subject, MAX_EXPLANATION_LENGTH, required=True),
-                _concepts([column[index] for column in concepts]),
+                split_concepts([column[index] for column in concepts]),
             )
     digest = hashlib.sha256(read_bytes(path)).hexdigest()[:16]
     return SystemOutputs(label, f"file {path.name}, SHA-256 {digest}", outputs)
-
-
-def _concepts(cells: Sequence[str]) -> tuple[str, ...]:
-    if listed := [cell for cell in cells if "|" not in cell and re.search("[,;]", cell)]:
-        raise UserError(f"Join the concepts with |, not with commas: {listed[0][:60]!r}.")
-    return check_concepts(concept for cell in cells for concept in cell.split("|"))
 
 
 def _rows_of_system(table: Table, label: str) -> Table:

@@ -18,6 +18,10 @@ _NO_DELIMITER = "\x1f"
 _LINES_SEARCHED_FOR_A_HEADER = 20
 
 
+def plain_heading(heading: str) -> str:
+    return re.sub(r"[\s_\ufeff-]", "", heading).lower()
+
+
 @dataclass(frozen=True)
 class Layout:
     """What a kind of file holds."""
@@ -31,7 +35,7 @@ class Layout:
     plain_column: str | None = None
 
     def key(self, heading: str) -> str:
-        key = re.sub(r"[\s_\ufeff-]", "", heading).lower()
+        key = plain_heading(heading)
         return self.aliases.get(key, key)
 
     def is_header(self, cells: Sequence[str]) -> bool:

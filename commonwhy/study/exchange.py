@@ -40,6 +40,8 @@ def export_study(
                 sheets.summary_sheet, report.with_excluded or report.analysis
             ),
             "differences.csv": partial(sheets.differences_sheet, report.analysis),
+            "agreement.csv": partial(sheets.agreement_sheet, report.analysis),
+            "annotators.csv": partial(sheets.annotators_sheet, report),
             "judgments.csv": partial(sheets.judgments_sheet, snapshot),
             "outputs.csv": partial(sheets.outputs_sheet, snapshot),
             "statements.csv": partial(sheets.statements_sheet, snapshot),

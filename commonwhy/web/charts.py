@@ -1,5 +1,6 @@
 """Plotly charts. The style sheet colours their text and grid, for light and dark alike."""
 
+import textwrap
 from collections.abc import Sequence
 from html import escape
 from typing import Any
@@ -9,6 +10,8 @@ import plotly.graph_objects as go
 from commonwhy.annotation.records import CRITERIA
 from commonwhy.annotation.report.figures import SystemRow
 from commonwhy.pipeline.results import Concept
+from commonwhy.training.experiments.records import Figure
+from commonwhy.training.experiments.tables import Filled
 
 _COLOURS = ["#0d9488", "#e69f00", "#6366f1", "#cc79a7", "#56b4e9", "#d55e00", "#84cc16", "#94a3b8"]
 _LAYOUT: dict[str, Any] = {
@@ -19,6 +22,7 @@ _LAYOUT: dict[str, Any] = {
     "font": {"family": "IBM Plex Sans, sans-serif", "size": 14},
     "margin": {"l": 10, "r": 10, "t": 10, "b": 10},
 }
+_LEGEND = {"orientation": "h", "y": 1.02, "yanchor": "bottom"}
 _AXIS: dict[str, Any] = {"fixedrange": True, "automargin": True, "zeroline": False}
 
 
@@ -60,10 +64,56 @@ def rates_chart(systems: Sequence[SystemRow]) -> go.Figure:
     return go.Figure(bars, _LAYOUT).update_layout(
         height=320,
         showlegend=True,
-        legend={"orientation": "h", "y": 1.02, "yanchor": "bottom"},
+        legend=_LEGEND,
         xaxis={**_AXIS, "categoryorder": "array", "categoryarray": CRITERIA},
         yaxis={**_AXIS, "range": [0, 1.02], "title": "Share of yes, 95% interval"},
     )
+
+
+def benchmark_chart(filled: Filled) -> go.Figure:
+    """The table's first column: ours with its intervals, beside the published figures."""
+    column = filled.columns[0]
+    labels = [_label(found.row.label) for found in filled.rows]
+    ours = [found.ours.get(column.figure) for found in filled.rows]
+    points = {"mode": "markers", "y": labels, "xhoverformat": f".{column.places}f"}
+    published = go.Scatter(
+        name=filled.table.published_label.capitalize(),
+        x=[found.row.published.get(column.figure) for found in filled.rows],
+        marker={"size": 11, "symbol": "diamond", "color": _COLOURS[1]},
+        **points,
+    )
+    measured = go.Scatter(
+        name="Ours, with 95% interval",
+        x=[figure and figure.value for figure in ours],
+        error_x=_error_bars(ours),
+        marker={"size": 10, "color": _COLOURS[0]},
+        **points,
+    )
+    # Long labels would leave a phone no room for the points.
+    wrapped = ["<br>".join(textwrap.wrap(label, 22)) for label in labels]
+    return go.Figure([published, measured], _LAYOUT).update_layout(
+        height=120 + 42 * len(labels),
+        showlegend=True,
+        legend=_LEGEND,
+        xaxis={**_AXIS, "title": column.label},
+        yaxis={
+            **_AXIS,
+            "autorange": "reversed",
+            "type": "category",
+            "categoryarray": labels,
+            "tickvals": labels,
+            "ticktext": wrapped,
+            "ticksuffix": "  ",
+        },
+    )
+
+
+def _error_bars(figures: Sequence[Figure | None]) -> dict[str, Any]:
+    spans = [
+        (f.value - f.interval[0], f.interval[1] - f.value) if f and f.interval else (0, 0)
+        for f in figures
+    ]
+    return {"arrayminus": [below for below, _ in spans], "array": [above for _, above in spans]}
 
 
 def _label(text: str) -> str:

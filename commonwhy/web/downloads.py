@@ -1,4 +1,4 @@
-"""A study's export, made for one request and deleted after it. Gradio's file cache is public."""
+"""Exports and batch results, on routes of their own because Gradio's file cache is public."""
 
 import shutil
 import tempfile
@@ -8,6 +8,7 @@ from fastapi import APIRouter, HTTPException, Request
 from starlette.background import BackgroundTask
 from starlette.responses import FileResponse, Response
 
+from commonwhy.batch.kept import result_path
 from commonwhy.core.errors import UserError
 from commonwhy.study.exchange import export_one
 from commonwhy.web.site import Site
@@ -29,5 +30,14 @@ def download_routes(site: Site) -> APIRouter:
         return FileResponse(
             path, filename=path.name, background=BackgroundTask(shutil.rmtree, folder)
         )
+
+    @router.get("/download/batch/{key}/{file_name}")
+    def download_batch(request: Request, key: str, file_name: str) -> Response:
+        if not request.state.visitor.is_one_of("researcher"):
+            raise HTTPException(403)
+        path = result_path(key)
+        if not (path and path.is_file()):
+            raise HTTPException(404, "These results are no longer kept. Run the file again.")
+        return FileResponse(path, filename=file_name)
 
     return router

@@ -13,6 +13,15 @@ from commonwhy.web.visitors import require
 
 # For every listener: no handler is public API, and pages show their own progress.
 PRIVATE: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden"}
+# For listeners that run models. Visitors take turns.
+RUNS_MODELS: dict[str, Any] = {
+    "api_visibility": "private",
+    "show_progress": "hidden",
+    "concurrency_id": "models",
+    "concurrency_limit": 4,
+    "trigger_mode": "always_last",
+}
+MOST_WAITING = 100
 
 # Gradio's own copy of this font lacks most letters in its default bold, weight 600.
 THEME = gr.themes.Base(
@@ -46,12 +55,8 @@ THEME = gr.themes.Base(
     button_cancel_text_color_hover="white",
 )
 
-_PAGES = {
-    "Explain": "/",
-    "Studies": "/studies/",
-    "Human evaluation": "/evaluate/",
-    "Results": "/results/",
-}
+_DEMO_PAGES = {"Explain": "/", "Validate": "/validate/", "Compare": "/compare/"}
+_STUDY_PAGES = {"Studies": "/studies/", "Human evaluation": "/evaluate/", "Results": "/results/"}
 
 
 def html(value: str = "", **options: Any) -> gr.HTML:
@@ -64,11 +69,16 @@ def page(site: Site, title: str, navigation: bool = True) -> Iterator[gr.Blocks]
     def header(request: gr.Request) -> str:
         visitor = require(request, "researcher", "guest")
         researcher = visitor.is_one_of("researcher")
-        pages = {name: path for name, path in _PAGES.items() if site.shelf or path != "/"}
+        pages = {
+            **(_DEMO_PAGES if site.shelf else {}),
+            **({"Batch": "/batch/"} if site.shelf and researcher else {}),
+            **(_STUDY_PAGES if researcher else {}),
+            "Benchmarks": "/benchmarks/",
+        }
         return render(
             "header.html",
             title=title,
-            pages=pages if researcher else {},
+            pages=pages,
             can_log_out=visitor.shared,
             warn_of_study=not researcher and any(s.is_open for s in list_studies(site.database)),
         )
@@ -80,7 +90,7 @@ def page(site: Site, title: str, navigation: bool = True) -> Iterator[gr.Blocks]
         if navigation:
             blocks.load(header, None, top, **PRIVATE)
         yield blocks
-    blocks.queue(api_open=False, default_concurrency_limit=4, max_size=200)
+    blocks.queue(api_open=False, default_concurrency_limit=4, max_size=MOST_WAITING)
 
 
 def study_picker(**options: Any) -> gr.Dropdown:

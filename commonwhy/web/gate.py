@@ -17,7 +17,7 @@ from commonwhy.annotation.database import Database, StorageError
 from commonwhy.files.grids import MAX_UPLOAD_BYTES
 from commonwhy.web.visitors import Visitor, recognise
 
-UPLOAD_PAGE = "/studies"
+_UPLOAD_PAGES = ("/studies", "/batch")
 _MAX_BODY_BYTES = 2**20
 _OPEN_ROUTES = re.compile(r"/(login|logout|join/[^/]+|favicon\.ico)")
 _UPLOAD_ROUTES = re.compile(r"/gradio_api/upload(_progress)?")
@@ -99,7 +99,7 @@ class Gate:
             return _turn_away(visitor, page, route), request.receive
         if page and not route:
             return RedirectResponse(f"{page}/?{request.url.query}".rstrip("?")), request.receive
-        if page == UPLOAD_PAGE and _UPLOAD_ROUTES.fullmatch(route):
+        if page in _UPLOAD_PAGES and _UPLOAD_ROUTES.fullmatch(route):
             if int(request.headers.get("content-length", 0)) > MAX_UPLOAD_BYTES + _MAX_BODY_BYTES:
                 raise RefusedError(413, f"The limit for an upload is {MAX_UPLOAD_BYTES >> 20} MB.")
             return self._app, request.receive
@@ -107,7 +107,7 @@ class Gate:
             raise RefusedError(403, "This is not served here.")
         body = await _read_body(request)
         if request.method == "POST":
-            _refuse_files(request, body, uploads_allowed=page == UPLOAD_PAGE)
+            _refuse_files(request, body, uploads_allowed=page in _UPLOAD_PAGES)
         return self._app, _replay(body, request.receive)
 
 

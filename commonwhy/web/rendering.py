@@ -12,6 +12,7 @@ from markupsafe import Markup
 from commonwhy.core.errors import UserError
 from commonwhy.core.text import counted
 from commonwhy.core.words import find_concept
+from commonwhy.pipeline.verdicts import WORDING, verdict
 
 STATIC = Path(__file__).parent / "static"
 
@@ -64,5 +65,7 @@ _TEMPLATES.filters.update(
     counted=counted,
     mark_concepts=mark_concepts,
     percent=_percent,
+    verdict=verdict,
+    wording=WORDING.__getitem__,
     day=lambda seconds: f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d}",
 )

@@ -19,22 +19,47 @@ from commonwhy.pipeline.shelf import Shelf
 from commonwhy.web.downloads import download_routes
 from commonwhy.web.entry import entry_routes
 from commonwhy.web.frame import THEME
-from commonwhy.web.gate import UPLOAD_PAGE, Gate, is_loopback
+from commonwhy.web.gate import Gate, is_loopback
+from commonwhy.web.pages.batch import batch_page
+from commonwhy.web.pages.benchmarks import benchmarks_page
+from commonwhy.web.pages.compare import compare_page
 from commonwhy.web.pages.evaluate import annotator_page, evaluate_page
 from commonwhy.web.pages.explain import explain_page, no_models_page
 from commonwhy.web.pages.results import results_page
 from commonwhy.web.pages.studies import studies_page
+from commonwhy.web.pages.validate import validate_page
 from commonwhy.web.rendering import STATIC
 from commonwhy.web.site import Site
 
 ROLES: dict[str, Sequence[Role]] = {
     "/judge": ["annotator"],
     "/evaluate": ["researcher"],
-    UPLOAD_PAGE: ["researcher"],
+    "/studies": ["researcher"],
+    "/batch": ["researcher"],
     "/results": ["researcher"],
     "/download": ["researcher"],
-    "": ["researcher", "guest"],
+    **dict.fromkeys(["/validate", "/compare", "/benchmarks", ""], ("researcher", "guest")),
 }
+
+
+def build_pages(site: Site) -> dict[str, gr.Blocks]:
+    pages = {
+        "/judge": annotator_page(site),
+        "/evaluate": evaluate_page(site),
+        "/studies": studies_page(site),
+        "/results": results_page(site),
+        "/benchmarks": benchmarks_page(site),
+    }
+    # The root comes last, since it takes every path that is left.
+    if site.shelf is None:
+        return {**pages, "/": no_models_page(site)}
+    return {
+        **pages,
+        "/validate": validate_page(site, site.shelf),
+        "/compare": compare_page(site, site.shelf),
+        "/batch": batch_page(site, site.shelf),
+        "/": explain_page(site, site.shelf),
+    }
 
 
 def build_app(site: Site) -> FastAPI:
@@ -50,15 +75,7 @@ def build_app(site: Site) -> FastAPI:
     app.add_middleware(Gate, database=site.database, roles=ROLES)
     app.include_router(entry_routes(site.database))
     app.include_router(download_routes(site))
-    pages = {
-        "/judge": annotator_page(site),
-        "/evaluate": evaluate_page(site),
-        UPLOAD_PAGE: studies_page(site),
-        "/results": results_page(site),
-        # Last, since it takes every path that is left.
-        "/": explain_page(site, site.shelf) if site.shelf else no_models_page(site),
-    }
-    for path, blocks in pages.items():
+    for path, blocks in build_pages(site).items():
         gr.mount_gradio_app(
             app,
             blocks,

@@ -11,6 +11,7 @@ import pytest
 
 from commonwhy.core.errors import ModelUnavailableError, UserError
 from commonwhy.pipeline import conversion
+from commonwhy.pipeline.cards import STAGES
 from commonwhy.pipeline.catalog import find_system
 from commonwhy.pipeline.shelf import Shelf
 from tests.support.serving import ROOT, local_site, wait_until
@@ -79,8 +80,9 @@ def test_a_stage_that_fails_leaves_the_others_working_and_is_tried_again(tiny_sy
     whole = weights.read_bytes()
     weights.write_bytes(whole[:100])
     shelf = Shelf(str(folder), "cpu")
-    system = shelf.ready_to_generate("mine", print)
-    assert system.status["validator"].state == "failed"
+    with pytest.raises(ModelUnavailableError, match="Could not put the weights"):
+        shelf.ready("mine", STAGES, print)
+    system = shelf.ready("mine", ["conceptor", "scorer"], print)
     assert len(system.extract([NONSENSE])[0].concepts) == 3
     weights.write_bytes(whole)
     wait_until(lambda: shelf.start_loading("mine") or system.status["validator"].state == "ready")

@@ -2,17 +2,9 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
-from commonwhy.core.intervals import rate_interval
+from commonwhy.training.metrics.measures import Measure
 
 
-def score_labels(predictions: Sequence[str], gold: Sequence[str]) -> dict[str, object]:
-    """From 0 to 100."""
-    right = np.array([a == b for a, b in zip(predictions, gold, strict=True)], dtype=np.float64)
-    low, high = rate_interval(right, np.ones_like(right), seed=0)
-    return {
-        "accuracy": 100 * float(right.sum()) / len(right),
-        "accuracy_interval": (100 * low, 100 * high),
-        "items": len(right),
-    }
+def accuracy(predictions: Sequence[str], gold: Sequence[str]) -> Measure:
+    right = [ours == theirs for ours, theirs in zip(predictions, gold, strict=True)]
+    return Measure.mean(right, "the share of labels that are right")

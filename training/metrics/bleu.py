@@ -1,29 +1,23 @@
-"""The task's official BLEU."""
+"""BLEU: the task's official one, and sacreBLEU's."""
 
-import math
 from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
+import sacrebleu
 
-ORDER = 4
-SETTINGS = "corpus BLEU-4, case-sensitive, white-space tokens, unsmoothed, shortest reference"
+from commonwhy.core.intervals import Floats
+from commonwhy.training.metrics.measures import Measure
 
-
-def official_bleu(predictions: Sequence[str], references: Sequence[Sequence[str]]) -> float:
-    """From 0 to 100. Libraries take the closest reference's length, and so score differently."""
-    return bleu_from_counts(bleu_counts(predictions, references).sum(axis=0))
+References = Sequence[Sequence[str]]
 
 
-def bleu_counts(
-    predictions: Sequence[str], references: Sequence[Sequence[str]]
-) -> NDArray[np.float64]:
-    """A row an item: matches and n-grams for each order, then the shortest reference's length."""
+def official_bleu(predictions: Sequence[str], references: References) -> Measure:
+    """Libraries take the closest reference's length, and so score differently."""
     rows = []
     for prediction, texts in zip(predictions, references, strict=True):
         matches, totals = [], []
-        for order in range(1, ORDER + 1):
+        for order in range(1, 5):
             allowed: Counter[tuple[str, ...]] = Counter()
             for text in texts:
                 allowed |= _ngrams(text, order)
@@ -31,15 +25,28 @@ def bleu_counts(
             matches.append((predicted & allowed).total())
             totals.append(predicted.total())
         rows.append([*matches, *totals, min(len(text.split()) for text in texts)])
-    return np.array(rows, dtype=np.float64)
+    settings = "corpus BLEU-4, case-sensitive, white-space tokens, unsmoothed, shortest reference"
+    return Measure(np.array(rows, dtype=np.float64), settings, _from_counts)
 
 
-def bleu_from_counts(counts: NDArray[np.float64]) -> float:
-    matches, totals, reference_length = counts[:ORDER], counts[ORDER:-1], counts[-1]
-    if not matches.all():
-        return 0.0
-    brevity = min(0.0, 1 - reference_length / totals[0])
-    return 100 * math.exp(np.log(matches / totals).mean() + brevity)
+def sacre_bleu(predictions: Sequence[str], references: References, order: int) -> Measure:
+    metric = sacrebleu.BLEU(max_ngram_order=order, effective_order=True)
+    scores = map(metric.sentence_score, predictions, references)
+    rows = [[*score.counts, *score.totals, score.ref_len] for score in scores]
+    settings = (
+        f"sacreBLEU {sacrebleu.__version__}, corpus BLEU-{order}, case-sensitive, 13a tokens, "
+        "unsmoothed, all references"
+    )
+    return Measure(np.array(rows, dtype=np.float64), settings, _from_counts)
+
+
+def _from_counts(sums: Floats) -> Floats:
+    """A row holds the matches of each order, its n-grams, then the references' length."""
+    matches, totals = np.split(sums[:, :-1], 2, axis=1)
+    totals = np.maximum(totals, 1)
+    brevity = np.exp(np.minimum(0, 1 - sums[:, -1] / totals[:, 0]))
+    scores: Floats = 100 * brevity * (matches / totals).prod(axis=1) ** (1 / matches.shape[1])
+    return scores
 
 
 def _ngrams(text: str, order: int) -> Counter[tuple[str, ...]]:

@@ -3,12 +3,29 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from commonwhy.core.intervals import Floats, bootstrap_interval
+
 BINS = 10
 
 
 def expected_calibration_error(probabilities: ArrayLike, labels: ArrayLike) -> float:
     """The gap between probability and frequency in equal-width bins, weighted by their sizes."""
+    return float(np.abs(_gaps(probabilities, labels).sum(axis=0)).sum() / np.size(probabilities))
+
+
+def calibration_interval(probabilities: ArrayLike, labels: ArrayLike) -> tuple[float, float]:
+    """Rows are drawn whole. Resampling adds to the error, so this interval leans high."""
+    return bootstrap_interval(
+        _gaps(probabilities, labels).sum(axis=1),
+        lambda sums: np.abs(sums).sum(axis=1) / np.size(probabilities),
+        seed=0,
+    )
+
+
+def _gaps(probabilities: ArrayLike, labels: ArrayLike) -> Floats:
+    """Each prediction's miss, in its bin's place on a new last axis."""
     predicted = np.asarray(probabilities, dtype=np.float64)
     bins = np.minimum((predicted * BINS).astype(int), BINS - 1)
-    gaps = np.bincount(bins, weights=predicted - np.asarray(labels, dtype=np.float64))
-    return float(np.abs(gaps).sum() / len(predicted))
+    misses = predicted - np.asarray(labels, dtype=np.float64)
+    gaps: Floats = np.eye(BINS)[bins] * misses[..., np.newaxis]
+    return gaps

@@ -1,18 +1,45 @@
-"""Concept precision (Fang and Zhang, equation 6)."""
+"""Concept precision and recall (Fang and Zhang, equations 6 and 7)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from statistics import fmean
 
 from commonwhy.core.statements import Statement
-from commonwhy.core.words import lemmas, lemmas_in, new_content_words
+from commonwhy.core.words import tokens
+from commonwhy.training.metrics.measures import Measure
+
+Concepts = Sequence[Sequence[str]]
+
+_MATCHING = "exact words, case aside"
 
 
-def concept_precision(concepts: Sequence[Sequence[str]], statements: Sequence[Statement]) -> float:
-    """From 0 to 100, taken for each pair of statement and reference, then averaged."""
-    precisions = []
-    for predicted, statement in zip(concepts, statements, strict=True):
-        for reference in statement.references:
-            wanted = lemmas_in(new_content_words(reference, statement.text))
-            hits = sum(bool(lemmas(concept) & wanted) for concept in predicted)
-            precisions.append(hits / max(len(predicted), 1))
-    return 100 * fmean(precisions)
+def concept_precision(
+    concepts: Concepts, statements: Sequence[Statement], union: bool = False
+) -> Measure:
+    """The share of concepts that a reference has and its statement lacks."""
+    values = [
+        fmean(
+            _hits(predicted, reference, statement.text) / max(len(predicted), 1)
+            for reference in ([" ".join(statement.references)] if union else statement.references)
+        )
+        for predicted, statement in zip(concepts, statements, strict=True)
+    ]
+    references = "the union of the references" if union else "mean over references"
+    return Measure.mean(values, f"equation 6, {_MATCHING}, {references}")
+
+
+def concept_recall(concepts: Concepts, statements: Sequence[Statement]) -> Measure:
+    """The same hits, as a share of all the reference's distinct words."""
+    values = [
+        fmean(
+            _hits(predicted, reference, statement.text) / max(len(set(tokens(reference))), 1)
+            for reference in statement.references
+        )
+        for predicted, statement in zip(concepts, statements, strict=True)
+    ]
+    return Measure.mean(values, f"equation 7, {_MATCHING}, mean over references")
+
+
+def _hits(concepts: Iterable[str], reference: str, statement: str) -> int:
+    return len(
+        {concept.lower() for concept in concepts} & set(tokens(reference)) - set(tokens(statement))
+    )

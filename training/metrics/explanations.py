@@ -1,30 +1,47 @@
-"""Everything that `commonwhy score c` reports."""
+"""All the measures of generated explanations."""
 
 from collections.abc import Sequence
 
-import numpy as np
+from commonwhy.core.statements import Statement
+from commonwhy.core.words import is_bare_negation, repeats
+from commonwhy.training.metrics.bleu import References, official_bleu, sacre_bleu
+from commonwhy.training.metrics.concepts import Concepts, concept_precision, concept_recall
+from commonwhy.training.metrics.measures import Measure
+from commonwhy.training.metrics.meteor import has_wordnet, meteor
+from commonwhy.training.metrics.rouge import rouge
 
-from commonwhy.core.intervals import bootstrap_interval
-from commonwhy.core.words import repeats
-from commonwhy.training.metrics import bleu
 
-
-def score_explanations(
+def measure_explanations(
     predictions: Sequence[str],
-    references: Sequence[Sequence[str]],
-    statements: Sequence[str] | None,
-) -> dict[str, object]:
-    """All from 0 to 100."""
-    counts = bleu.bleu_counts(predictions, references)
-    interval = bootstrap_interval(
-        counts, lambda sums: np.array([bleu.bleu_from_counts(row) for row in sums]), seed=0
-    )
-    scores: dict[str, object] = {
-        "bleu": bleu.bleu_from_counts(counts.sum(axis=0)),
-        "bleu_interval": interval,
+    references: References,
+    statements: Sequence[str] | None = None,
+    concepts: Concepts | None = None,
+) -> dict[str, Measure]:
+    """METEOR is left out without WordNet, and the concepts without their statements."""
+    measures = {
+        "bleu": official_bleu(predictions, references),
+        "bleu_3": sacre_bleu(predictions, references, 3),
+        "bleu_4": sacre_bleu(predictions, references, 4),
+        **rouge(predictions, references),
     }
-    if statements is not None:
-        # BLEU rewards copying on this task, so the copy's score stands beside it.
-        scores["copy_bleu"] = bleu.official_bleu(statements, references)
-        scores["repeats"] = 100 * sum(map(repeats, predictions, statements)) / len(predictions)
-    return {**scores, "items": len(predictions), "bleu_settings": bleu.SETTINGS}
+    if has_wordnet():
+        measures["meteor"] = meteor(predictions, references)
+    if statements is None:
+        return measures
+    # BLEU rewards copying on this task, so the copy's score stands beside it.
+    measures["copy_bleu"] = official_bleu(statements, references)
+    measures["repeats"] = Measure.mean(
+        list(map(repeats, predictions, statements)), "the statement, case and punctuation aside"
+    )
+    measures["bare_negations"] = Measure.mean(
+        list(map(is_bare_negation, predictions, statements)),
+        "no repeat, yet nothing new but negations, function words and inflections",
+    )
+    if concepts and any(concepts):
+        gold = [
+            Statement("", *item) for item in zip(statements, map(tuple, references), strict=True)
+        ]
+        measures["concept_precision"] = concept_precision(concepts, gold)
+        measures["concept_precision_union"] = concept_precision(concepts, gold, union=True)
+        measures["concept_recall"] = concept_recall(concepts, gold)
+    return measures

@@ -92,7 +92,7 @@ def _working_systems(shelf: Shelf, progress: Tell, warn: Tell) -> list[System]:
     working = []
     for name in dict.fromkeys([shelf.default, "paper-bert"]):
         try:
-            working.append(shelf.ready_to_generate(name, progress))
+            working.append(shelf.ready(name, shelf.get(name).writing_stages, progress))
         except UserError as error:
             warn(f"{name} is left out. {error}")
     return working

@@ -1,26 +1,28 @@
 """Explain: a statement's way through the pipeline, stage by stage."""
 
-import time
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import gradio as gr
 
 from commonwhy.core.errors import UserError
 from commonwhy.core.statements import check_statement
 from commonwhy.core.words import find_concept
-from commonwhy.pipeline.cards import ConceptorSettings, Stage
+from commonwhy.pipeline.cards import ConceptorSettings
 from commonwhy.pipeline.concept_choice import DEFAULT_K, MAX_CONCEPTS, check_concepts, check_k
 from commonwhy.pipeline.results import Query
 from commonwhy.pipeline.shelf import Shelf
 from commonwhy.pipeline.system import System
 from commonwhy.pipeline.templates import TEMPLATES
+from commonwhy.pipeline.verdicts import verdict
 from commonwhy.web.charts import concept_chart
-from commonwhy.web.frame import PRIVATE, html, page
+from commonwhy.web.endpoints import add_endpoints
+from commonwhy.web.frame import PRIVATE, RUNS_MODELS, html, page
 from commonwhy.web.rendering import notice, render
 from commonwhy.web.site import Site
 from commonwhy.web.visitors import require
+from commonwhy.web.waiting import Updates, run_stage
 
 EXAMPLES = (
     "He put an elephant into the fridge.",
@@ -28,15 +30,6 @@ EXAMPLES = (
     "The goldfish climbed a tree.",
     "He put a turkey into the fridge.",
 )
-_MODELS: dict[str, Any] = {
-    **PRIVATE,
-    "concurrency_id": "models",
-    "concurrency_limit": 4,
-    "trigger_mode": "always_last",
-}
-
-Result = TypeVar("Result")
-Updates = dict[Any, Any]
 
 
 @dataclass
@@ -62,6 +55,7 @@ class Visit:
 def explain_page(site: Site, shelf: Shelf) -> gr.Blocks:
     with page(site, "Explain") as blocks:
         _ExplainPage(shelf).attach(blocks)
+        add_endpoints(shelf)
     return blocks
 
 
@@ -120,21 +114,17 @@ class _ExplainPage:
         results = [self.verdict, self.anyway, self.concept_card, self.prompt, self.chart]
         results += [self.concepts, self.explanation, self.timer]
         asked = [self.statement, *settings]
-        gr.on([self.statement.submit, self.button.click], self.explain, asked, results, **_MODELS)
+        gr.on(
+            [self.statement.submit, self.button.click], self.explain, asked, results, **RUNS_MODELS
+        )
         for button in self.examples.values():
             button.click(None, button, self.statement, js="text => text", **PRIVATE)
-            button.click(self.explain, [button, *settings], results, **_MODELS)
-        self.anyway.click(self.explain_anyway, settings, results, **_MODELS)
+            button.click(self.explain, [button, *settings], results, **RUNS_MODELS)
+        self.anyway.click(self.explain_anyway, settings, results, **RUNS_MODELS)
         changed = [self.system.change, self.template.change, self.k.change]
-        gr.on(
-            changed,
-            self.explain_again,
-            settings,
-            results,
-            **_MODELS,
-        )
+        gr.on(changed, self.explain_again, settings, results, **RUNS_MODELS)
         edited = [self.again.click, self.concepts.submit]
-        gr.on(edited, self.regenerate, [self.visit, self.concepts], results, **_MODELS)
+        gr.on(edited, self.regenerate, [self.visit, self.concepts], results, **RUNS_MODELS)
         watched = [self.status, self.timer]
         gr.on([blocks.load, self.system.change], self.load_system, self.system, watched, **PRIVATE)
         self.timer.tick(self.show_status, self.system, watched, **PRIVATE)
@@ -147,7 +137,7 @@ class _ExplainPage:
     def show_status(self, name: str, request: gr.Request) -> tuple[str, Any]:
         require(request, "researcher", "guest")
         system = self._shelf.get(name)
-        busy = any(status.state in ("waiting", "loading") for status in system.status.values())
+        busy = any(status.busy for status in system.status.values())
         return render("explain/status.html", system=system), gr.Timer(active=busy)
 
     def explain(
@@ -201,7 +191,7 @@ class _ExplainPage:
             yield {**cleared, self.verdict: notice(error)}
 
     def _validate(self, system: System, statement: str) -> Generator[Updates, None, bool]:
-        ran = yield from _stage(
+        ran = yield from run_stage(
             system, "validator", self.verdict, lambda: system.validate([statement])[0]
         )
         if ran:
@@ -209,12 +199,12 @@ class _ExplainPage:
             yield {
                 self.verdict: render("explain/verdict.html", nonsense=probability, seconds=seconds)
             }
-        return bool(ran and ran[0] < 0.5)
+        return bool(ran and verdict(ran[0]) == "sensible")
 
     def _extract(
         self, system: System, statement: str, template: int, k: int
     ) -> Generator[Updates, None, tuple[str, ...]]:
-        ran = yield from _stage(
+        ran = yield from run_stage(
             system, "conceptor", self.explanation, lambda: system.extract([statement], k, template)
         )
         if not ran:
@@ -232,35 +222,26 @@ class _ExplainPage:
         return concepts
 
     def _generate(self, system: System, query: Query) -> Iterator[Updates]:
-        ran = yield from _stage(
-            system, "generator", self.explanation, lambda: system.generate([query])[0].explanation
+        ran = yield from run_stage(
+            system, "generator", self.explanation, lambda: system.generate([query])[0]
         )
-        if ran:
-            text, seconds = ran
-            yield {
-                self.explanation: render(
-                    "explain/explanation.html",
-                    text=text,
-                    given=query.concepts,
-                    used=[concept for concept in query.concepts if find_concept(concept, text)],
-                    conceptor=system.status.get("conceptor"),
-                    seconds=seconds,
-                )
-            }
-
-
-def _stage(
-    system: System, stage: Stage, place: gr.HTML, work: Callable[[], Result]
-) -> Generator[Updates, None, tuple[Result, float] | None]:
-    """Wait for the stage's model, then time its work. None if it is absent or can't be had."""
-    if not system.has(stage):
-        return None
-    while (status := system.status[stage]).state in ("waiting", "loading"):
-        yield {place: notice(f"Waiting for the {stage}. {status.message}", "busy")}
-        time.sleep(0.5)
-    if status.state == "failed":
-        yield {place: notice(status.message)}
-        return None
-    yield {place: notice(f"Running the {stage}", "busy")}
-    started = time.perf_counter()
-    return work(), time.perf_counter() - started
+        if not ran:
+            return
+        written, seconds = ran[0], {"generator": ran[1]}
+        if system.picks and system.status["validator"].state == "ready":
+            picked = yield from run_stage(
+                system, "scorer", self.explanation, lambda: system.pick([query.statement], [ran[0]])
+            )
+            if picked:
+                (written,), seconds["scorer"] = picked
+        helpers = [system.status.get(stage) for stage in ("conceptor", "scorer")]
+        yield {
+            self.explanation: render(
+                "explain/explanation.html",
+                written=written,
+                given=query.concepts,
+                used=[one for one in query.concepts if find_concept(one, written.explanation)],
+                failures=[found.message for found in helpers if found and found.state == "failed"],
+                seconds=seconds,
+            )
+        }

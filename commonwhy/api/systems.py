@@ -1,0 +1,139 @@
+"""Load a system, and call it on one statement or many."""
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import overload
+
+from commonwhy.core.errors import UserError
+from commonwhy.pipeline import system as engine
+from commonwhy.pipeline.catalog import DEFAULT_SYSTEM, find_system
+from commonwhy.pipeline.concept_choice import DEFAULT_K, check_k
+from commonwhy.pipeline.picking import Selection
+from commonwhy.pipeline.results import Choice, Explanation
+
+# A str is itself an iterable of str, so each overload for one statement comes first.
+# mypy: disable-error-code="overload-overlap"
+
+
+def load(system: str | os.PathLike[str] = DEFAULT_SYSTEM, *, device: str = "auto") -> "System":
+    """A named system, or a folder that `commonwhy train` wrote. Models load on first use."""
+    return System(engine.System(find_system(os.fspath(system)), engine.Runtime(device)))
+
+
+class System:
+    """Made by `load`. Threads may share it. One statement gives one result, and many a list."""
+
+    def __init__(self, running: engine.System) -> None:
+        self._running = running
+        self.name = running.spec.name
+
+    def __repr__(self) -> str:
+        return f"commonwhy.load({self.name!r})"
+
+    @overload
+    def explain(
+        self,
+        statement: str,
+        *,
+        k: int = ...,
+        template: int | None = ...,
+        concepts: Iterable[str] | None = ...,
+        select: Selection = ...,
+    ) -> Explanation: ...
+
+    @overload
+    def explain(
+        self,
+        statement: Iterable[str],
+        *,
+        k: int = ...,
+        template: int | None = ...,
+        concepts: Iterable[str] | None = ...,
+        select: Selection = ...,
+    ) -> list[Explanation]: ...
+
+    def explain(
+        self,
+        statement: str | Iterable[str],
+        *,
+        k: int = DEFAULT_K,
+        template: int | None = None,
+        concepts: Iterable[str] | None = None,
+        select: Selection = "scorer",
+    ) -> Explanation | list[Explanation]:
+        """The verdict, prompt, concepts and explanation. `concepts` replace the predicted ones."""
+        given = concepts.split(",") if isinstance(concepts, str) else concepts
+        found = self._running.explain(
+            _texts(statement),
+            check_k(k),
+            template,
+            None if given is None else _texts(given),
+            select=select,
+        )
+        return found[0] if isinstance(statement, str) else found
+
+    @overload
+    def validate(self, statement: str) -> float: ...
+
+    @overload
+    def validate(self, statement: Iterable[str]) -> list[float]: ...
+
+    @overload
+    def validate(self, statement: str, other: str) -> Choice: ...
+
+    @overload
+    def validate(self, statement: Iterable[str], other: Iterable[str]) -> list[Choice]: ...
+
+    def validate(
+        self, statement: str | Iterable[str], other: str | Iterable[str] | None = None
+    ) -> float | list[float] | Choice | list[Choice]:
+        """The probability of nonsense; or, with `other`, which of the two is the nonsense."""
+        texts = _texts(statement)
+        found: list[float] | list[Choice]
+        if other is None:
+            found = self._running.validate(texts)
+        else:
+            others = _texts(other)
+            _require_as_many(texts, others, "other statements")
+            found = self._running.compare(list(zip(texts, others, strict=True)))
+        return found[0] if isinstance(statement, str) else found
+
+    @overload
+    def choose(self, statement: str, reasons: Iterable[str]) -> Choice: ...
+
+    @overload
+    def choose(
+        self, statement: Iterable[str], reasons: Iterable[Iterable[str]]
+    ) -> list[Choice]: ...
+
+    def choose(
+        self, statement: str | Iterable[str], reasons: Iterable[str] | Iterable[Iterable[str]]
+    ) -> Choice | list[Choice]:
+        """Which of two to five reasons shows why the statement is against common sense."""
+        texts = _texts(statement)
+        groups = [_texts(reasons)] if isinstance(statement, str) else _groups(reasons)
+        _require_as_many(texts, groups, "lists of reasons")
+        found = self._running.choose(list(zip(texts, groups, strict=True)))
+        return found[0] if isinstance(statement, str) else found
+
+
+def _texts(given: object) -> list[str]:
+    # Iterating over a dict or a DataFrame would give its keys.
+    single = isinstance(given, str | bytes | Mapping) or getattr(given, "ndim", 1) != 1
+    texts = list(given) if isinstance(given, Iterable) and not single else [given]
+    for index, text in enumerate(texts):
+        if not isinstance(text, str):
+            place = f" at index {index}" if len(texts) > 1 else ""
+            raise UserError(f"Expected text{place}, not {type(text).__name__}.")
+    return [str(text) for text in texts]
+
+
+def _groups(given: object) -> list[list[str]]:
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        raise UserError("Give a list of reasons for each statement.")
+    return [_texts(group) for group in given]
+
+
+def _require_as_many(statements: list[str], others: list[str] | list[list[str]], what: str) -> None:
+    if len(statements) != len(others):
+        raise UserError(f"There are {len(statements)} statements and {len(others)} {what}.")

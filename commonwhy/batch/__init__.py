@@ -1,0 +1,1 @@
+"""Run a system over the rows of a file."""

@@ -1,0 +1,1 @@
+"""Time a system beside plain transformers and bare CTranslate2."""

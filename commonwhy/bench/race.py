@@ -1,0 +1,77 @@
+"""Run the contenders one after another, and sum up their timings."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from loky import ProcessPoolExecutor
+
+from commonwhy.bench.contenders import Calls, Timings, time_ctranslate2, time_system
+from commonwhy.pipeline.catalog import find_system
+from commonwhy.pipeline.devices import choose_device
+from commonwhy.pipeline.hub import Report
+from commonwhy.pipeline.loading import prepare_stage
+from commonwhy.pipeline.system import Runtime, System
+from commonwhy.study.creating import sample_source
+from commonwhy.training.provenance import versions
+
+OURS, PLAIN, BARE = "commonwhy", "transformers", "ctranslate2"
+MODES = ("single", "batch")
+
+
+def race(name: str, device: str, singles: int, batches: int, report: Report) -> dict[str, Any]:
+    spec, chosen = find_system(name), choose_device(device)
+    System(spec, Runtime(device)).require("generator")
+    for stage, card in spec.cards.items():
+        prepare_stage(spec.folder / stage, card, chosen, report)
+    texts = [statement.text for statement in sample_source().statements]
+    calls: Calls = [
+        ("warm-up", [0]),
+        *(("single", [number % len(texts)]) for number in range(singles)),
+        *[("batch", range(len(texts)))] * batches,
+    ]
+
+    def timed(label: str, contender: Callable[..., Timings], *arguments: Any) -> Timings:
+        report(f"Timing {label}")
+        with ProcessPoolExecutor(1) as child:
+            timings: Timings = child.submit(contender, *arguments, calls).result()
+        return timings
+
+    runs = {OURS: timed(OURS, time_system, name, device, False, texts)}
+    if chosen.type == "cpu":
+        runs[BARE] = timed(BARE, time_ctranslate2, name, runs[OURS].queries)
+    runs[PLAIN] = timed(PLAIN, time_system, name, device, True, texts)
+
+    def ratios(first: str, second: str, stage: str) -> dict[str, float]:
+        def median(label: str, mode: str) -> float:
+            return float(np.median(runs[label].seconds[mode, stage]))
+
+        return {mode: round(median(first, mode) / median(second, mode), 2) for mode in MODES}
+
+    return {
+        "speedup": ratios(PLAIN, OURS, "whole"),
+        "generator_time_over_ctranslate2": ratios(OURS, BARE, "generator")
+        if BARE in runs
+        else None,
+        "seconds": {label: _summary(timings) for label, timings in runs.items()},
+        "peak_memory_gb": {label: round(run.peak_bytes / 1e9, 2) for label, run in runs.items()},
+        "system": spec.name,
+        "calls": {"single": singles, "batch": batches},
+        "batch_size": len(texts),
+        "hardware": runs[OURS].hardware,
+        "versions": versions("torch", "transformers", "ctranslate2"),
+    }
+
+
+def _summary(timings: Timings) -> dict[str, dict[str, dict[str, float]]]:
+    return {
+        wanted: {
+            stage: {
+                "median": round(float(np.median(seconds)), 4),
+                "p95": round(float(np.percentile(seconds, 95)), 4),
+            }
+            for (mode, stage), seconds in timings.seconds.items()
+            if mode == wanted
+        }
+        for wanted in MODES
+    }

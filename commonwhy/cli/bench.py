@@ -1,0 +1,48 @@
+"""`commonwhy bench`."""
+
+import json
+from typing import Annotated, Any
+
+import typer
+
+from commonwhy.cli.options import Device, Json, SystemName
+from commonwhy.cli.systems import Announcer
+
+
+def bench(
+    system: SystemName = "best",
+    singles: Annotated[int, typer.Option(min=1, help="Calls with one statement.")] = 20,
+    batches: Annotated[int, typer.Option(min=1, help="Calls with 20 statements.")] = 2,
+    as_json: Json = False,
+    device: Device = "auto",
+) -> None:
+    """Time the pipeline beside plain transformers in fp32, and bare CTranslate2."""
+    from commonwhy.bench.race import race
+
+    found = race(system, device, singles, batches, Announcer())
+    print(json.dumps(found, indent=2) if as_json else _describe(found))
+
+
+def _describe(found: dict[str, Any]) -> str:
+    from tabulate import tabulate
+
+    from commonwhy.bench.race import MODES, OURS, PLAIN
+
+    seconds = found["seconds"]
+
+    def row(mode: str, stage: str) -> list[str]:
+        timed = {label: run[mode].get(stage) for label, run in seconds.items()}
+        cells = ["{median:.3f} ({p95:.3f})".format(**one) if one else "" for one in timed.values()]
+        speedup = timed[PLAIN]["median"] / max(timed[OURS]["median"], 1e-4)
+        return [mode, stage, *cells, f"{speedup:.1f}"]
+
+    rows = [row(mode, stage) for mode in MODES for stage in seconds[OURS][mode]]
+    rows.append(["", "peak GB", *(f"{size:.2f}" for size in found["peak_memory_gb"].values())])
+    lines = [
+        f"{found['system']} on {found['hardware']}. Seconds a statement: median (95th percentile).",
+        tabulate(rows, ["", "", *seconds, "speed-up"], disable_numparse=True),
+    ]
+    if ratios := found["generator_time_over_ctranslate2"]:
+        shown = "{single:.2f} for one statement, {batch:.2f} in batches".format(**ratios)
+        lines.append(f"The generator's time over bare CTranslate2's: {shown}.")
+    return "\n\n".join(lines)

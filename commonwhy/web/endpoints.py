@@ -1,0 +1,64 @@
+"""The named HTTP endpoints: /explain, /validate and /choose. They are public interface."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, is_dataclass
+from typing import Any
+
+import gradio as gr
+
+from commonwhy.api.systems import System
+from commonwhy.core.errors import UserError
+from commonwhy.pipeline.concept_choice import DEFAULT_K
+from commonwhy.pipeline.shelf import Shelf
+from commonwhy.web.frame import RUNS_MODELS
+from commonwhy.web.visitors import require
+
+# One call must not hold the models for long.
+MOST_STATEMENTS = 32
+
+
+def add_endpoints(shelf: Shelf) -> None:
+    @contextmanager
+    def calling(request: gr.Request, system: str | None, statement: object) -> Iterator[System]:
+        require(request, "researcher", "guest")
+        try:
+            if isinstance(statement, list) and len(statement) > MOST_STATEMENTS:
+                raise UserError(f"A call takes at most {MOST_STATEMENTS} statements.")
+            yield System(shelf.get(str(system or shelf.default)))
+        except UserError as error:
+            raise gr.Error(str(error), print_exception=False) from error
+
+    def explain(
+        request: gr.Request,
+        statement: Any,
+        system: str | None = None,
+        k: int = DEFAULT_K,
+        concepts: list[str] | None = None,
+        select: Any = "scorer",
+    ) -> Any:
+        """The verdict, concepts and explanation of a statement, or of each in a list."""
+        with calling(request, system, statement) as chosen:
+            return _plain(chosen.explain(statement, k=k, concepts=concepts, select=select))
+
+    def validate(
+        request: gr.Request, statement: Any, other: Any = None, system: str | None = None
+    ) -> Any:
+        """The probability of nonsense; or, with `other`, which of the two is the nonsense."""
+        with calling(request, system, statement) as chosen:
+            return _plain(chosen.validate(statement, other))
+
+    def choose(request: gr.Request, statement: Any, reasons: Any, system: str | None = None) -> Any:
+        """Which of two to five reasons shows why the statement is against common sense."""
+        with calling(request, system, statement) as chosen:
+            return _plain(chosen.choose(statement, reasons))
+
+    turns = {name: RUNS_MODELS[name] for name in ("concurrency_id", "concurrency_limit")}
+    for endpoint in (explain, validate, choose):
+        gr.api(endpoint, api_name=endpoint.__name__, **turns)
+
+
+def _plain(result: Any) -> Any:
+    if isinstance(result, list):
+        return [_plain(item) for item in result]
+    return asdict(result) if is_dataclass(result) and not isinstance(result, type) else result

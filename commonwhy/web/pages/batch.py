@@ -1,0 +1,110 @@
+"""Batch: run a system over an uploaded file."""
+
+import time
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+import gradio as gr
+from tqdm import tqdm
+
+from commonwhy.batch import jobs, kept
+from commonwhy.batch.running import Progress, run_job
+from commonwhy.core.errors import UserError
+from commonwhy.files.grids import read_text, split_text
+from commonwhy.files.writing import unguard
+from commonwhy.pipeline.cards import STAGES, Stage
+from commonwhy.pipeline.concept_choice import DEFAULT_K, MAX_CONCEPTS, check_k
+from commonwhy.pipeline.shelf import Shelf
+from commonwhy.pipeline.system import System
+from commonwhy.pipeline.team import Team
+from commonwhy.study.creating import Tell
+from commonwhy.web.frame import PRIVATE, html, page
+from commonwhy.web.progress import with_progress
+from commonwhy.web.rendering import render
+from commonwhy.web.site import Site
+from commonwhy.web.visitors import require
+
+_ROWS_SHOWN = 10
+_ABOUT = (
+    "CSV, Excel, JSON Lines, or text with one statement a line; up to 20 MB. Explain needs the "
+    "column statement. Validate takes that, or sent0 and sent1. Choose takes statement and "
+    "reason1 up to reason5. The run goes on if you leave; if the server stops, upload the same "
+    "file to resume."
+)
+
+
+def batch_page(site: Site, shelf: Shelf) -> gr.Blocks:
+    def run(
+        upload: str | None, task: str, name: str, k: int, picking: bool, request: gr.Request
+    ) -> Iterator[tuple[str, str]]:
+        require(request, "researcher")
+        shown = ""
+
+        def work(progress: Tell, warn: Tell) -> str:
+            nonlocal shown
+            if not upload:
+                raise UserError("Upload a file first.")
+            job, stages = _job(task, Path(upload), shelf.get(name), int(k or 0), picking)
+            shelf.ready(name, stages, progress)
+            kept.forget_old_results()
+            key = kept.key_of(job)
+            output = kept.result_path(key)
+            assert output is not None
+            outcome = run_job(job, output, False, _with_time_left(progress), Team())
+            assert outcome is not None
+            for failure in outcome.failures[:_ROWS_SHOWN]:
+                warn(failure)
+            lines = islice(split_text(output.name, read_text(output), ","), _ROWS_SHOWN + 1)
+            header, *rows = ([unguard(cell) for cell in line.cells] for line in lines)
+            file_name = f"{Path(upload).stem}-results.csv"
+            shown = render("batch.html", header=header, rows=rows, key=key, file_name=file_name)
+            return f"Finished: {outcome}."
+
+        for message in with_progress(work):
+            yield message, shown
+
+    with page(site, "Batch") as blocks:
+        with gr.Column(elem_classes="card"):
+            html(render("panel.html", title="Run a system over a file", text=_ABOUT))
+            with gr.Row():
+                upload = gr.File(label="File", height=200, min_width=260, elem_id="batch-file")
+                with gr.Column(min_width=260):
+                    task = gr.Radio(
+                        ["Explain", "Validate", "Choose"], value="Explain", label="Task"
+                    )
+                    system = gr.Radio(list(shelf.systems), value=shelf.default, label="System")
+                    k = gr.Slider(1, MAX_CONCEPTS, DEFAULT_K, step=1, label="Concepts (k)")
+                    picking = gr.Checkbox(True, label="Pick among candidates (better, and slower)")
+            button = gr.Button("Run", variant="primary")
+        results = [html(), html(elem_id="batch-results")]
+        asked = [upload, task, system, k, picking]
+        button.click(run, asked, results, concurrency_limit=2, **PRIVATE)
+    return blocks
+
+
+def _job(
+    task: str, path: Path, system: System, k: int, picking: bool
+) -> tuple[jobs.Job, tuple[Stage, ...]]:
+    """The job, and the stages that it runs."""
+    if task == "Validate":
+        return jobs.validating(path, system), ("validator",)
+    if task == "Choose":
+        return jobs.choosing(path, system), ("scorer",)
+    job = jobs.explaining(path, system, check_k(k), select="scorer" if picking else "first")
+    return job, tuple(s for s in STAGES if s != "scorer" or (picking and system.picks))
+
+
+def _with_time_left(tell: Tell) -> Progress:
+    first: tuple[int, float] | None = None
+
+    def progress(done: int, total: int) -> None:
+        nonlocal first
+        first = first or (done, time.monotonic())
+        message = f"{done:,} of {total:,} rows"
+        if done > first[0]:
+            seconds = (time.monotonic() - first[1]) * (total - done) / (done - first[0])
+            message += f", about {tqdm.format_interval(seconds)} left"
+        tell(message)
+
+    return progress

@@ -1,0 +1,110 @@
+"""Validate: subtasks A and B, with the systems side by side."""
+
+from collections.abc import Iterator
+
+import gradio as gr
+
+from commonwhy.core.errors import UserError
+from commonwhy.core.statements import MAX_REASONS, check_reasons, check_statement
+from commonwhy.pipeline.shelf import Shelf
+from commonwhy.pipeline.system import System
+from commonwhy.web.frame import RUNS_MODELS, html, page
+from commonwhy.web.rendering import notice, render
+from commonwhy.web.side_by_side import SideBySide
+from commonwhy.web.site import Site
+from commonwhy.web.visitors import require
+from commonwhy.web.waiting import Updates
+
+_PAIR = "The percentages are each statement's probability of being against common sense."
+_REASONS = "The probabilities of the reasons sum to 100%, even if none of them is right."
+_EXAMPLE_REASONS = (
+    "Elephants are usually grey, and fridges white.\n"
+    "An elephant is far bigger than a fridge.\n"
+    "An elephant cannot eat a fridge."
+)
+
+
+def validate_page(site: Site, shelf: Shelf) -> gr.Blocks:
+    with page(site, "Validate") as blocks:
+        _two_statements(shelf)
+        _reasons(shelf)
+    return blocks
+
+
+def _two_statements(shelf: Shelf) -> None:
+    def compare(first: str, second: str, request: gr.Request) -> Iterator[Updates]:
+        require(request, "researcher", "guest")
+        try:
+            pair = (
+                check_statement(first or "", "The first statement"),
+                check_statement(second or "", "The second statement"),
+            )
+            if pair[0] == pair[1]:
+                raise UserError("The two statements are the same.")
+        except UserError as error:
+            yield cards.cleared(notice(error))
+            return
+
+        def work(system: System) -> str:
+            (choice,), alone = system.compare([pair]), system.validate(pair)
+            name = system.spec.name
+            return render(
+                "validate/pair.html", name=name, statements=pair, choice=choice, alone=alone
+            )
+
+        yield from cards.answer(lambda _: ["validator"], work)
+
+    with gr.Column(elem_classes="card"):
+        html(render("panel.html", title="Which statement is against common sense?", text=_PAIR))
+        with gr.Row(elem_classes="inline"):
+            first = gr.Textbox(
+                "He put a turkey into the fridge.", label="First statement", scale=3, min_width=260
+            )
+            second = gr.Textbox(
+                "He put an elephant into the fridge.",
+                label="Second statement",
+                scale=3,
+                min_width=260,
+            )
+            button = gr.Button("Validate", variant="primary")
+    cards = SideBySide(shelf, "validator", "pair")
+    asked = [first.submit, second.submit, button.click]
+    gr.on(asked, compare, [first, second], cards.outputs, **RUNS_MODELS)
+
+
+def _reasons(shelf: Shelf) -> None:
+    def rank(typed: str, lines: str, request: gr.Request) -> Iterator[Updates]:
+        require(request, "researcher", "guest")
+        try:
+            statement = check_statement(typed or "")
+            reasons = check_reasons([line for line in (lines or "").splitlines() if line.strip()])
+        except UserError as error:
+            yield cards.cleared(notice(error))
+            return
+
+        def work(system: System) -> str:
+            (choice,) = system.choose([(statement, reasons)])
+            ranked = sorted(
+                zip(choice.probabilities, reasons, strict=True), key=lambda one: -one[0]
+            )
+            return render("validate/reasons.html", name=system.spec.name, ranked=ranked)
+
+        yield from cards.answer(lambda _: ["scorer"], work)
+
+    with gr.Column(elem_classes="card"):
+        html(render("panel.html", title="Which reason shows why?", text=_REASONS))
+        with gr.Row(elem_classes="inline"):
+            statement = gr.Textbox(
+                "He put an elephant into the fridge.", label="Statement", scale=3, min_width=260
+            )
+            reasons = gr.Textbox(
+                _EXAMPLE_REASONS,
+                label=f"Reasons (2 to {MAX_REASONS}, one a line)",
+                lines=3,
+                scale=3,
+                min_width=260,
+            )
+            button = gr.Button("Rank the reasons", variant="primary")
+    cards = SideBySide(shelf, "scorer", "reasons")
+    asked = [statement.submit, reasons.submit, button.click]
+    gr.on(asked, rank, [statement, reasons], cards.outputs, **RUNS_MODELS)

@@ -1,0 +1,55 @@
+"""One input put to every system that can answer it, each in a card of its own."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import gradio as gr
+
+from commonwhy.core.errors import UserError
+from commonwhy.pipeline.cards import Stage
+from commonwhy.pipeline.shelf import Shelf
+from commonwhy.pipeline.system import System
+from commonwhy.web.frame import html
+from commonwhy.web.rendering import render
+from commonwhy.web.waiting import Updates
+
+
+class SideBySide:
+    def __init__(self, shelf: Shelf, stage: Stage, elem_id: str) -> None:
+        self._shelf = shelf
+        self.message = html()
+        with gr.Row(elem_id=elem_id):
+            self._places: dict[str, gr.HTML] = {}
+            for name, system in shelf.systems.items():
+                if system.has(stage):
+                    with gr.Column(min_width=260):
+                        self._places[name] = html()
+        self.outputs: list[Any] = [self.message, *self._places.values()]
+
+    def cleared(self, message: str = "") -> Updates:
+        return {**dict.fromkeys(self._places.values(), ""), self.message: message}
+
+    def answer(
+        self,
+        stages: Callable[[System], Sequence[Stage]],
+        work: Callable[[System], str],
+    ) -> Iterator[Updates]:
+        """Fill each card with the HTML that `work` renders, or with why it could not."""
+
+        def card(name: str, message: object, kind: str = "busy") -> Updates:
+            shown = render("system_card.html", name=name, message=str(message), kind=kind)
+            return {self._places[name]: shown}
+
+        yield self.cleared()
+        for name in self._places:
+            self._shelf.start_loading(name, stages(self._shelf.get(name)))
+            yield card(name, "Waiting")
+        for name, place in self._places.items():
+            system = self._shelf.get(name)
+            try:
+                for stage in stages(system):
+                    yield from (card(name, message) for message in system.loading_messages(stage))
+                yield card(name, "Running")
+                yield {place: work(system)}
+            except UserError as error:
+                yield card(name, error, "error")

@@ -1,0 +1,58 @@
+"""Run an encoder's layers in int8 on x86 CPUs."""
+
+import torch
+from torch import nn
+
+
+class Int8Linear(nn.Linear):
+    """Each token's activations get a range of their own.
+
+    With one range for the whole batch, as in torch's dynamic quantisation, a few huge values in
+    DeBERTa's feed-forward layers drown the rest, and a result hangs on its neighbours in the
+    batch. It is an `nn.Linear` with an empty weight so that peft can put adapters on it.
+    """
+
+    def __init__(self, linear: nn.Linear) -> None:
+        nn.Module.__init__(self)
+        self.in_features, self.out_features = linear.in_features, linear.out_features
+        self.weight = nn.Parameter(torch.empty(0), requires_grad=False)
+        weight = linear.weight.detach()
+        self._scales = (weight.abs().amax(dim=1) / _largest_weight()).clamp(min=1e-12)
+        rounded = (weight / self._scales.unsqueeze(1)).round()
+        self._row_sums = rounded.sum(dim=1) * self._scales
+        self._packed = torch.ops.onednn.qlinear_prepack(rounded.to(torch.int8), None)
+        self._zero_points = torch.zeros(self.out_features, dtype=torch.long)
+        bias: torch.Tensor | None = linear.bias
+        self._bias = torch.zeros(self.out_features) if bias is None else bias.detach().clone()
+
+    def forward(self, input: torch.Tensor) -> torch.Tensor:
+        rows = input.reshape(-1, self.in_features)
+        low = rows.amin(dim=1, keepdim=True)
+        step = ((rows.amax(dim=1, keepdim=True) - low) / 255).clamp_(min=1e-12)
+        levels = (rows - low).div_(step).add_(0.5).to(torch.uint8)
+        as_they_are = (1.0, 0)  # A scale and a zero point.
+        product = torch.ops.onednn.qlinear_pointwise(
+            *(levels, *as_they_are, self._packed, self._scales, self._zero_points, None),
+            *(*as_they_are, torch.float32, "none", [], ""),
+        )
+        output = torch.addcmul(self._bias, product, step).addcmul_(low, self._row_sums)
+        return output.view(*input.shape[:-1], self.out_features)
+
+
+def has_int8(device: torch.device) -> bool:
+    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx2"))
+
+
+def quantise_layers(model: nn.Module) -> None:
+    """Embeddings and heads stay in fp32."""
+    names = [name for name, module in model.named_modules() if type(module) is nn.Linear]
+    for name in names:
+        linear = model.get_submodule(name)
+        if ".layer." in name and isinstance(linear, nn.Linear):
+            model.set_submodule(name, Int8Linear(linear))
+
+
+def _largest_weight() -> int:
+    # Without VNNI, products are summed in pairs in 16 bits, which full-range weights overflow.
+    capabilities = torch.cpu.get_capabilities()
+    return 127 if capabilities.get("avx512_vnni") or capabilities.get("avx_vnni") else 63

@@ -1,0 +1,1 @@
+"""Markchom et al.: a small classifier on frozen sentence embeddings."""

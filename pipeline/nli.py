@@ -1,0 +1,76 @@
+"""The validator and the reason scorer on an NLI model."""
+
+from collections.abc import Sequence
+
+import torch
+
+from commonwhy.core.errors import UserError
+from commonwhy.pipeline.cards import NliSettings
+from commonwhy.pipeline.models import Model
+from commonwhy.pipeline.results import Reason
+from commonwhy.pipeline.tokens import Tokenizer, as_plain_text, encode, map_by_length
+
+
+def uniform_spelling(sentence: str) -> str:
+    """One spelling for all, so that no verdict hangs on capitals or a full stop."""
+    text = as_plain_text(sentence).rstrip(".! ")
+    if text.isupper():
+        text = text.lower()
+    return text[:1].upper() + text[1:]
+
+
+class _NliStage:
+    def __init__(self, model: Model, tokenizer: Tokenizer, settings: NliSettings) -> None:
+        labels = {name.lower(): index for index, name in model.config.id2label.items()}
+        if not {"contradiction", "entailment"} <= labels.keys():
+            raise UserError(
+                f"A {settings.stage}'s base must be an NLI model, "
+                "with contradiction and entailment labels."
+            )
+        self._contradiction, self._entailment = labels["contradiction"], labels["entailment"]
+        self._model, self._tokenizer, self._settings = model, tokenizer, settings
+
+    def _contradiction_margins(self, texts: Sequence[str | tuple[str, str]]) -> torch.Tensor:
+        batch = encode(self._tokenizer, texts).to(self._model.device)
+        logits: torch.Tensor = self._model(**batch).logits.float()
+        return logits[:, self._contradiction] - logits[:, self._entailment]
+
+    def _calibrated(self, scores: torch.Tensor) -> list[float]:
+        return (scores * self._settings.scale + self._settings.shift).tolist()
+
+
+class NliValidator(_NliStage):
+    """The score is how far a statement, read alone, contradicts more than it entails."""
+
+    def score(self, statements: Sequence[str]) -> torch.Tensor:
+        """One batch of raw scores, with gradients for training."""
+        return self._contradiction_margins([uniform_spelling(text) for text in statements])
+
+    @torch.no_grad()
+    def nonsense_logits(self, statements: Sequence[str]) -> list[float]:
+        scores = map_by_length(lambda batch: self.score(batch).tolist(), statements, len)
+        return self._calibrated(torch.tensor(scores, dtype=torch.float64))
+
+
+class NliScorer(_NliStage):
+    """The score is how far "STATEMENT makes no sense" entails "because REASON"."""
+
+    def score(self, reasons: Sequence[Reason]) -> torch.Tensor:
+        """One batch of raw scores, with gradients for training."""
+        return -self._contradiction_margins([_premise_and_hypothesis(item) for item in reasons])
+
+    def length(self, reason: Reason) -> int:
+        return len(self._tokenizer.tokenize(" ".join(_premise_and_hypothesis(reason))))
+
+    @torch.no_grad()
+    def reason_logits(self, reasons: Sequence[Reason]) -> list[float]:
+        scores = map_by_length(lambda batch: self.score(batch).tolist(), reasons, self.length)
+        return self._calibrated(torch.tensor(scores, dtype=torch.float64))
+
+
+def _premise_and_hypothesis(reason: Reason) -> tuple[str, str]:
+    text = uniform_spelling(reason.text)
+    return (
+        f"{uniform_spelling(reason.statement)} makes no sense",
+        f"because {text[:1].lower()}{text[1:]}",
+    )

@@ -1,0 +1,26 @@
+"""The processes that `accelerate launch` started, or this one alone."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import timedelta
+
+
+@dataclass(frozen=True)
+class Team:
+    device: str = "auto"
+    rank: int = 0
+    size: int = 1
+    wait: Callable[[], None] = lambda: None
+
+
+def join_team(device: str) -> Team:
+    """In a team, each process gets a GPU of its own unless `device` is the CPU."""
+    if int(os.environ.get("WORLD_SIZE", 1)) == 1:
+        return Team(device)
+    from accelerate import PartialState
+
+    # One process may wait long for another: after a kill, their shares of what is left differ.
+    state = PartialState(cpu=device == "cpu", timeout=timedelta(days=7))
+    own = str(state.device) if state.device.type == "cuda" else state.device.type
+    return Team(own, state.process_index, state.num_processes, state.wait_for_everyone)

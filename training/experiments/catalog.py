@@ -1,0 +1,23 @@
+"""Every table that `commonwhy reproduce` makes."""
+
+from collections.abc import Sequence
+
+from commonwhy.core.errors import UserError
+from commonwhy.training.experiments.markchom import markchom_tables
+from commonwhy.training.experiments.systems import system_tables
+from commonwhy.training.experiments.tables import Table
+
+
+def groups() -> dict[str, list[Table]]:
+    return {"systems": system_tables(), "markchom": markchom_tables()}
+
+
+def find_tables(names: Sequence[str]) -> list[Table]:
+    """By their own names, their group's, or "all"."""
+    grouped = groups()
+    every = [table for tables in grouped.values() for table in tables]
+    known = {"all": every, **grouped, **{table.name: [table] for table in every}}
+    for name in names:
+        if name not in known:
+            raise UserError(f"There is no table {name!r}. Choose from {', '.join(known)}.")
+    return list({table.name: table for name in names for table in known[name]}.values())

@@ -1,0 +1,67 @@
+"""The bundled systems on the test set, beside the papers and the task's winners."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from commonwhy.pipeline.cards import Stage
+from commonwhy.pipeline.catalog import find_system
+from commonwhy.training.experiments.steps import Step
+from commonwhy.training.experiments.tables import Column, Row, Table
+
+
+@dataclass(frozen=True)
+class SystemTest(Step):
+    system: str
+    stage: Stage
+
+    @property
+    def name(self) -> str:
+        return f"systems/{self.system}-{self.stage}"
+
+    def settings(self) -> dict[str, Any]:
+        spec = find_system(self.system)
+        card = spec.cards.get(self.stage)
+        if card is None:
+            return {}
+        return {"recipe": card.recipe, "seed": card.seed, "version": spec.version([self.stage])}
+
+    def work(self) -> Mapping[str, float]:
+        return {
+            self.name: (3 if self.stage == "validator" else 9) / (1 if self.system == "best" else 2)
+        }
+
+
+def system_tables() -> list[Table]:
+    def rows(stage: Stage, ensemble: float, winner: float) -> list[Row]:
+        return [
+            *(Row(name, SystemTest(name, stage)) for name in ("best", "paper-bert")),
+            Row("Markchom et al., their best", published={"accuracy": ensemble}),
+            Row("The task's winner", published={"accuracy": winner}),
+        ]
+
+    singles = [
+        Column("Single statements", "single_accuracy"),
+        Column("Calibration error", "calibration_error", places=3),
+        Column("Unsure", "unsure"),
+        Column("Right when sure", "sure_accuracy"),
+    ]
+    return [
+        Table(
+            "systems-a",
+            "Subtask A: which statement is against common sense",
+            "Percent of the 1,000 test pairs, and of their 2,000 statements one at a time. "
+            "The calibration error is the expected one, over 10 bins of equal width.",
+            [Column("Pairs", "accuracy"), *singles],
+            rows("validator", 86.8, 97.0),
+            "published",
+        ),
+        Table(
+            "systems-b",
+            "Subtask B: which of three reasons is right",
+            "Percent of the 1,000 test items.",
+            [Column("Accuracy", "accuracy")],
+            rows("scorer", 72.3, 95.0),
+            "published",
+        ),
+    ]

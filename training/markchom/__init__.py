@@ -1,0 +1,1 @@
+"""Training and testing the classifiers of Markchom et al."""
