@@ -15,6 +15,12 @@ class ModelUnavailableError(UserError):
     """A model could not be downloaded, converted or loaded."""
 
 
+class DownloadError(ModelUnavailableError):
+    def __init__(self, message: str, model: str = "") -> None:
+        super().__init__(message)
+        self.model = model
+
+
 def name_some(names: Iterable[object], most: int = 8) -> str:
     """List the first few names for a message, and count the rest."""
     quoted = [repr(str(name)) for name in names]

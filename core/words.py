@@ -4,9 +4,6 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-import lemminflect
-import simplemma
-
 WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?")
 
 NEGATIONS = frozenset("no not never none nothing nobody neither nor cannot without".split())
@@ -46,6 +43,10 @@ def _bare(word: str) -> str:
 @lru_cache(maxsize=100_000)
 def lemmas(word: str) -> frozenset[str]:
     """The word and every base form that it may have: "leaves" gives "leaf" and "leave"."""
+    # Imported here, since they take long and `--help` needs neither.
+    import lemminflect
+    import simplemma
+
     # LemmInflect knows all the readings of common words; simplemma knows one, of far more words.
     readings = [lemma for found in lemminflect.getAllLemmas(word).values() for lemma in found]
     return frozenset([word, *(readings or [simplemma.lemmatize(word, lang="en").lower()])])
@@ -59,9 +60,17 @@ def is_content_word(word: str) -> bool:
     return len(word) > 1 and word not in FUNCTION_WORDS
 
 
-def is_whole_word(word: str) -> bool:
-    """Tell a word from the start of one, such as "refriger"."""
-    return bool(simplemma.is_known(word, lang="en"))
+def is_concept_word(word: str) -> bool:
+    """A whole content word, and not the start of one, such as "refriger"."""
+    import simplemma
+
+    return word.isalpha() and is_content_word(word) and bool(simplemma.is_known(word, lang="en"))
+
+
+def new_tokens(text: str, statement: str) -> list[str]:
+    """The tokens of a text that the statement lacks, each once, in order."""
+    known = set(tokens(statement))
+    return [token for token in dict.fromkeys(tokens(text)) if token not in known]
 
 
 def new_content_words(text: str, statement: str) -> list[str]:

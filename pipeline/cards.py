@@ -11,7 +11,9 @@ from commonwhy.core.errors import UserError
 Stage = Literal["validator", "conceptor", "generator", "scorer"]
 STAGES: tuple[Stage, ...] = get_args(Stage)
 ProbabilityKind = Literal["sigmoid", "softmax"]
+ConceptFilter = Literal["new", "content", "none"]
 Pooling = Literal["mean", "max", "cls"]
+Weights = Literal["lora", "full", "head"]
 CARD_FILE = "card.json"
 CARD_FORMAT = 1
 
@@ -41,9 +43,21 @@ class HeadSettings(Frozen):
 class ConceptorSettings(Frozen):
     stage: Literal["conceptor"] = "conceptor"
     probability: ProbabilityKind
-    template: int = 0
+    template: int | str = 0
+    # The words that it learns to score: content words, or all of them as in the paper.
+    labels: Literal["content", "all"] = "content"
+    # Which of them it may offer. See `conceptor.MaskedConceptor`.
+    filter: ConceptFilter = "new"
     # Added to every logit, so that a sigmoid starts near the true share of words that are labels.
     shift: float = 0.0
+
+
+class GraphSettings(Frozen):
+    """A conceptor that ranks a statement's neighbours in ConceptNet."""
+
+    stage: Literal["conceptor"] = "conceptor"
+    # The graph that it was trained on. The card's base revision is that graph's hash.
+    graph_edges: int
 
 
 class GeneratorSettings(Frozen):
@@ -55,14 +69,14 @@ class GeneratorSettings(Frozen):
     picks: bool = False
 
 
-Settings = NliSettings | HeadSettings | ConceptorSettings | GeneratorSettings
+Settings = NliSettings | HeadSettings | ConceptorSettings | GraphSettings | GeneratorSettings
 
 
 class Card(Frozen):
     format: int = CARD_FORMAT
     base_model: str
     base_revision: str | None
-    weights: Literal["lora", "full", "head"]
+    weights: Weights
     settings: Settings
     data: str
     recipe: str

@@ -8,7 +8,7 @@ from commonwhy.core.errors import UserError
 from commonwhy.pipeline.cards import CARD_FILE, STAGES, Card, Stage, read_card, weights_hash
 
 BUNDLED = Path(__file__).parent / "weights"
-NAMED_SYSTEMS = ("best", "paper-bert")
+NAMED_SYSTEMS = ("best", "paper-bert", "paper-kg", "paper-t5")
 DEFAULT_SYSTEM = NAMED_SYSTEMS[0]
 
 

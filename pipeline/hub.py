@@ -8,7 +8,7 @@ from typing import Any
 from huggingface_hub import constants, snapshot_download
 from tqdm import tqdm
 
-from commonwhy.core.errors import ModelUnavailableError, first_line
+from commonwhy.core.errors import DownloadError, first_line
 
 # Hub repositories also hold the same weights for other frameworks, several times the size.
 _NEEDED = ["*.json", "model*.safetensors", "*.model", "vocab.txt", "merges.txt"]
@@ -34,10 +34,11 @@ def fetch(name: str, revision: str | None = None, report: Report | None = None) 
         )
     # The hub's client raises its own errors, its HTTP library's and the file system's.
     except Exception as error:
-        raise ModelUnavailableError(
+        raise DownloadError(
             f"Could not get the model {name} ({first_line(error)}). Check the name and the "
             "connection to huggingface.co, then run `commonwhy data models`, or copy the model "
-            "from another machine's Hugging Face cache."
+            "from another machine's Hugging Face cache.",
+            name,
         ) from error
     return Path(folder)
 

@@ -13,6 +13,7 @@ from commonwhy.pipeline.cards import (
     Card,
     ConceptorSettings,
     GeneratorSettings,
+    GraphSettings,
     HeadSettings,
     NliSettings,
 )
@@ -20,6 +21,7 @@ from commonwhy.pipeline.conceptor import MaskedConceptor
 from commonwhy.pipeline.conversion import converted_generator
 from commonwhy.pipeline.deberta import trim_relative_positions
 from commonwhy.pipeline.generator import BeamGenerator, BeamSearch, TorchBeamSearch
+from commonwhy.pipeline.graph.conceptor import load_graph_conceptor
 from commonwhy.pipeline.int8_linear import has_int8, quantise_layers
 from commonwhy.pipeline.int8_search import Int8BeamSearch
 from commonwhy.pipeline.models import Model, load_base, load_trained, ready_on
@@ -62,41 +64,48 @@ class Loader:
     With `plain`, each stage is a model of its own in fp32, just as transformers runs it.
     """
 
-    def __init__(self, device: torch.device, plain: bool = False) -> None:
-        self.device, self._plain = device, plain
+    def __init__(
+        self, device: torch.device, graph: Path | None = None, plain: bool = False
+    ) -> None:
+        self.device, self._graph, self._plain = device, graph, plain
         self._shared_base = cache(self._load_shared_base)
         self._embedding = cache(self._load_embedding)
 
     def load(
         self, folder: Path, card: Card, report: hub.Report
     ) -> Validator | Conceptor | Generator | Scorer:
+        settings = card.settings
+        if isinstance(settings, GraphSettings):
+            report(f"Loading {card.base_model}")
+            return load_graph_conceptor(folder, card, self._graph)
         prepared = prepare_stage(folder, card, self.device, report)
         report(f"Loading {card.base_model}")
         with _LOADING:
             tokenizer = load_tokenizer(prepared.base)
-            match card.settings:
-                case NliSettings() as settings:
+            match settings:
+                case NliSettings():
                     stage = NliValidator if settings.stage == "validator" else NliScorer
                     return stage(self._nli_model(folder, card, prepared.base), tokenizer, settings)
-                case HeadSettings() as settings:
+                case HeadSettings():
                     # sentence-transformers takes seconds to import, and only these stages need it.
                     from commonwhy.pipeline.markchom.stage import HeadStage
 
                     shared = self._embedding(prepared.name_model, prepared.base)
                     return HeadStage(folder, settings.pooling, *shared)
-                case ConceptorSettings() as settings:
-                    model = self._placed(load_trained(folder, card, prepared.base))
+                case ConceptorSettings():
+                    model = self.placed(load_trained(folder, card, prepared.base))
                     return MaskedConceptor(model, tokenizer, settings)
-                case GeneratorSettings() as settings:
+                case GeneratorSettings():
                     search: BeamSearch
                     if prepared.converted and not self._plain:
                         search = Int8BeamSearch(prepared.converted, tokenizer, settings)
                     else:
-                        model = self._placed(load_trained(folder, card, prepared.base))
+                        model = self.placed(load_trained(folder, card, prepared.base))
                         search = TorchBeamSearch(model, tokenizer, settings)
                     return BeamGenerator(search, settings)
 
-    def _placed(self, model: Model) -> Model:
+    def placed(self, model: Model) -> Model:
+        """The model on the device, in the form that runs fastest there."""
         if self._plain:
             return model.to(self.device).eval()
         trim_relative_positions(model)
@@ -106,11 +115,11 @@ class Loader:
 
     def _nli_model(self, folder: Path, card: Card, base: Path) -> Model:
         if self._plain:
-            return self._placed(load_trained(folder, card, base))
+            return self.placed(load_trained(folder, card, base))
         return self._shared_base(base).with_adapter(folder)
 
     def _load_shared_base(self, base: Path) -> SharedBase:
-        return SharedBase(self._placed(load_base("validator", base)))
+        return SharedBase(self.placed(load_base("validator", base)))
 
     def _load_embedding(self, name_model: Path, base: Path) -> "tuple[Preprocessor, Embedder]":
         from commonwhy.pipeline.markchom.embedding import Embedder

@@ -23,8 +23,10 @@ class Concept:
 
 @dataclass(frozen=True)
 class Extraction:
-    prompt: Prompt
     concepts: tuple[Concept, ...]
+    prompts: tuple[Prompt, ...] = ()
+    # For a graph's concepts: the path that led to each.
+    paths: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

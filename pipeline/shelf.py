@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Collection
+from pathlib import Path
 
 from commonwhy.core.errors import UserError
 from commonwhy.pipeline.cards import STAGES, Stage
@@ -11,8 +12,8 @@ from commonwhy.pipeline.system import Report, Runtime, StageStatus, System
 
 
 class Shelf:
-    def __init__(self, default: str, device: str = "auto") -> None:
-        runtime = Runtime(device)
+    def __init__(self, default: str, device: str = "auto", graph: Path | None = None) -> None:
+        runtime = Runtime(device, graph)
         specs = [find_system(name) for name in (default, *NAMED_SYSTEMS)]
         self.default = specs[0].name
         # Visitors choose by these names only, so none can make the server read a folder.

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from commonwhy.pipeline.results import Extraction, Generation, Query, Reason
+from commonwhy.pipeline.templates import Template
 
 
 class Validator(Protocol):
@@ -16,7 +17,7 @@ class Scorer(Protocol):
 
 class Conceptor(Protocol):
     def extract(
-        self, statements: Sequence[str], k: int, template: int | None = None
+        self, statements: Sequence[str], k: int, template: Template | None = None
     ) -> list[Extraction]: ...
 
 

@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from scipy.special import expit, softmax
@@ -25,6 +26,7 @@ from commonwhy.pipeline.results import (
     Reason,
 )
 from commonwhy.pipeline.stages import Conceptor, Generator, Scorer, Validator
+from commonwhy.pipeline.templates import Template
 
 if TYPE_CHECKING:
     from commonwhy.pipeline.loading import Loader
@@ -45,8 +47,10 @@ class StageStatus:
 class Runtime:
     """Loads stages onto a device. torch is imported only when that is first asked for."""
 
-    def __init__(self, device: str = "auto", plain: bool = False) -> None:
-        self._device, self._plain = device, plain
+    def __init__(
+        self, device: str = "auto", graph: Path | None = None, plain: bool = False
+    ) -> None:
+        self._device, self._graph, self._plain = device, graph, plain
         self._loader: Loader | None = None
         self._lock = threading.Lock()
 
@@ -60,7 +64,7 @@ class Runtime:
                 from commonwhy.pipeline.devices import choose_device
                 from commonwhy.pipeline.loading import Loader
 
-                self._loader = Loader(choose_device(self._device), self._plain)
+                self._loader = Loader(choose_device(self._device), self._graph, self._plain)
         return self._loader.load(spec.folder / stage, spec.cards[stage], report)
 
 
@@ -108,7 +112,7 @@ class System:
                 except Exception as error:
                     self.status[stage] = StageStatus("failed", str(error))
                     raise
-            self.status[stage] = StageStatus("ready")
+            self.status[stage] = StageStatus("ready", getattr(self._stages[stage], "warning", ""))
         return self._stages[stage]
 
     def loading_messages(self, stage: Stage) -> Iterator[str]:
@@ -149,7 +153,7 @@ class System:
             return validator.nonsense_logits(checked)
 
     def extract(
-        self, statements: Sequence[str], k: int = DEFAULT_K, template: int | None = None
+        self, statements: Sequence[str], k: int = DEFAULT_K, template: Template | None = None
     ) -> list[Extraction]:
         checked = [check_statement(text) for text in statements]
         check_k(k)
@@ -183,7 +187,7 @@ class System:
         self,
         statements: Sequence[str],
         k: int = DEFAULT_K,
-        template: int | None = None,
+        template: Template | None = None,
         concepts: Sequence[str] | None = None,
         verdicts: bool = True,
         select: Selection = "scorer",
@@ -199,7 +203,7 @@ class System:
             chosen = [tuple(Concept(text, None) for text in check_concepts(concepts))] * len(texts)
         elif self.has("conceptor"):
             extractions = self.extract(texts, k, template)
-            prompts = [extraction.prompt.text for extraction in extractions]
+            prompts = ["\n".join(p.text for p in found.prompts) or None for found in extractions]
             chosen = [extraction.concepts for extraction in extractions]
         queries = [
             Query(text, tuple(concept.text for concept in found or ()))

@@ -4,6 +4,8 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import partial
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -12,6 +14,8 @@ class Team:
     rank: int = 0
     size: int = 1
     wait: Callable[[], None] = lambda: None
+    # The sum of a tensor over the processes.
+    add_up: Callable[[Any], Any] = lambda tensor: tensor
 
 
 def join_team(device: str) -> Team:
@@ -19,8 +23,15 @@ def join_team(device: str) -> Team:
     if int(os.environ.get("WORLD_SIZE", 1)) == 1:
         return Team(device)
     from accelerate import PartialState
+    from accelerate.utils import reduce
 
     # One process may wait long for another: after a kill, their shares of what is left differ.
     state = PartialState(cpu=device == "cpu", timeout=timedelta(days=7))
     own = str(state.device) if state.device.type == "cuda" else state.device.type
-    return Team(own, state.process_index, state.num_processes, state.wait_for_everyone)
+    return Team(
+        own,
+        state.process_index,
+        state.num_processes,
+        state.wait_for_everyone,
+        partial(reduce, reduction="sum"),
+    )

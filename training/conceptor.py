@@ -6,12 +6,13 @@ import torch
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from commonwhy.core.statements import Statement
-from commonwhy.core.words import new_content_words
+from commonwhy.core.words import new_content_words, new_tokens
 from commonwhy.pipeline.cards import Card, ConceptorSettings
 from commonwhy.pipeline.conceptor import MaskedConceptor
 from commonwhy.pipeline.models import Model
+from commonwhy.pipeline.stages import Conceptor
 from commonwhy.pipeline.tokens import Tokenizer
-from commonwhy.training.comve import Comve
+from commonwhy.training.corpus import Corpus
 from commonwhy.training.metrics.concepts import concept_precision
 from commonwhy.training.run import Run, train
 from commonwhy.training.sampling import training_share
@@ -45,17 +46,8 @@ class ConceptorTask:
         return cross_entropy(logits, labels / labels.sum(dim=1, keepdim=True).clamp(min=1e-6))
 
     def evaluate(self) -> tuple[float, dict[str, float], ConceptorSettings]:
-        extractions = self._conceptor.extract([statement.text for statement in self._dev], k=3)
-        ranked = [[concept.text for concept in found.concepts] for found in extractions]
-        at_1, at_3 = (
-            concept_precision([top[:k] for top in ranked], self._dev).value for k in (1, 3)
-        )
-        figures = {
-            "precision_at_1": round(at_1, 2),
-            "precision_at_3": round(at_3, 2),
-            "statements": len(self._dev),
-        }
-        return at_3, figures, self._conceptor.settings
+        figures = dev_precision(self._conceptor, self._dev)
+        return figures["precision_at_3"], figures, self._conceptor.settings
 
     def _logits(self, batch: Sequence[Statement]) -> torch.Tensor:
         texts = [statement.text for statement in batch]
@@ -63,10 +55,11 @@ class ConceptorTask:
 
     def _labels(self, batch: Sequence[Statement]) -> torch.Tensor:
         """The share of references that add each word: the mean of their losses, in one pass."""
+        adds = new_tokens if self._conceptor.settings.labels == "all" else new_content_words
         labels = torch.zeros(len(batch), len(self._column))
         for row, statement in enumerate(batch):
             for reference in statement.references:
-                added = new_content_words(reference, statement.text)
+                added = adds(reference, statement.text)
                 columns = [self._column[word] for word in added if word in self._column]
                 labels[row, columns] += 1 / len(statement.references)
         return labels
@@ -77,12 +70,21 @@ class ConceptorTask:
         return round(-self._logits(sample).logsumexp(dim=1).mean().item(), 2)
 
 
-def train_conceptor(run: Run, comve: Comve) -> Card:
+def dev_precision(conceptor: Conceptor, dev: Sequence[Statement]) -> dict[str, float]:
+    extractions = conceptor.extract([statement.text for statement in dev], k=3)
+    ranked = [[concept.text for concept in found.concepts] for found in extractions]
+    at = {k: concept_precision([top[:k] for top in ranked], dev).value for k in (1, 3)}
+    return {f"precision_at_{k}": round(value, 2) for k, value in at.items()} | {
+        "statements": len(dev)
+    }
+
+
+def train_conceptor(run: Run, corpus: Corpus) -> Card:
     settings = ConceptorSettings.model_validate(run.recipe.settings)
-    examples = training_share(comve.statements("train"), run.recipe, run.seed)
-    dev = comve.statements("dev")[: run.recipe.dev_size]
+    examples = training_share(corpus.train, run.recipe, run.seed)
+    dev = corpus.dev[: run.recipe.dev_size]
     return train(
         run,
-        f"ComVE train: {len(examples):,} statements of subtask C, with their references",
+        f"{corpus.name}: {len(examples):,} statements, with their references",
         lambda model, tokenizer: ConceptorTask(model, tokenizer, settings, examples, dev),
     )

@@ -1,17 +1,22 @@
-"""Download ComVE at a pinned commit, checking each file's hash."""
+"""Download ComVE and ConceptNet."""
 
+import tempfile
 from collections.abc import Callable, Mapping
-from pathlib import Path
-from urllib.parse import quote
+from pathlib import Path, PurePosixPath
+from urllib.parse import quote, urlsplit
 
 import pooch
 
 from commonwhy.core.errors import UserError, first_line
+from commonwhy.pipeline.graph.index import write_index
 
 COMVE_URL = (
     "https://raw.githubusercontent.com/wangcunxiang/"
     "SemEval2020-Task4-Commonsense-Validation-and-Explanation/"
     "c55b1a9e6cb66997675f85073e17a9522cf38c2c"
+)
+CONCEPTNET_URL = (
+    "https://s3.amazonaws.com/conceptnet/downloads/2019/edges/conceptnet-assertions-5.7.0.csv.gz"
 )
 
 
@@ -37,3 +42,20 @@ def download_comve(
             ) from error
         except ValueError as error:
             raise UserError(f"{name} from {url} is not the pinned file: {error}") from error
+
+
+def download_conceptnet(url: str, index: Path, report: Callable[[str], None]) -> int:
+    """Index the dump's English edges and return their number. The dump itself is not kept."""
+    pooch.get_logger().setLevel("WARNING")
+    index.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=index.parent) as folder:
+        name = PurePosixPath(urlsplit(url).path).name
+        try:
+            dump = pooch.retrieve(url, None, name, folder, progressbar=True)
+        except (OSError, ValueError) as error:
+            raise UserError(
+                f"Could not download ConceptNet ({first_line(error)}). Try again, or get {name} "
+                "another way and pass it as --graph."
+            ) from error
+        report("Indexing the English edges. This takes a few minutes.")
+        return write_index(Path(dump), index)

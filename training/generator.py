@@ -13,13 +13,13 @@ from commonwhy.pipeline.cards import Card, GeneratorSettings
 from commonwhy.pipeline.generator import BeamGenerator, TorchBeamSearch, generator_input
 from commonwhy.pipeline.models import Model
 from commonwhy.pipeline.results import Query
-from commonwhy.pipeline.stages import Conceptor
 from commonwhy.pipeline.tokens import Tokenizer, as_plain_text, encode, map_by_length
-from commonwhy.training.comve import Comve
+from commonwhy.training.corpus import Corpus
 from commonwhy.training.metrics.bleu import official_bleu
 from commonwhy.training.recipes import Recipe
 from commonwhy.training.run import Run, train
 from commonwhy.training.sampling import training_share
+from commonwhy.training.sources import Case, ConceptSource
 
 _IGNORED_LABEL = -100
 _SHARE_WITHOUT_CONCEPTS = 0.08
@@ -102,42 +102,34 @@ def steerable_example(statement: Statement, query: Query, chooser: random.Random
     return Example(Query(statement.text, tuple(concepts)), reference)
 
 
-def train_generator(run: Run, comve: Comve, conceptor: Conceptor | None) -> Card:
-    recipe = run.recipe
-    statements = training_share(comve.statements("train"), recipe, run.seed)
-    if recipe.max_steps:
-        # A short run sees few examples, so each is another statement. They come from the end of
-        # the order, which a conceptor trained on a share with the same seed has not seen.
-        statements = statements[-recipe.max_steps * recipe.batch_size :]
-    dev = comve.statements("dev")[: recipe.dev_size]
-    queries = _queries([*statements, *dev], conceptor, recipe.concept_count)
-    chooser = random.Random(run.seed)
-    examples = []
-    for statement, query in zip(statements, queries, strict=False):
-        if recipe.steerable:
-            examples.append(steerable_example(statement, query, chooser))
-        elif recipe.max_steps:
-            examples.append(Example(query, chooser.choice(statement.references)))
-        else:
-            examples += [Example(query, reference) for reference in statement.references]
-    dev_queries = [
-        (query, statement.references)
-        for query, statement in zip(queries[len(statements) :], dev, strict=True)
-    ]
-    concepts = "the predictions of the conceptor beside it" if conceptor else "no concepts"
+def train_generator(run: Run, corpus: Corpus, source: ConceptSource, described: str) -> Card:
+    """`described` names the source on the card."""
+    recipe, chooser = run.recipe, random.Random(run.seed)
+    statements = training_share(corpus.train, recipe, run.seed)
+    budget = recipe.max_steps and recipe.max_steps * recipe.batch_size
+    if budget:
+        # The end of the order is what a conceptor trained on a share with this seed hasn't seen.
+        statements = statements[-budget:]
+    if recipe.steerable or budget == len(statements):
+        # A short run sees few examples, so each is another statement.
+        cases = [Case(one.text, chooser.choice(one.references)) for one in statements]
+    else:
+        cases = [Case(one.text, reference) for one in statements for reference in one.references]
+    queries = _queries(cases, source)
+    examples = [Example(query, case.reference) for query, case in zip(queries, cases, strict=True)]
+    if recipe.steerable:
+        pairs = zip(statements, queries, strict=True)
+        examples = [steerable_example(statement, query, chooser) for statement, query in pairs]
+    dev = corpus.dev[: recipe.dev_size]
+    dev_queries = _queries([Case(one.text, one.references[0]) for one in dev], source)
+    judged = [(query, one.references) for query, one in zip(dev_queries, dev, strict=True)]
     return train(
         run,
-        f"ComVE train: {len(examples):,} pairs of statement and reference, with {concepts}",
-        lambda model, tokenizer: GeneratorTask(model, tokenizer, recipe, examples, dev_queries),
+        f"{corpus.name}: {len(examples):,} pairs of statement and reference, with {described}",
+        lambda model, tokenizer: GeneratorTask(model, tokenizer, recipe, examples, judged),
     )
 
 
-def _queries(statements: Sequence[Statement], conceptor: Conceptor | None, k: int) -> list[Query]:
-    texts = [statement.text for statement in statements]
-    if conceptor is None:
-        return [Query(text) for text in texts]
-    print(f"Predicting concepts for {len(texts):,} statements.", file=sys.stderr)
-    return [
-        Query(text, tuple(concept.text for concept in found.concepts))
-        for text, found in zip(texts, conceptor.extract(texts, k), strict=True)
-    ]
+def _queries(cases: Sequence[Case], source: ConceptSource) -> list[Query]:
+    print(f"Finding the concepts of {len(cases):,} examples.", file=sys.stderr)
+    return list(map(Query, (case.statement for case in cases), source.concepts(cases)))

@@ -16,6 +16,7 @@ from transformers import get_linear_schedule_with_warmup
 from commonwhy.core.errors import UserError
 from commonwhy.pipeline.cards import Settings
 from commonwhy.pipeline.models import Model
+from commonwhy.pipeline.team import Team
 from commonwhy.training.precision import mixed_precision, narrow_frozen_weights, trains_in_bf16
 from commonwhy.training.recipes import Recipe
 
@@ -80,8 +81,12 @@ def fit(
     recipe: Recipe,
     seed: int,
     checkpoints: Checkpoints,
+    team: Team,
 ) -> Progress:
-    """Train, and leave the model with the weights that scored best on dev."""
+    """Train, and leave the model with the weights that scored best on dev.
+
+    A team splits each batch, so the recipe means the same on any number of processes.
+    """
     batches = plan_batches(task.examples, task.length, recipe, seed)
     trained = {name: weight for name, weight in model.named_parameters() if weight.requires_grad}
     optimizer = torch.optim.AdamW(trained.values(), lr=recipe.learning_rate)
@@ -104,27 +109,32 @@ def fit(
     if recipe.lora and trains_in_bf16(model.device):
         narrow_frozen_weights(model)
     saved_at = time.monotonic()
-    bar = tqdm(batches[progress.step :], initial=progress.step, total=len(batches), unit="step")
+    left = batches[progress.step :]
+    bar = tqdm(left, initial=progress.step, total=len(batches), unit="step", disable=team.rank > 0)
     for batch in bar:
         # Seeding each step gives a resumed run the dropout of an unbroken one.
-        torch.manual_seed(seed + progress.step)
+        torch.manual_seed(seed + progress.step * team.size + team.rank)
         model.train(recipe.lora is None)
-        with mixed_precision(model.device):
-            loss = task.loss(batch)
-        loss.backward()
+        if share := batch[team.rank :: team.size]:
+            with mixed_precision(model.device):
+                loss = task.loss(share)
+            (loss * (len(share) / len(batch))).backward()
+            bar.set_postfix(loss=f"{loss.item():.3f}", refresh=False)
+        if team.size > 1:
+            _add_up_gradients(list(trained.values()), team)
         torch.nn.utils.clip_grad_norm_(trained.values(), 1.0)
         optimizer.step()
         schedule.step()
         optimizer.zero_grad()
         progress.step += 1
-        bar.set_postfix(loss=f"{loss.item():.3f}", refresh=False)
 
         evaluating = progress.step in evaluate_at
         if evaluating:
             model.eval()
             with torch.no_grad(), mixed_precision(model.device):
                 _keep_if_best(progress, task, trained)
-        if evaluating or time.monotonic() - saved_at >= checkpoints.every_seconds:
+        due = evaluating or time.monotonic() - saved_at >= checkpoints.every_seconds
+        if due and team.rank == 0:
             state = {
                 "fingerprint": checkpoints.fingerprint,
                 "weights": _copy(trained),
@@ -139,6 +149,14 @@ def fit(
             saved_at = time.monotonic()
     model.load_state_dict(progress.best_weights, strict=False)
     return progress
+
+
+def _add_up_gradients(weights: Sequence[torch.Tensor], team: Team) -> None:
+    """DistributedDataParallel expects one forward pass a step, and some tasks make several."""
+    gradients = [torch.zeros_like(w) if w.grad is None else w.grad for w in weights]
+    summed = team.add_up(torch.cat([gradient.flatten() for gradient in gradients]))
+    for weight, gradient in zip(weights, summed.split([w.numel() for w in weights]), strict=True):
+        weight.grad = gradient.view_as(weight)
 
 
 def _keep_if_best(

@@ -7,6 +7,7 @@ from commonwhy.core.errors import UserError
 from commonwhy.pipeline.cards import (
     ConceptorSettings,
     GeneratorSettings,
+    GraphSettings,
     HeadSettings,
     NliSettings,
     Settings,
@@ -44,6 +45,7 @@ class Recipe:
 _DEBERTA = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
 _BERT = "google-bert/bert-base-uncased"
 _T5 = "google-t5/t5-small"
+_PAPER_CONCEPTOR = ConceptorSettings(probability="sigmoid", labels="all", filter="content")
 _HEAD_STAGES: tuple[Literal["validator", "scorer"], ...] = ("validator", "scorer")
 
 RECIPES = (
@@ -64,6 +66,7 @@ RECIPES = (
         Lora(top_share=0.5),
         batch_size=16,
         learning_rate=5e-4,
+        data_share=0.5,
         evaluations=1,
         dev_size=None,
     ),
@@ -93,7 +96,7 @@ RECIPES = (
     Recipe(
         "cpu",
         _BERT,
-        ConceptorSettings(probability="sigmoid"),
+        _PAPER_CONCEPTOR,
         Lora(),
         batch_size=8,
         learning_rate=1e-3,
@@ -108,15 +111,25 @@ RECIPES = (
         Lora(),
         batch_size=32,
         learning_rate=2e-3,
-        max_steps=200,
+        max_steps=300,
         evaluations=2,
         dev_size=200,
+    ),
+    Recipe(
+        "graph",
+        "ConceptNet",
+        GraphSettings(graph_edges=0),
+        None,
+        batch_size=1024,
+        learning_rate=3e-3,
+        epochs=5,
+        evaluations=1,
     ),
     # Fang and Zhang, section 4.3.
     Recipe(
         "paper",
         _BERT,
-        ConceptorSettings(probability="sigmoid"),
+        _PAPER_CONCEPTOR,
         None,
         batch_size=8,
         learning_rate=2e-5,

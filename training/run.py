@@ -4,18 +4,19 @@ import hashlib
 import shutil
 from collections.abc import Callable, Iterator, Sized
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import torch
 from filelock import FileLock, Timeout
 
 from commonwhy.core.errors import UserError
 from commonwhy.pipeline import hub
-from commonwhy.pipeline.cards import CARD_FILE, Card, Settings, write_card
+from commonwhy.pipeline.cards import CARD_FILE, Card, Settings, Weights, write_card
 from commonwhy.pipeline.deberta import trim_relative_positions
 from commonwhy.pipeline.models import Model, load_base
+from commonwhy.pipeline.team import Team
 from commonwhy.pipeline.tokens import Tokenizer, load_tokenizer
 from commonwhy.training.adapters import add_adapters, save_adapters
 from commonwhy.training.loop import Checkpoints, Task, fit
@@ -33,11 +34,12 @@ class Run:
     device: torch.device
     command: str
     checkpoint_seconds: float = 60
+    team: Team = field(default_factory=Team)
 
 
 @dataclass(frozen=True)
 class Outcome:
-    weights: Literal["lora", "full", "head"]
+    weights: Weights
     settings: Settings
     data: str
     steps: int
@@ -64,10 +66,11 @@ def train(run: Run, data: str, make_task: Callable[[Model, Tokenizer], Task[Any]
             recipe,
             run.seed,
             Checkpoints(checkpoint, fingerprint, run.checkpoint_seconds),
+            run.team,
         )
-        if recipe.lora:
+        if run.team.rank == 0 and recipe.lora:
             save_adapters(model, folder, recipe.base_model)
-        else:
+        elif run.team.rank == 0:
             model.save_pretrained(folder)
         outcome = Outcome(
             weights="lora" if recipe.lora else "full",
@@ -76,7 +79,7 @@ def train(run: Run, data: str, make_task: Callable[[Model, Tokenizer], Task[Any]
             steps=progress.step,
             dev_score={**progress.best_figures, "step": progress.best_step},
         )
-        return finish(run, folder, base_folder, outcome)
+        return finish(run, folder, hub.revision_of(base_folder), outcome)
 
 
 def require_examples(examples: Sized) -> None:
@@ -93,19 +96,22 @@ def claimed_folder(run: Run) -> Iterator[Path]:
         raise UserError(f"{folder} already holds a trained {stage}. Choose another --output.")
     folder.mkdir(parents=True, exist_ok=True)
     try:
-        with FileLock(folder / _WORK / "lock", timeout=0):
+        with FileLock(folder / _WORK / f"{run.team.rank}.lock", timeout=0):
+            run.team.wait()
             yield folder
     except Timeout as error:
         raise UserError(f"Another run is training into {folder}.") from error
-    shutil.rmtree(folder / _WORK)
+    run.team.wait()
+    if run.team.rank == 0:
+        shutil.rmtree(folder / _WORK)
 
 
-def finish(run: Run, folder: Path, base_folder: Path, outcome: Outcome) -> Card:
+def finish(run: Run, folder: Path, base_revision: str | None, outcome: Outcome) -> Card:
     """Write the card, which marks the folder as whole."""
     recipe, on_the_card = run.recipe, ("name", "base_model", "settings")
     card = Card(
         base_model=recipe.base_model,
-        base_revision=hub.revision_of(base_folder),
+        base_revision=base_revision,
         weights=outcome.weights,
         settings=outcome.settings,
         data=outcome.data,
@@ -119,5 +125,6 @@ def finish(run: Run, folder: Path, base_folder: Path, outcome: Outcome) -> Card:
         dev_score=outcome.dev_score,
         versions=versions("torch", "transformers", "peft"),
     )
-    write_card(folder, card)
+    if run.team.rank == 0:
+        write_card(folder, card)
     return card

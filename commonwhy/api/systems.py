@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import overload
 
 from commonwhy.core.errors import UserError
@@ -10,14 +11,21 @@ from commonwhy.pipeline.catalog import DEFAULT_SYSTEM, find_system
 from commonwhy.pipeline.concept_choice import DEFAULT_K, check_k
 from commonwhy.pipeline.picking import Selection
 from commonwhy.pipeline.results import Choice, Explanation
+from commonwhy.pipeline.templates import Template
 
 # A str is itself an iterable of str, so each overload for one statement comes first.
 # mypy: disable-error-code="overload-overlap"
 
 
-def load(system: str | os.PathLike[str] = DEFAULT_SYSTEM, *, device: str = "auto") -> "System":
+def load(
+    system: str | os.PathLike[str] = DEFAULT_SYSTEM,
+    *,
+    device: str = "auto",
+    graph: str | os.PathLike[str] | None = None,
+) -> "System":
     """A named system, or a folder that `commonwhy train` wrote. Models load on first use."""
-    return System(engine.System(find_system(os.fspath(system)), engine.Runtime(device)))
+    runtime = engine.Runtime(device, Path(graph) if graph else None)
+    return System(engine.System(find_system(os.fspath(system)), runtime))
 
 
 class System:
@@ -36,7 +44,7 @@ class System:
         statement: str,
         *,
         k: int = ...,
-        template: int | None = ...,
+        template: Template | None = ...,
         concepts: Iterable[str] | None = ...,
         select: Selection = ...,
     ) -> Explanation: ...
@@ -47,7 +55,7 @@ class System:
         statement: Iterable[str],
         *,
         k: int = ...,
-        template: int | None = ...,
+        template: Template | None = ...,
         concepts: Iterable[str] | None = ...,
         select: Selection = ...,
     ) -> list[Explanation]: ...
@@ -57,7 +65,7 @@ class System:
         statement: str | Iterable[str],
         *,
         k: int = DEFAULT_K,
-        template: int | None = None,
+        template: Template | None = None,
         concepts: Iterable[str] | None = None,
         select: Selection = "scorer",
     ) -> Explanation | list[Explanation]:

@@ -10,6 +10,7 @@ from commonwhy.files.tables import Table, read_table
 from commonwhy.pipeline.concept_choice import DEFAULT_K
 from commonwhy.pipeline.picking import Selection
 from commonwhy.pipeline.system import System
+from commonwhy.pipeline.templates import Template
 from commonwhy.training.comve import OPTION_LABELS
 
 Inputs = tuple[str, ...]
@@ -30,7 +31,7 @@ def explaining(
     path: Path,
     system: System,
     k: int = DEFAULT_K,
-    template: int | None = None,
+    template: Template | None = None,
     select: Selection = "scorer",
     submission: bool = False,
 ) -> Job:

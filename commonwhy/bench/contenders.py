@@ -46,7 +46,7 @@ class Timings:
 
 def time_system(name: str, device: str, plain: bool, texts: Sequence[str], calls: Calls) -> Timings:
     timings = Timings(hardware(choose_device(device)))
-    system = System(find_system(name), Runtime(device, plain))
+    system = System(find_system(name), Runtime(device, plain=plain))
 
     def call(mode: str, indexes: Sequence[int]) -> None:
         batch, count = [texts[index] for index in indexes], len(indexes)

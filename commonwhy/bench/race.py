@@ -22,8 +22,7 @@ MODES = ("single", "batch")
 def race(name: str, device: str, singles: int, batches: int, report: Report) -> dict[str, Any]:
     spec, chosen = find_system(name), choose_device(device)
     System(spec, Runtime(device)).require("generator")
-    for stage, card in spec.cards.items():
-        prepare_stage(spec.folder / stage, card, chosen, report)
+    prepare_stage(spec.folder / "generator", spec.cards["generator"], chosen, report)
     texts = [statement.text for statement in sample_source().statements]
     calls: Calls = [
         ("warm-up", [0]),

@@ -1,6 +1,7 @@
 """`commonwhy data`."""
 
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -26,6 +27,24 @@ def comve(
 
 
 @app.command()
+def conceptnet(
+    url: Annotated[str | None, typer.Option(help="A mirror of the dump.")] = None,
+    graph: Annotated[
+        Path | None, typer.Option(help="Index this file of edges, and download nothing.")
+    ] = None,
+) -> None:
+    """Download ConceptNet 5.7 and index its English edges, for paper-kg."""
+    from commonwhy.pipeline.graph.index import default_index, write_index
+    from commonwhy.training.download import CONCEPTNET_URL, download_conceptnet
+
+    if graph:
+        edges = write_index(graph, default_index())
+    else:
+        edges = download_conceptnet(url or CONCEPTNET_URL, default_index(), Announcer())
+    print(f"Indexed {edges:,} edges in {default_index()}.")
+
+
+@app.command()
 def models(
     system: Annotated[
         list[str] | None, typer.Option(help="Only this system. Default: every named one.")
@@ -33,6 +52,7 @@ def models(
     device: Device = "auto",
 ) -> None:
     """Download the base models and convert the generators."""
+    from commonwhy.pipeline.cards import GraphSettings
     from commonwhy.pipeline.catalog import NAMED_SYSTEMS, find_system
     from commonwhy.pipeline.devices import choose_device
     from commonwhy.pipeline.loading import prepare_stage
@@ -40,6 +60,9 @@ def models(
     chosen_device, failed = choose_device(device), False
     for spec in [find_system(name) for name in system or NAMED_SYSTEMS]:
         for stage, card in spec.cards.items():
+            if isinstance(card.settings, GraphSettings):
+                print(f"{spec.name} {stage}: needs a graph, from `commonwhy data conceptnet`.")
+                continue
             try:
                 prepare_stage(spec.folder / stage, card, chosen_device, Announcer())
                 print(f"{spec.name} {stage}: {card.base_model} is ready.")

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from commonwhy.cli.options import Device, Json, SystemName
+from commonwhy.cli.options import Device, Graph, Json, SystemName, TemplateOption
 from commonwhy.cli.systems import open_system
 from commonwhy.core.errors import UserError
 from commonwhy.pipeline.concept_choice import DEFAULT_K, check_k
@@ -43,7 +43,7 @@ def explain(
     text: Annotated[str | None, typer.Argument(help="The statement.")] = None,
     system: SystemName = "best",
     k: Annotated[int, typer.Option("-k", help="How many concepts.")] = DEFAULT_K,
-    template: Annotated[int | None, typer.Option(help="The prompt's template, 0 to 4.")] = None,
+    template: TemplateOption = None,
     concepts: Annotated[
         str | None, typer.Option(help="Your own concepts, separated by commas.")
     ] = None,
@@ -56,6 +56,7 @@ def explain(
     ] = None,
     output: Annotated[Path | None, typer.Option(help="Where the file's results go.")] = None,
     output_format: Format = OutputFormat.CSV,
+    graph: Graph = None,
     device: Device = "auto",
 ) -> None:
     """Say whether a statement is against common sense, and why."""
@@ -64,7 +65,7 @@ def explain(
         check_template(template)
     if text is not None and not (input_path or output):
         given = None if concepts is None else concepts.split(",")
-        opened = open_system(system, device)
+        opened = open_system(system, device, graph)
         (found,) = opened.explain([text], k, template, given, select=select.value)
         print(json.dumps(found.as_dict(), indent=2) if as_json else _describe(found))
     elif text is None and input_path and output:
@@ -80,6 +81,7 @@ def explain(
             input_path,
             output,
             submission,
+            graph,
         )
     else:
         raise UserError("Give either a statement, or both --input and --output.")
@@ -142,6 +144,7 @@ def _run_file(
     input_path: Path,
     output: Path,
     submission: bool,
+    graph: Path | None = None,
 ) -> None:
     from tqdm import tqdm
 
@@ -149,7 +152,7 @@ def _run_file(
     from commonwhy.pipeline.team import join_team
 
     team = join_team(device)
-    job = make_job(open_system(system, team.device))
+    job = make_job(open_system(system, team.device, graph))
     if output.exists() and output.samefile(input_path):
         raise UserError("--output is the input file. Choose another name.")
     if output.suffix.lower() in (".xlsx", ".jsonl", ".json"):

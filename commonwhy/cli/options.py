@@ -30,8 +30,24 @@ Database = Annotated[
 Device = Annotated[
     str, typer.Option(envvar="COMMONWHY_DEVICE", help="auto, cpu, cuda, cuda:N or mps.")
 ]
+Graph = Annotated[
+    Path | None,
+    typer.Option(
+        envvar="COMMONWHY_GRAPH",
+        help="ConceptNet, for paper-kg. Default: where `commonwhy data conceptnet` puts it.",
+    ),
+]
 SystemName = Annotated[
-    str, typer.Option("--system", help="best, paper-bert, or a folder that `train` wrote.")
+    str,
+    typer.Option(
+        "--system", help="best, paper-bert, paper-kg, paper-t5, or a folder that `train` wrote."
+    ),
+]
+TemplateOption = Annotated[
+    str | None,
+    typer.Option(
+        "--template", help="0 to 4, ensemble, random, none, or text with [DATA] and [MASK]."
+    ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 

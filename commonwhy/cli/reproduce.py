@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from commonwhy.cli.options import Data, Device, comve_folder
+from commonwhy.cli.options import Data, Device, Graph, comve_folder
 from commonwhy.cli.systems import Announcer
 from commonwhy.core.text import counted
 
@@ -22,31 +22,37 @@ def reproduce(
         list[str],
         typer.Argument(
             metavar="TABLE...",
-            help="markchom-1 to markchom-4, systems-a, systems-b; or markchom, systems, all.",
+            help="fang-2 to fang-6, fang-figure-2, fang-figure-3, markchom-1 to markchom-4, "
+            "systems-a to systems-c; or a group: fang, markchom, systems, all.",
         ),
     ],
     recipe: Annotated[
-        Budget, typer.Option(help="Markchom et al.'s own settings serve as both.")
+        Budget, typer.Option(help="paper has Fang and Zhang's settings, for a GPU.")
     ] = Budget.CPU,
     output: Annotated[Path, typer.Option(help="The folder of result files.")] = Path("results"),
     plan: Annotated[bool, typer.Option("--plan", help="Print the plan and stop.")] = False,
     data: Data = None,
+    graph: Graph = None,
     device: Device = "auto",
 ) -> None:
     """Run the papers' experiments and print their tables. After a kill, it goes on."""
     from commonwhy.training.experiments.catalog import find_tables
 
-    tables = find_tables(names)
+    tables = find_tables(names, recipe.value)
 
     from commonwhy.pipeline.devices import choose_device
+    from commonwhy.pipeline.team import join_team
     from commonwhy.training.comve import Comve
     from commonwhy.training.experiments.lab import Lab
     from commonwhy.training.experiments.records import Results
     from commonwhy.training.experiments.running import pending, run_step
     from commonwhy.training.experiments.steps import minutes
     from commonwhy.training.experiments.tables import fill
+    from commonwhy.training.metrics.meteor import NO_WORDNET, has_wordnet
 
-    lab = Lab(Comve(comve_folder(data)), Results(output), choose_device(device), Announcer())
+    team = join_team(device)
+    comve, chosen = Comve(comve_folder(data)), choose_device(team.device)
+    lab = Lab(comve, Results(output), chosen, team, graph, Announcer())
     due = pending([step for table in tables for step in table.steps()], lab)
     print(
         f"Plan: {counted(len(due), 'step')} to run, into {output}. On two CPU cores, with nothing "
@@ -57,7 +63,10 @@ def reproduce(
     )
     if plan:
         return
+    if not has_wordnet():
+        print(NO_WORDNET, "Results made without it lack that column.", file=sys.stderr)
     for number, step in enumerate(due, start=1):
         print(f"Step {number} of {len(due)}: {step.name}", file=sys.stderr)
         run_step(step, lab)
-    print(*(fill(table, lab.results).markdown() for table in tables), sep="\n\n")
+    if team.rank == 0:
+        print(*(fill(table, lab.results).markdown() for table in tables), sep="\n\n")

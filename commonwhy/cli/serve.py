@@ -5,7 +5,15 @@ from typing import Annotated
 
 import typer
 
-from commonwhy.cli.options import Data, Database, Device, SystemName, comve_folder, open_database
+from commonwhy.cli.options import (
+    Data,
+    Database,
+    Device,
+    Graph,
+    SystemName,
+    comve_folder,
+    open_database,
+)
 
 
 def serve(
@@ -19,13 +27,14 @@ def serve(
         bool, typer.Option("--no-models", help="Serve studies only, and load no model.")
     ] = False,
     data: Data = None,
+    graph: Graph = None,
     device: Device = "auto",
 ) -> None:
     """Serve the web app."""
     from commonwhy.pipeline.shelf import Shelf
     from commonwhy.web.server import run_server
 
-    shelf = None if no_models else Shelf(system, device)
+    shelf = None if no_models else Shelf(system, device, graph)
     with open_database(db) as database:
         run_server(database, shelf, comve_folder(data), host, port)
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from commonwhy.cli.options import Data, Database, Device, comve_folder, open_database
+from commonwhy.cli.options import Data, Database, Device, Graph, comve_folder, open_database
 from commonwhy.cli.systems import Announcer, open_system
 from commonwhy.core.errors import UserError
 from commonwhy.core.text import counted
@@ -25,6 +25,10 @@ class ComveSplit(StrEnum):
     TEST = "test"
 
 
+class Preset(StrEnum):
+    PAPER = "paper"
+
+
 @app.command()
 def create(
     name: str,
@@ -32,6 +36,9 @@ def create(
     references: Annotated[Path | None, typer.Option(help="Their references, by id.")] = None,
     comve: Annotated[ComveSplit | None, typer.Option(help="Take a split of ComVE.")] = None,
     like: Annotated[str | None, typer.Option(help="Start this study's next round.")] = None,
+    preset: Annotated[
+        Preset | None, typer.Option(help="paper: 50 test statements and Fang and Zhang's systems.")
+    ] = None,
     system: Annotated[list[str] | None, typer.Option(help="A system to run. Repeatable.")] = None,
     outputs: Annotated[
         list[str] | None, typer.Option(metavar="LABEL=FILE", help="Finished outputs. Repeatable.")
@@ -52,27 +59,41 @@ def create(
     ] = None,
     db: Database = None,
     data: Data = None,
+    graph: Graph = None,
     device: Device = "auto",
 ) -> None:
     """Freeze statements and outputs into a study. With no system or outputs, runs `best`."""
     from commonwhy.annotation.studies import overview
     from commonwhy.files.grids import read_text
-    from commonwhy.study.creating import Order, Source, comve_source, file_source, make_study
+    from commonwhy.study.creating import (
+        Order,
+        Source,
+        comve_source,
+        file_source,
+        make_study,
+        paper_order,
+    )
 
     source: Source | str
-    if statements and not (comve or like):
+    if preset and not (statements or references or comve or like):
+        source = comve_source(comve_folder(data), "test")
+    elif preset:
+        raise UserError("--preset brings its own statements.")
+    elif statements and not (comve or like):
         source = file_source(statements, references)
     elif comve and not (statements or references or like):
         source = comve_source(comve_folder(data), comve.value)
     elif like and not (statements or references or comve):
         source = like
     else:
-        raise UserError("Give one of --statements (with any --references), --comve and --like.")
-    names = system or ([] if outputs or like else ["best"])
+        raise UserError(
+            "Give one of --statements (with any --references), --comve, --preset and --like."
+        )
+    names = system or ([] if outputs or like or preset else ["best"])
     order = Order(
         name,
         source,
-        [open_system(chosen, device) for chosen in names],
+        [open_system(chosen, device, graph) for chosen in names],
         [_labelled_file(text) for text in outputs or ()],
         sample,
         checks,
@@ -85,6 +106,8 @@ def create(
             "reservation_minutes": reservation_minutes,
         },
     )
+    if preset:
+        order = paper_order(order, lambda chosen: open_system(chosen, device))
     with open_database(db) as database:
         study = make_study(database, order, Announcer(), lambda text: print(text, file=sys.stderr))
         print(_describe(overview(database, study.name)))

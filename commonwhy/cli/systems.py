@@ -2,6 +2,7 @@
 
 import sys
 import time
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ class Announcer:
             self._activity, self._printed_at = activity, time.monotonic()
 
 
-def open_system(name: str, device: str) -> "System":
+def open_system(name: str, device: str, graph: Path | None = None) -> "System":
     from commonwhy.pipeline.catalog import find_system
     from commonwhy.pipeline.system import Runtime, System
 
@@ -33,4 +34,4 @@ def open_system(name: str, device: str) -> "System":
         if sys.stderr.isatty() or not message.startswith("Loading"):
             announce(message)
 
-    return System(find_system(name), Runtime(device), report)
+    return System(find_system(name), Runtime(device, graph), report)

@@ -8,9 +8,10 @@ from typing import Annotated, Any
 
 import typer
 
-from commonwhy.cli.options import Data, Device, comve_folder
-from commonwhy.cli.systems import open_system
+from commonwhy.cli.options import Data, Device, Graph, TemplateOption, comve_folder
+from commonwhy.cli.systems import Announcer
 from commonwhy.core.errors import UserError
+from commonwhy.pipeline.templates import check_template
 
 
 class TrainedStage(StrEnum):
@@ -20,12 +21,19 @@ class TrainedStage(StrEnum):
     SCORER = "scorer"
 
 
+class Loss(StrEnum):
+    SIGMOID = "sigmoid"
+    SOFTMAX = "softmax"
+
+
 def train(
     stage: TrainedStage,
     output: Annotated[
         Path, typer.Option(help="The system's folder. Each stage gets a folder in it.")
     ],
-    recipe: Annotated[str, typer.Option(help="best, cpu or paper.")] = "best",
+    recipe: Annotated[
+        str, typer.Option(help="best, cpu or paper; for a conceptor also graph.")
+    ] = "best",
     base_model: Annotated[
         str | None, typer.Option(help="A hub name or a folder, in place of the recipe's.")
     ] = None,
@@ -43,76 +51,86 @@ def train(
     name_model: Annotated[
         str | None, typer.Option(help="Finds persons' names, for a classifier on embeddings.")
     ] = None,
+    template: TemplateOption = None,
+    loss: Annotated[
+        Loss | None, typer.Option(help="A conceptor's, in place of the recipe's.")
+    ] = None,
     no_concepts: Annotated[
         bool, typer.Option("--no-concepts", help="Train a generator on statements alone.")
     ] = False,
+    statements: Annotated[
+        Path | None, typer.Option(help="Your own statements and explanations, in place of ComVE.")
+    ] = None,
+    references: Annotated[Path | None, typer.Option(help="The explanations, if apart.")] = None,
     checkpoint_seconds: Annotated[float, typer.Option(min=0)] = 60,
     data: Data = None,
+    graph: Graph = None,
     device: Device = "auto",
 ) -> None:
-    """Train one stage on ComVE. After a kill, the same command resumes."""
-    from commonwhy.pipeline.cards import HeadSettings
+    """Train one stage. After a kill, the same command resumes."""
+    from commonwhy.files.statements import read_training_statements
     from commonwhy.pipeline.devices import choose_device
+    from commonwhy.pipeline.team import join_team
     from commonwhy.training.comve import Comve
-    from commonwhy.training.conceptor import train_conceptor
-    from commonwhy.training.generator import train_generator
+    from commonwhy.training.corpus import own_corpus
     from commonwhy.training.recipes import find_recipe
     from commonwhy.training.run import Run
-    from commonwhy.training.scorer import train_scorer
-    from commonwhy.training.validator import train_validator
+    from commonwhy.training.stages import train_stage
 
-    given: dict[str, Any] = {
-        "base_model": _located(base_model),
-        "epochs": epochs,
-        "max_steps": max_steps,
-        "batch_size": batch_size,
-        "learning_rate": learning_rate,
-        "data_share": data_share,
-        "dev_size": dev_size,
-    }
-    changes = {name: value for name, value in given.items() if value is not None}
+    if references and not statements:
+        raise UserError("--references goes with --statements.")
+    budget = _given(
+        base_model=_located(base_model),
+        epochs=epochs,
+        max_steps=max_steps,
+        batch_size=batch_size,
+        learning_rate=learning_rate,
+        data_share=1.0 if statements and data_share is None else data_share,
+        dev_size=dev_size,
+    )
+    settings = _given(
+        name_model=_located(name_model),
+        template=None if template is None else check_template(template),
+        probability=loss and loss.value,
+    )
+    chosen = find_recipe(stage.value, recipe)
+    if unfit := [name for name in settings if not hasattr(chosen.settings, name)]:
+        raise UserError(f"The {stage.value}'s recipe {recipe} takes no {_flag(unfit[0])}.")
+    chosen = replace(chosen, **budget, settings=chosen.settings.model_copy(update=settings))
     # The card's command leaves out where things lay, so that it holds on any machine.
+    files = _given(
+        statements=statements and statements.name, references=references and references.name
+    )
     command = ["commonwhy", "train", stage.value, "--recipe", recipe, "--seed", str(seed)]
-    for name, value in changes.items():
-        command += [f"--{name.replace('_', '-')}", str(value)]
-    chosen = replace(find_recipe(stage.value, recipe), **changes)
-    if located := _located(name_model):
-        if not isinstance(chosen.settings, HeadSettings):
-            raise UserError("--name-model is for a validator or scorer with --recipe cpu or paper.")
-        settings = chosen.settings.model_copy(update={"name_model": located})
-        chosen = replace(chosen, settings=settings)
-        command += ["--name-model", located]
+    for name, value in (budget | settings | files).items():
+        command += [_flag(name), str(value)]
     command += ["--no-concepts"] * no_concepts + ["--output", "DIR"]
+
+    own = statements and own_corpus(
+        statements.name, read_training_statements(statements, references), seed
+    )
+    team = join_team(device)
     run = Run(
         chosen,
         output,
         seed,
-        choose_device(device),
+        choose_device(team.device),
         shlex.join(command),
         checkpoint_seconds,
+        team,
     )
-    comve = Comve(comve_folder(data))
-    if isinstance(chosen.settings, HeadSettings):
-        from commonwhy.training.markchom.classifier import train_head
+    card = train_stage(run, Comve(comve_folder(data)), own, graph, not no_concepts, Announcer())
+    if team.rank == 0:
+        figures = ", ".join(f"{name} {value}" for name, value in card.dev_score.items())
+        print(f"Wrote {output / stage.value}. On dev: {figures}.")
 
-        card = train_head(run, comve)
-    elif stage is TrainedStage.VALIDATOR:
-        card = train_validator(run, comve)
-    elif stage is TrainedStage.SCORER:
-        card = train_scorer(run, comve)
-    elif stage is TrainedStage.CONCEPTOR:
-        card = train_conceptor(run, comve)
-    elif no_concepts:
-        card = train_generator(run, comve, None)
-    elif (output / "conceptor").is_dir():
-        card = train_generator(run, comve, open_system(str(output.resolve()), device))
-    else:
-        raise UserError(
-            f"A generator learns from a conceptor's predictions, and {output} has no conceptor. "
-            "Train one into it first, or pass --no-concepts."
-        )
-    figures = ", ".join(f"{name} {value}" for name, value in card.dev_score.items())
-    print(f"Wrote {output / stage.value}. On dev: {figures}.")
+
+def _given(**options: Any) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _flag(name: str) -> str:
+    return "--loss" if name == "probability" else f"--{name.replace('_', '-')}"
 
 
 def _located(model: str | None) -> str | None:

@@ -45,7 +45,22 @@ _REFERENCES = Layout(
 
 
 def read_statements(path: Path, references_path: Path | None = None) -> list[Statement]:
+    return _statements(read_table(path, STATEMENTS), references_path)
+
+
+def read_training_statements(path: Path, references_path: Path | None) -> list[Statement]:
+    """Where no column is called a reference, one called explanation is taken for it."""
     table = read_table(path, STATEMENTS)
+    if not table.numbered_columns("reference"):
+        keys = [
+            re.sub(r"^explanation(\d*)s?$", lambda m: f"reference{m[1] or 1}", key)
+            for key in table.keys
+        ]
+        table = replace(table, keys=keys)
+    return _statements(table, references_path)
+
+
+def _statements(table: Table, references_path: Path | None) -> list[Statement]:
     ids, references = table.ids(), _references(table)
     if references_path:
         by_id = read_references(references_path)

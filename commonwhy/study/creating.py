@@ -1,6 +1,6 @@
 """Make a study from statements, our systems and other people's files."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -23,11 +23,16 @@ from commonwhy.annotation.studies import (
 )
 from commonwhy.core.errors import BadTextError, UserError
 from commonwhy.core.statements import Statement
-from commonwhy.files.statements import read_statements
+from commonwhy.files.statements import read_statements, require_ids, split_concepts
 from commonwhy.files.study_files import read_checks, read_outputs
+from commonwhy.files.tables import Layout, read_table
+from commonwhy.pipeline.catalog import BUNDLED
+from commonwhy.pipeline.results import Query
 from commonwhy.pipeline.system import System
 from commonwhy.training.comve import Comve, Split
 
+PAPER_SYSTEMS = ("paper-t5", "paper-kg", "paper-bert")
+_CONCEPTS = Layout([["id", "concepts"]], {})
 _STATEMENTS_AT_ONCE = 16
 
 Tell = Callable[[str], None]
@@ -51,6 +56,8 @@ class Order:
     checks_file: Path | None = None
     # The settings that differ from the defaults, or from the earlier round's.
     settings: dict[str, Any] = field(default_factory=dict)
+    # Concepts by statement id, under the name of a system whose conceptor then need not run.
+    known_concepts: Mapping[str, Mapping[str, tuple[str, ...]]] = field(default_factory=dict)
 
 
 def file_source(path: Path, references: Path | None) -> Source:
@@ -59,6 +66,19 @@ def file_source(path: Path, references: Path | None) -> Source:
 
 def comve_source(folder: Path, split: Split) -> Source:
     return Source(f"from ComVE's {split} split", Comve(folder).statements(split))
+
+
+def paper_order(order: Order, open_system: Callable[[str], System]) -> Order:
+    """Fang and Zhang's study on ComVE's test split: 50 statements and their three systems."""
+    given = [system for system in order.systems if system.spec.name not in PAPER_SYSTEMS]
+    bundled = read_table(BUNDLED / "paper-kg" / "test_concepts.csv", _CONCEPTS)
+    concepts = (split_concepts([cell]) for cell in bundled.column("concepts"))
+    return replace(
+        order,
+        systems=[*map(open_system, PAPER_SYSTEMS), *given],
+        sample=50 if order.sample is None else order.sample,
+        known_concepts={"paper-kg": dict(zip(bundled.ids(), concepts, strict=True))},
+    )
 
 
 def sample_source() -> Source:
@@ -103,22 +123,44 @@ def make_study(database: Database, order: Order, progress: Tell, warn: Tell) -> 
     ]
     if not any(statement.references for statement in statements):
         warn("The statements have no references, so Correct is left out.")
-    generated = [_generate(system, statements, progress) for system in order.systems]
+    generated = [
+        _generate(system, statements, order.known_concepts.get(system.spec.name), progress)
+        for system in order.systems
+    ]
     design = Design(order.name, description, statements, generated + from_files, settings, checks)
     return create_study(database, design, like)
 
 
-def _generate(system: System, statements: Sequence[Statement], progress: Tell) -> SystemOutputs:
-    outputs = {}
+def _generate(
+    system: System,
+    statements: Sequence[Statement],
+    known: Mapping[str, tuple[str, ...]] | None,
+    progress: Tell,
+) -> SystemOutputs:
+    outputs: dict[str, Output] = {}
     for start in range(0, len(statements), _STATEMENTS_AT_ONCE):
         progress(f"Running {system.spec.name}: {start} of {len(statements)} statements")
         batch = statements[start : start + _STATEMENTS_AT_ONCE]
         try:
-            explained = system.explain([statement.text for statement in batch], verdicts=False)
+            written = _outputs(system, batch, known)
         except BadTextError as error:
             raise UserError(f"Among the ids {batch[0].id} to {batch[-1].id}: {error}") from error
-        for statement, found in zip(batch, explained, strict=True):
-            concepts = tuple(concept.text for concept in found.concepts or ())
-            outputs[statement.id] = Output(found.explanation or "", concepts)
+        outputs.update(zip((statement.id for statement in batch), written, strict=True))
     version = f"commonwhy {__version__} on {system.runtime.device_name}; {system.spec.version()}"
     return SystemOutputs(system.spec.name, version, outputs)
+
+
+def _outputs(
+    system: System, batch: Sequence[Statement], known: Mapping[str, tuple[str, ...]] | None
+) -> list[Output]:
+    if known is None:
+        return [
+            Output(found.explanation or "", tuple(concept.text for concept in found.concepts or ()))
+            for found in system.explain([statement.text for statement in batch], verdicts=False)
+        ]
+    require_ids(
+        [statement.id for statement in batch], known, f"{system.spec.name}'s list of concepts"
+    )
+    queries = [Query(statement.text, known[statement.id]) for statement in batch]
+    generated = zip(queries, system.generate(queries), strict=True)
+    return [Output(found.explanation, query.concepts) for query, found in generated]

@@ -1,6 +1,7 @@
 """Plotly charts. The style sheet colours their text and grid, for light and dark alike."""
 
 import textwrap
+from collections import defaultdict
 from collections.abc import Sequence
 from html import escape
 from typing import Any
@@ -39,7 +40,11 @@ def concept_chart(concepts: Sequence[Concept], kind: str) -> go.Figure:
     )
     return go.Figure(bars, _LAYOUT).update_layout(
         height=80 + 32 * len(concepts),
-        xaxis={**_AXIS, "range": [0, 1.25 * max(probabilities)], "title": f"Probability ({kind})"},
+        xaxis={
+            **_AXIS,
+            "range": [0, 1.25 * max(probabilities, default=1)],
+            "title": f"Probability ({kind})",
+        },
         yaxis={**_AXIS, "autorange": "reversed", "type": "category", "ticksuffix": "  "},
     )
 
@@ -72,6 +77,8 @@ def rates_chart(systems: Sequence[SystemRow]) -> go.Figure:
 
 def benchmark_chart(filled: Filled) -> go.Figure:
     """The table's first column: ours with its intervals, beside the published figures."""
+    if filled.rows[0].row.place:
+        return _curves(filled)
     column = filled.columns[0]
     labels = [_label(found.row.label) for found in filled.rows]
     ours = [found.ours.get(column.figure) for found in filled.rows]
@@ -105,6 +112,32 @@ def benchmark_chart(filled: Filled) -> go.Figure:
             "ticktext": wrapped,
             "ticksuffix": "  ",
         },
+    )
+
+
+def _curves(filled: Filled) -> go.Figure:
+    curves: dict[str, dict[int, Figure | None]] = defaultdict(dict)
+    column, x_name = filled.columns[0], ""
+    for found in filled.rows:
+        if found.row.place:
+            curve, x_name, x = found.row.place
+            curves[curve][x] = found.ours.get(column.figure)
+    lines = [
+        go.Scatter(
+            name=name,
+            x=list(points),
+            y=[figure and figure.value for figure in points.values()],
+            error_y=_error_bars(list(points.values())),
+            mode="lines+markers",
+        )
+        for name, points in curves.items()
+    ]
+    return go.Figure(lines, _LAYOUT).update_layout(
+        height=380,
+        showlegend=True,
+        legend=_LEGEND,
+        xaxis={**_AXIS, "title": x_name, "dtick": 1},
+        yaxis={**_AXIS, "title": f"{column.label}, 95% interval"},
     )
 
 

@@ -3,18 +3,23 @@
 from collections.abc import Sequence
 
 from commonwhy.core.errors import UserError
+from commonwhy.training.experiments.fang_zhang import fang_zhang_tables
 from commonwhy.training.experiments.markchom import markchom_tables
 from commonwhy.training.experiments.systems import system_tables
 from commonwhy.training.experiments.tables import Table
 
 
-def groups() -> dict[str, list[Table]]:
-    return {"systems": system_tables(), "markchom": markchom_tables()}
+def groups(recipe: str) -> dict[str, list[Table]]:
+    return {
+        "systems": system_tables(),
+        "markchom": markchom_tables(),
+        "fang": fang_zhang_tables(recipe),
+    }
 
 
-def find_tables(names: Sequence[str]) -> list[Table]:
+def find_tables(names: Sequence[str], recipe: str = "cpu") -> list[Table]:
     """By their own names, their group's, or "all"."""
-    grouped = groups()
+    grouped = groups(recipe)
     every = [table for tables in grouped.values() for table in tables]
     known = {"all": every, **grouped, **{table.name: [table] for table in every}}
     for name in names:

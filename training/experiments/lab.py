@@ -1,23 +1,63 @@
 """What every runner works with."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 import torch
 
+from commonwhy.core.errors import ModelUnavailableError
 from commonwhy.core.intervals import rate_interval
+from commonwhy.pipeline.graph.index import Graph, load_graph
 from commonwhy.pipeline.hub import Report
+from commonwhy.pipeline.team import Team
 from commonwhy.training.comve import Comve
 from commonwhy.training.experiments.records import Figure, Results
+from commonwhy.training.metrics.explanations import measure_explanations
+from commonwhy.training.metrics.measures import Measure, intervals
 
 
-@dataclass(frozen=True)
+@dataclass
 class Lab:
     comve: Comve
     results: Results
     device: torch.device
+    team: Team
+    graph_path: Path | None
     report: Report
+
+    @cached_property
+    def data(self) -> str:
+        return self.comve.fingerprint()
+
+    @cached_property
+    def graph(self) -> Graph | None:
+        try:
+            return load_graph(self.graph_path)
+        except ModelUnavailableError as error:
+            if self.graph_path:
+                raise
+            self.report(str(error))
+            return None
+
+    def on_test(
+        self, written: Sequence[str], concepts: Sequence[Sequence[str]] | None, prefix: str = ""
+    ) -> dict[str, Figure]:
+        """Every metric of explanations for the test statements."""
+        test = self.comve.statements("test")
+        references, texts = [one.references for one in test], [one.text for one in test]
+        return figures_of(measure_explanations(written, references, texts, concepts), prefix)
+
+
+def figures_of(measures: Mapping[str, Measure], prefix: str = "") -> dict[str, Figure]:
+    return {
+        prefix + name: Figure(
+            value=round(measures[name].value, 2), interval=(round(low, 2), round(high, 2))
+        )
+        for name, (low, high) in intervals(measures).items()
+    }
 
 
 def percent(yes: Sequence[float], of: Sequence[float] | None = None) -> Figure:

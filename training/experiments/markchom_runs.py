@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping, Sequence
 
 import torch
 
-from commonwhy.core.errors import ModelUnavailableError
 from commonwhy.pipeline import hub
 from commonwhy.pipeline.cards import HeadSettings
 from commonwhy.pipeline.markchom.heads import LSTM_STEPS, Lstm, mlp
@@ -21,12 +20,8 @@ from commonwhy.training.sampling import training_share
 
 def run_classifier(step: Classifier, lab: Lab) -> Measurement:
     recipe = step.recipe
+    encoder = step.encoder and hub.fetch(step.encoder.model, report=lab.report)
     name_model = hub.fetch(HeadSettings.model_validate(recipe.settings).name_model)
-    try:
-        encoder = step.encoder and hub.fetch(step.encoder.model, report=lab.report)
-    except ModelUnavailableError as error:
-        lab.report(str(error))
-        return Measurement(note="Not run: its checkpoint could not be downloaded.")
     chosen = training_share(training_items(lab.comve, step.subtask, step.seed), recipe, step.seed)
     examples = [example for item in chosen for example in item]
     known = preprocessed([parts for parts, _ in examples], name_model, lab.device)

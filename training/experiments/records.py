@@ -31,6 +31,7 @@ class Record(Measurement):
     format: int = 1
     settings: dict[str, JsonValue]
     data: str
+    graph: str | None = None
     versions: dict[str, str]
     hardware: str
     minutes: float

@@ -4,6 +4,9 @@ import time
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from commonwhy.core.errors import DownloadError
+from commonwhy.training.experiments.fang_runs import run_copy, run_generation, run_precision
+from commonwhy.training.experiments.fang_steps import Copy, Generation, Precision
 from commonwhy.training.experiments.lab import Lab
 from commonwhy.training.experiments.markchom import Classifier, Vote
 from commonwhy.training.experiments.markchom_runs import run_classifier, run_vote
@@ -17,30 +20,55 @@ _RUNNERS: dict[type[Step], Callable[[Any, Lab], Measurement]] = {
     Classifier: run_classifier,
     Vote: run_vote,
     SystemTest: run_system_test,
+    Copy: run_copy,
+    Precision: run_precision,
+    Generation: run_generation,
 }
-_LIBRARIES = ("torch", "transformers", "peft", "ctranslate2", "sentence-transformers")
+_LIBRARIES = (
+    "torch",
+    "transformers",
+    "peft",
+    "ctranslate2",
+    "sentence-transformers",
+    "sacrebleu",
+    "rouge-score",
+    "nltk",
+)
 
 
 def pending(steps: Iterable[Step], lab: Lab) -> list[Step]:
-    """Those without figures for this data, and those that build on them."""
-    data, due = lab.comve.fingerprint(), list[Step]()
+    """Those without figures for this data and graph, and those that build on them."""
+    due: list[Step] = []
     for step in in_order(steps):
         record = lab.results.get(step)
-        done = record and record.figures and record.data == data
-        if not done or any(needed in due for needed in step.needs()):
+        done = record and record.figures and record.data == lab.data
+        same_graph = record and _graph_of(step, lab) in (None, record.graph)
+        if not (done and same_graph) or any(needed in due for needed in step.needs()):
             due.append(step)
     return due
 
 
 def run_step(step: Step, lab: Lab) -> None:
+    """Every process of a team takes part in the training, and the first records the result."""
     started = time.monotonic()
-    measurement = _RUNNERS[type(step)](step, lab)
+    lab.team.wait()
+    try:
+        measurement = _RUNNERS[type(step)](step, lab)
+    except DownloadError as error:
+        lab.report(str(error))
+        measurement = Measurement(note=f"Not run: {error.model} could not be downloaded.")
     record = Record(
         **dict(measurement),
         settings=step.settings(),
-        data=lab.comve.fingerprint(),
+        data=lab.data,
+        graph=_graph_of(step, lab),
         versions=versions(*_LIBRARIES),
         hardware=hardware(lab.device),
         minutes=round((time.monotonic() - started) / 60, 1),
     )
-    lab.results.put(step, record)
+    if lab.team.rank == 0:
+        lab.results.put(step, record)
+
+
+def _graph_of(step: Step, lab: Lab) -> str | None:
+    return lab.graph.fingerprint() if step.uses_graph and lab.graph else None

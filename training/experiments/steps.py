@@ -17,6 +17,10 @@ class Step(ABC):
     def work(self) -> Mapping[str, float]:
         """Minutes on two CPU cores for each piece of it. Steps share the pieces of one name."""
 
+    @property
+    def uses_graph(self) -> bool:
+        return False
+
     def needs(self) -> tuple["Step", ...]:
         """The steps whose results it reads."""
         return ()

@@ -3,6 +3,7 @@
 import numpy as np
 
 from commonwhy.pipeline.catalog import find_system
+from commonwhy.pipeline.results import Query
 from commonwhy.pipeline.system import Runtime, System
 from commonwhy.pipeline.verdicts import verdict
 from commonwhy.training.experiments.lab import Lab, percent
@@ -15,10 +16,28 @@ def run_system_test(step: SystemTest, lab: Lab) -> Measurement:
     system = System(find_system(step.system), Runtime(str(lab.device)), lab.report)
     if step.stage == "validator":
         return _validation(system, lab)
+    if step.stage == "generator":
+        return _generation(system, lab)
     questions = lab.comve.questions("test")
     choices = system.choose([(item.statement, item.options) for item in questions])
     right = [found.index == item.answer for found, item in zip(choices, questions, strict=True)]
     return Measurement(figures={"accuracy": percent(right)})
+
+
+def _generation(system: System, lab: Lab) -> Measurement:
+    texts = [statement.text for statement in lab.comve.statements("test")]
+    concepts = [tuple(one.text for one in found.concepts) for found in system.extract(texts)]
+    drafts = system.generate(list(map(Query, texts, concepts)))
+    ways = (
+        {"first": drafts, "default": system.pick(texts, drafts)}
+        if system.picks
+        else {"default": drafts}
+    )
+    answers = {way: [found.explanation for found in chosen] for way, chosen in ways.items()}
+    figures: dict[str, Figure] = {}
+    for way, written in answers.items():
+        figures |= lab.on_test(written, concepts, f"{way}:")
+    return Measurement(figures=figures, answers=answers)
 
 
 def _validation(system: System, lab: Lab) -> Measurement:

@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from commonwhy.pipeline.cards import Stage
+from commonwhy.pipeline.cards import STAGES, Stage
 from commonwhy.pipeline.catalog import find_system
+from commonwhy.pipeline.picking import BIAS, WEIGHTS
+from commonwhy.training.experiments.fang_steps import Copy
 from commonwhy.training.experiments.steps import Step
 from commonwhy.training.experiments.tables import Column, Row, Table
 
@@ -24,12 +26,22 @@ class SystemTest(Step):
         card = spec.cards.get(self.stage)
         if card is None:
             return {}
-        return {"recipe": card.recipe, "seed": card.seed, "version": spec.version([self.stage])}
+        picking = self.stage == "generator" and self.system == "best"
+        if self.stage == "generator":
+            version = spec.version(STAGES if picking else ["conceptor", "generator"])
+        else:
+            version = spec.version([self.stage])
+        return {
+            "recipe": card.recipe,
+            "seed": card.seed,
+            "version": version,
+            "stage": card.settings.model_dump(),
+            "picking": [*WEIGHTS, BIAS] if picking else None,
+        }
 
     def work(self) -> Mapping[str, float]:
-        return {
-            self.name: (3 if self.stage == "validator" else 9) / (1 if self.system == "best" else 2)
-        }
+        of_best = {"validator": 2, "scorer": 4, "generator": 20}[self.stage]
+        return {self.name: of_best if self.system == "best" else 2}
 
 
 def system_tables() -> list[Table]:
@@ -62,6 +74,24 @@ def system_tables() -> list[Table]:
             "Percent of the 1,000 test items.",
             [Column("Accuracy", "accuracy")],
             rows("scorer", 72.3, 95.0),
+            "published",
+        ),
+        Table(
+            "systems-c",
+            "Subtask C: explaining why",
+            "On the 1,000 test statements. Repeats and bare negations are in percent.",
+            [
+                Column("Official BLEU", "bleu", 2),
+                Column("Repeats", "repeats"),
+                Column("Bare negations", "bare_negations"),
+            ],
+            [
+                Row("best", SystemTest("best", "generator"), prefix="default:"),
+                Row("best, --select first", SystemTest("best", "generator"), prefix="first:"),
+                Row("paper-bert", SystemTest("paper-bert", "generator"), prefix="default:"),
+                Row("The statement, copied", Copy()),
+                Row("The task's winner", published={"bleu": 22.07}),
+            ],
             "published",
         ),
     ]

@@ -25,6 +25,8 @@ class Row:
     published: Mapping[str, float] = field(default_factory=dict)
     # Picks among the figures of a step that serves several rows.
     prefix: str = ""
+    # For a point of a figure: its curve's name, the name of x, and x.
+    place: tuple[str, str, int] | None = None
 
 
 @dataclass(frozen=True)

@@ -59,7 +59,8 @@ def train_head(run: Run, comve: Comve) -> Card:
             lambda: mlp(vectors.shape[1]), vectors, labels, recipe, run.seed
         )
         halved = {name: weight.half() for name, weight in head.state_dict().items()}
-        save_file(halved, folder / HEAD_FILE)
+        if run.team.rank == 0:
+            save_file(halved, folder / HEAD_FILE)
         outcome = Outcome(
             weights="head",
             settings=settings.model_copy(
@@ -69,4 +70,4 @@ def train_head(run: Run, comve: Comve) -> Card:
             steps=steps,
             dev_score={"score": "none, since the paper trains on dev too"},
         )
-        return finish(run, folder, encoder, outcome)
+        return finish(run, folder, hub.revision_of(encoder), outcome)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from statistics import fmean
 
 from commonwhy.core.statements import Statement
-from commonwhy.core.words import tokens
+from commonwhy.core.words import new_tokens, tokens
 from commonwhy.training.metrics.measures import Measure
 
 Concepts = Sequence[Sequence[str]]
@@ -40,6 +40,4 @@ def concept_recall(concepts: Concepts, statements: Sequence[Statement]) -> Measu
 
 
 def _hits(concepts: Iterable[str], reference: str, statement: str) -> int:
-    return len(
-        {concept.lower() for concept in concepts} & set(tokens(reference)) - set(tokens(statement))
-    )
+    return len({concept.lower() for concept in concepts} & set(new_tokens(reference, statement)))

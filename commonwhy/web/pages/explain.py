@@ -9,12 +9,11 @@ import gradio as gr
 from commonwhy.core.errors import UserError
 from commonwhy.core.statements import check_statement
 from commonwhy.core.words import find_concept
-from commonwhy.pipeline.cards import ConceptorSettings
 from commonwhy.pipeline.concept_choice import DEFAULT_K, MAX_CONCEPTS, check_concepts, check_k
 from commonwhy.pipeline.results import Query
 from commonwhy.pipeline.shelf import Shelf
 from commonwhy.pipeline.system import System
-from commonwhy.pipeline.templates import TEMPLATES
+from commonwhy.pipeline.templates import TEMPLATES, Template, check_template
 from commonwhy.pipeline.verdicts import verdict
 from commonwhy.web.charts import concept_chart
 from commonwhy.web.endpoints import add_endpoints
@@ -30,6 +29,14 @@ EXAMPLES = (
     "The goldfish climbed a tree.",
     "He put a turkey into the fridge.",
 )
+_AS_TRAINED = "trained"
+_TEMPLATE_CHOICES = [
+    ("The one that the system was trained with", _AS_TRAINED),
+    *((f"{number}: {text}", str(number)) for number, text in enumerate(TEMPLATES)),
+    ("The ensemble of all five", "ensemble"),
+    ("One of the five at random", "random"),
+    ("None: the CLS vector", "none"),
+]
 
 
 @dataclass
@@ -88,10 +95,11 @@ class _ExplainPage:
             self.examples = {text: gr.Button(text, size="sm", min_width=0) for text in EXAMPLES}
         self.system = gr.Radio(list(self._shelf.systems), value=self._shelf.default, label="System")
         self.template = gr.Dropdown(
-            [(f"{number}: {text}", number) for number, text in enumerate(TEMPLATES)],
-            value=0,
+            _TEMPLATE_CHOICES,
+            value=_AS_TRAINED,
             label="Template",
-            filterable=False,
+            info="Or type your own, with [DATA] and [MASK].",
+            allow_custom_value=True,
         )
         self.k = gr.Slider(1, MAX_CONCEPTS, DEFAULT_K, step=1, label="Concepts (k)")
         self.status = html(elem_id="status")
@@ -141,21 +149,21 @@ class _ExplainPage:
         return render("explain/status.html", system=system), gr.Timer(active=busy)
 
     def explain(
-        self, text: str, visit: Visit, name: str, template: int, k: int, request: gr.Request
+        self, text: str, visit: Visit, name: str, template: Template, k: int, request: gr.Request
     ) -> Iterator[Updates]:
         require(request, "researcher", "guest")
         visit.statement, visit.anyway = text or "", False
         yield from visit.follow(self._run(visit, name, template, k))
 
     def explain_anyway(
-        self, visit: Visit, name: str, template: int, k: int, request: gr.Request
+        self, visit: Visit, name: str, template: Template, k: int, request: gr.Request
     ) -> Iterator[Updates]:
         require(request, "researcher", "guest")
         visit.anyway = True
         yield from visit.follow(self._run(visit, name, template, k))
 
     def explain_again(
-        self, visit: Visit, name: str, template: int, k: int, request: gr.Request
+        self, visit: Visit, name: str, template: Template, k: int, request: gr.Request
     ) -> Iterator[Updates]:
         require(request, "researcher", "guest")
         if visit.statement is None:
@@ -173,7 +181,7 @@ class _ExplainPage:
         except UserError as error:
             yield {self.explanation: notice(error)}
 
-    def _run(self, visit: Visit, name: str, template: int, k: int) -> Iterator[Updates]:
+    def _run(self, visit: Visit, name: str, template: Template, k: int) -> Iterator[Updates]:
         hidden = gr.update(visible=False)
         cleared = {self.anyway: hidden, self.concept_card: hidden, self.explanation: ""}
         try:
@@ -202,20 +210,23 @@ class _ExplainPage:
         return bool(ran and verdict(ran[0]) == "sensible")
 
     def _extract(
-        self, system: System, statement: str, template: int, k: int
+        self, system: System, statement: str, template: Template, k: int
     ) -> Generator[Updates, None, tuple[str, ...]]:
+        chosen = None if template in (None, "", _AS_TRAINED) else check_template(template)
         ran = yield from run_stage(
-            system, "conceptor", self.explanation, lambda: system.extract([statement], k, template)
+            system, "conceptor", self.explanation, lambda: system.extract([statement], k, chosen)
         )
         if not ran:
             return ()
         (found,), seconds = ran
-        kind = ConceptorSettings.model_validate(system.spec.cards["conceptor"].settings).probability
+        kind = getattr(system.spec.cards["conceptor"].settings, "probability", "sigmoid")
         concepts = tuple(concept.text for concept in found.concepts)
         yield {
             self.concept_card: gr.update(visible=True),
             self.prompt: render("explain/prompt.html", found=found, kind=kind, seconds=seconds),
-            self.chart: concept_chart(found.concepts, kind),
+            self.chart: gr.update(
+                value=concept_chart(found.concepts, kind), visible=bool(concepts)
+            ),
             self.concepts: ", ".join(concepts),
             self.explanation: "",
         }

@@ -19,6 +19,7 @@ from commonwhy.web.site import Site
 from commonwhy.web.visitors import require
 
 _FILE, _SAMPLE, _ROUND = "A file", "20 model-written statements", "A new round of a study"
+_PAPER = "Fang and Zhang's study: 50 test statements and their three systems"
 _SPLITS: dict[str, Split] = {"ComVE test": "test", "ComVE dev": "dev"}
 _STATEMENTS = (
     "A file needs the column statement, and may have id, reference1, reference2 and so on."
@@ -42,7 +43,10 @@ class NewStudyPanel:
 
     def _lay_out_statements(self) -> None:
         html(render("panel.html", title="Statements", text=_STATEMENTS))
-        self.source = gr.Radio([_FILE, *_SPLITS, _SAMPLE, _ROUND], value=_FILE, label="From")
+        presets = [_PAPER] if self._site.shelf else []
+        self.source = gr.Radio(
+            [_FILE, *_SPLITS, _SAMPLE, _ROUND, *presets], value=_FILE, label="From"
+        )
         with gr.Row() as self.files:
             self.statements = gr.File(label="Statements", height=150, elem_id="statements-file")
             self.references = gr.File(label="References, if apart", height=150)
@@ -134,6 +138,8 @@ class NewStudyPanel:
                 _path(form[self.checks]),
                 settings,
             )
+            if shelf and form[self.source] == _PAPER:
+                order = creating.paper_order(order, shelf.get)
             study = creating.make_study(self._site.database, order, progress, warn)
             return f"The study “{study.name}” is ready. Invite annotators under Manage."
 
@@ -145,8 +151,8 @@ class NewStudyPanel:
             return str(form[self.earlier] or "")
         if source == _SAMPLE:
             return creating.sample_source()
-        if source in _SPLITS:
-            return creating.comve_source(self._site.comve_folder, _SPLITS[source])
+        if source in (*_SPLITS, _PAPER):
+            return creating.comve_source(self._site.comve_folder, _SPLITS.get(source, "test"))
         if not form[self.statements]:
             raise UserError("Upload a file of statements, or choose another source.")
         return creating.file_source(Path(form[self.statements]), _path(form[self.references]))

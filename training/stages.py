@@ -1,0 +1,56 @@
+"""Send a run to the training that its recipe calls for."""
+
+from pathlib import Path
+
+from commonwhy.core.errors import UserError
+from commonwhy.pipeline.cards import CARD_FILE, Card, GraphSettings, HeadSettings
+from commonwhy.pipeline.catalog import find_system
+from commonwhy.pipeline.graph.index import load_graph
+from commonwhy.pipeline.hub import Report
+from commonwhy.pipeline.system import Runtime, System
+from commonwhy.training.comve import Comve
+from commonwhy.training.conceptor import train_conceptor
+from commonwhy.training.corpus import Corpus, comve_corpus
+from commonwhy.training.generator import train_generator
+from commonwhy.training.run import Run
+from commonwhy.training.scorer import train_scorer
+from commonwhy.training.selector import train_selector
+from commonwhy.training.sources import NoConcepts, Predicted
+from commonwhy.training.validator import train_validator
+
+
+def train_stage(
+    run: Run,
+    comve: Comve,
+    own: Corpus | None,
+    graph: Path | None,
+    with_concepts: bool,
+    report: Report,
+) -> Card:
+    settings = run.recipe.settings
+    if settings.stage in ("validator", "scorer"):
+        if own:
+            raise UserError(
+                f"A {settings.stage} needs pairs or options: give a ComVE folder as --data."
+            )
+        if isinstance(settings, HeadSettings):
+            # sentence-transformers takes seconds to import.
+            from commonwhy.training.markchom.classifier import train_head
+
+            return train_head(run, comve)
+        return (train_validator if settings.stage == "validator" else train_scorer)(run, comve)
+    corpus = own or comve_corpus(comve)
+    if isinstance(settings, GraphSettings):
+        return train_selector(run, corpus, load_graph(graph))
+    if settings.stage == "conceptor":
+        return train_conceptor(run, corpus)
+    if not with_concepts:
+        return train_generator(run, corpus, NoConcepts(), "no concepts")
+    if not (run.output / "conceptor" / CARD_FILE).is_file():
+        raise UserError(
+            f"A generator learns from a conceptor's predictions, and {run.output} has no "
+            "conceptor. Train one into it first, or pass --no-concepts."
+        )
+    beside = System(find_system(str(run.output.resolve())), Runtime(str(run.device), graph), report)
+    source = Predicted.by(beside, run.recipe.concept_count)
+    return train_generator(run, corpus, source, "the predictions of the conceptor beside it")
