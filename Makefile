@@ -7,8 +7,9 @@ BIN := $(VENV)/bin
 run: $(VENV)/.installed
 	$(BIN)/python app.py $(ARGS)
 
+# Two workers of one thread each: the models are small, and threads that share a core stall.
 test: $(VENV)/.test
-	$(BIN)/python -m pytest $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist loadfile $(ARGS)
 
 test-full: $(VENV)/.test
 	$(BIN)/python -m pytest -m full $(ARGS)

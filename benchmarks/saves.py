@@ -60,7 +60,7 @@ def measure(path, system, seconds):
     with Server(path, "--system", system) as server:
         boss = researcher(server.url, PASSWORD)
         listeners = boss.get("/config").json()["dependencies"]
-        index = next(found["id"] for found in listeners if found["api_name"] == "explain")
+        index = next(found["id"] for found in listeners if found["api_name"] == "explain_1")
 
         def explain():
             asked = ["He put an elephant into the fridge.", None, Path(system).name, 0, 3]

@@ -1,5 +1,6 @@
 import os
 import secrets
+import shutil
 from contextlib import closing
 from pathlib import Path
 
@@ -8,6 +9,8 @@ from sqlalchemy import create_engine, make_url
 
 from commonwhy.annotation.database import Database
 from commonwhy.cli import main
+from commonwhy.pipeline import hub
+from commonwhy.pipeline.catalog import BUNDLED, find_system
 from tests.support import need, tiny
 from tests.support.studies import Clock
 
@@ -17,7 +20,7 @@ ROOT = Path(__file__).parent.parent
 @pytest.fixture(scope="session", autouse=True)
 def _apart_from_the_user(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
-        for name in ("COMMONWHY_DATA", "COMMONWHY_DEVICE"):
+        for name in ("COMMONWHY_DATA", "COMMONWHY_DEVICE", "COMMONWHY_GRAPH"):
             patch.delenv(name, raising=False)
         patch.setenv("COMMONWHY_DB", str(tmp_path_factory.mktemp("data") / "studies.db"))
         patch.setenv("COMMONWHY_CACHE", str(tmp_path_factory.mktemp("cache")))
@@ -108,10 +111,29 @@ def tiny_bases(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def tiny_system(tmp_path_factory, tiny_comve, tiny_bases):
-    """All three stages, trained by `commonwhy train` on tiny seeded models."""
+    """All four stages, trained by `commonwhy train` on tiny seeded models."""
     folder = tmp_path_factory.mktemp("systems") / "tiny"
-    for stage in ("validator", "conceptor", "generator"):
+    for stage in ("validator", "conceptor", "generator", "scorer"):
         with pytest.raises(SystemExit) as ended:
             main(tiny.training_arguments(stage, tiny_bases, tiny_comve, folder))
         assert not ended.value.code
     return folder
+
+
+@pytest.fixture(scope="session")
+def paper_bert(tmp_path_factory):
+    """Its real conceptor and generator, without the stages whose models CI doesn't have."""
+    folder = tmp_path_factory.mktemp("systems") / "real"
+    for stage in ("conceptor", "generator"):
+        shutil.copytree(BUNDLED / "paper-bert" / stage, folder / stage)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def offline(paper_bert, tmp_path_factory):
+    """The environment of a machine with no connection, and only those two base models cached."""
+    cache = tmp_path_factory.mktemp("hub")
+    for card in find_system(str(paper_bert)).cards.values():
+        model = hub.fetch(card.base_model, card.base_revision).parent.parent
+        (cache / model.name).symlink_to(model)
+    return {**os.environ, "HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(cache)}

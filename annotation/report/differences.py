@@ -21,9 +21,9 @@ def compare_systems(
 ) -> list[Difference]:
     """Every pair of systems, on the statements judged for both. `rates` are by statement."""
     pairs: dict[tuple[str, str], Floats] = {
-        (first, second): gaps
+        (first, second): gaps.to_numpy().astype(np.float64)
         for first, second in combinations(rates, 2)
-        if len(gaps := (rates[first] - rates[second]).dropna().round(12).to_numpy(np.float64))
+        if len(gaps := (rates[first] - rates[second]).dropna().round(12))
     }
     if not pairs:
         return []

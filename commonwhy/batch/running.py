@@ -20,7 +20,7 @@ from commonwhy.pipeline.team import Team
 _ROWS_IN_A_PART = 32
 
 # Told the rows done and the rows in all, first before any work.
-Progress = Callable[[int, int], None]
+Progress = Callable[[int, int], object]
 
 
 @dataclass(frozen=True)

@@ -106,9 +106,9 @@ def train(
         command += [_flag(name), str(value)]
     command += ["--no-concepts"] * no_concepts + ["--output", "DIR"]
 
-    own = statements and own_corpus(
-        statements.name, read_training_statements(statements, references), seed
-    )
+    own = None
+    if statements:
+        own = own_corpus(statements.name, read_training_statements(statements, references), seed)
     team = join_team(device)
     run = Run(
         chosen,

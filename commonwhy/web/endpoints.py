@@ -6,6 +6,7 @@ from dataclasses import asdict, is_dataclass
 from typing import Any
 
 import gradio as gr
+from gradio.events import api
 
 from commonwhy.api.systems import System
 from commonwhy.core.errors import UserError
@@ -55,7 +56,7 @@ def add_endpoints(shelf: Shelf) -> None:
 
     turns = {name: RUNS_MODELS[name] for name in ("concurrency_id", "concurrency_limit")}
     for endpoint in (explain, validate, choose):
-        gr.api(endpoint, api_name=endpoint.__name__, **turns)
+        api(endpoint, api_name=endpoint.__name__, **turns)
 
 
 def _plain(result: Any) -> Any:

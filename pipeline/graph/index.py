@@ -71,7 +71,7 @@ def write_index(source: Path, target: Path) -> int:
     names: dict[str, int] = {}
     relations, heads, tails, weights = array("i"), array("i"), array("i"), array("f")
     try:
-        with fileinput.hook_compressed(source, "rt", encoding="utf-8-sig") as lines:
+        with fileinput.hook_compressed(source, "r", encoding="utf-8-sig") as lines:
             for relation, head, tail, weight in _english_edges(source.name, lines):
                 relations.append(names.setdefault(relation, len(names)))
                 heads.append(terms.setdefault(head, len(terms)))

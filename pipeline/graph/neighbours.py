@@ -78,6 +78,7 @@ class Neighbours:
         shape = (2 * len(RELATIONS) + 2, len(self._graph.terms))
         by_kind = csr_array((self._weights[arcs], (self._kinds[arcs], self._ends[arcs])), shape)
         forms = {form for word in words(statement) for form in lemmas(word)}
+        related: Any = by_kind @ self._offers
         columns: list[Any] = [
             np.log1p(1000 * near_sum[kept]),
             np.log1p(1000 * far_sum[kept]),
@@ -86,7 +87,7 @@ class Neighbours:
             np.log1p(self._word_strength[kept]),
             np.log1p(label_counts[kept]),
             [self._words[number] in forms for number in kept],
-            np.log1p((by_kind @ self._offers)[:, kept].toarray().T),
+            np.log1p(related[:, kept].toarray().T),
         ]
         features = np.column_stack(columns).astype(np.float32)
         return Candidates([self._words[number] for number in kept], features)

@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 from urllib.parse import urlsplit
@@ -6,6 +7,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support import need
+from tests.support.serving import Server
+from tests.support.tiny import with_card
 
 expect.set_options(timeout=60_000)
 
@@ -47,3 +50,21 @@ def visit(browser):
         context.close()
     assert hosts <= {"127.0.0.1", None}
     assert errors == []
+
+
+@pytest.fixture(scope="package")
+def mixed(paper_bert, tiny_system, tmp_path_factory):
+    """A tiny validator and scorer around the real conceptor and generator of paper-bert."""
+    folder = shutil.copytree(paper_bert, tmp_path_factory.mktemp("systems") / "mixed")
+    for stage in ("validator", "scorer"):
+        shutil.copytree(tiny_system / stage, folder / stage)
+    settings = json.loads((folder / "generator/card.json").read_text())["settings"]
+    with_card(folder / "generator", settings={**settings, "picks": True})
+    return folder
+
+
+@pytest.fixture(scope="package")
+def server(mixed, offline):
+    options = ["--system", mixed, "--device", "cpu"]
+    with Server(mixed.parent / "studies.db", *options, env=offline) as running:
+        yield running

@@ -1,28 +1,12 @@
-"""A tiny validator with the real conceptor and generator of paper-bert."""
+"""The Explain page, on the `mixed` system."""
 
-import os
 import shutil
 
-import pytest
 from playwright.sync_api import expect
 
-from commonwhy.pipeline.catalog import BUNDLED
 from tests.support import pages
 from tests.support.serving import Server
 from tests.support.tiny import NONSENSE, SENSIBLE, with_card
-
-
-@pytest.fixture(scope="module")
-def mixed(tiny_system, tmp_path_factory):
-    folder = shutil.copytree(BUNDLED / "paper-bert", tmp_path_factory.mktemp("systems") / "mixed")
-    shutil.copytree(tiny_system / "validator", folder / "validator")
-    return folder
-
-
-@pytest.fixture(scope="module")
-def server(mixed):
-    with Server(mixed.parent / "studies.db", "--system", mixed, "--device", "cpu") as running:
-        yield running
 
 
 def explain(page, statement):
@@ -39,6 +23,9 @@ def test_a_statement_goes_through_every_stage(server, visit):
     expect(page.locator("#explanation .large")).not_to_be_empty()
     expect(page.locator("#status")).to_contain_text("device: cpu")
 
+    expect(page.locator("#explanation .ranked tbody tr").first).to_be_visible()
+    assert pages.serious_findings(page) == []
+
     page.get_by_label("Edit the concepts").fill("garden, zebra")
     page.get_by_role("button", name="Generate again").click()
     expect(page.locator("#explanation")).to_contain_text("It uses 1 of 2 concepts: garden.")
@@ -49,6 +36,9 @@ def test_a_statement_goes_through_every_stage(server, visit):
     page.get_by_label("Template").click()
     page.get_by_role("option", name="4: knowledge").click()
     expect(page.locator("#prompt")).to_contain_text("disproves statement that")
+    page.get_by_label("Template").fill("[DATA]? Think of [MASK]")
+    page.keyboard.press("Enter")
+    expect(page.locator("#prompt")).to_contain_text("? Think of [MASK].")
 
 
 def test_what_makes_sense_is_explained_only_on_request(server, visit):
@@ -67,12 +57,17 @@ def test_bad_input_gets_a_message_and_odd_input_stays_text(server, visit):
     for typed, cause in (("", "is empty"), ("?!", "no words"), ("word " * 120, "limit is 500")):
         explain(page, typed)
         expect(page.locator("#verdict").get_by_role("alert")).to_contain_text(cause)
-    page.get_by_label("paper-bert").check()
     explain(page, f"[MASK] {pages.AS_TYPED}")
+    anyway = page.get_by_role("button", name="Explain it anyway")
+    expect(anyway.or_(page.locator("#explanation .large"))).to_be_visible()
+    if anyway.is_visible():
+        anyway.click()
     expect(page.locator("#prompt")).to_contain_text(f"that [MASK] {pages.AS_TYPED} is")
     expect(page.locator("#prompt mark")).to_have_count(1)
+    page.get_by_label("paper-t5").check()
     page.get_by_role("button", name="The goldfish climbed a tree.").click()
-    expect(page.locator("#prompt")).to_contain_text("goldfish")
+    expect(page.locator("#explanation")).to_contain_text("Written without concepts")
+    expect(page.locator("#explanation .large")).to_contain_text("fish")
     expect(page.get_by_label("Statement", exact=True)).to_have_value("The goldfish climbed a tree.")
 
 
@@ -84,10 +79,9 @@ def test_one_click_makes_a_study_of_the_bundled_statements(server, visit):
     assert sum(pages.judge_by_keyboard(page, done) for done in range(2)) == 8
 
 
-def test_a_model_that_cannot_be_had_is_named_and_the_rest_works(mixed, visit, tmp_path):
+def test_a_model_that_cannot_be_had_is_named_and_the_rest_works(mixed, offline, visit, tmp_path):
     folder = shutil.copytree(mixed, tmp_path / "lacking")
     with_card(folder / "validator", base_model="lab/absent")
-    offline = {**os.environ, "HF_HUB_OFFLINE": "1"}
     with Server(tmp_path / "studies.db", "--system", folder, env=offline) as server:
         page = visit(server.url)
         explain(page, NONSENSE)

@@ -1,10 +1,10 @@
 import json
+import shutil
 import subprocess
 import sys
 
 import pytest
 
-from tests.support import read_rows, write_rows
 from tests.support.serving import ROOT
 from tests.support.tiny import NONSENSE, SENSIBLE
 
@@ -20,8 +20,8 @@ def test_json_has_the_documented_shape(run, tiny_system):
     assert list(found["candidates"][0]) == ["text", "score"]
 
 
-def test_what_a_system_lacks_is_null_and_given_concepts_are_used(run):
-    arguments = ["--system", "paper-bert", "--concepts", "hot, air,,hot", "--json"]
+def test_what_a_system_lacks_is_null_and_given_concepts_are_used(run, paper_bert):
+    arguments = ["--system", paper_bert, "--concepts", "hot, air,,hot", "--json"]
     found = json.loads(run("explain", NONSENSE, *arguments))
     assert found["nonsense_probability"] is found["candidates"] is None
     assert [concept["text"] for concept in found["concepts"]] == ["hot", "air"]
@@ -51,29 +51,42 @@ def test_bad_input_gets_one_line(refused, arguments, cause):
     assert cause in refused("explain", *arguments)
 
 
-def test_a_file_keeps_its_columns_and_a_bad_row_its_place(run, refused, tiny_system, tmp_path):
-    rows = [["Statement", "note"], [NONSENSE, "=1+1"], ["???", "b"], [SENSIBLE, "NA"]]
-    given, out = write_rows(tmp_path / "in.csv", rows), tmp_path / "out.csv"
-    run("explain", "--input", given, "--output", out, "--system", tiny_system)
-    first, bad, last = read_rows(out)
-    assert (
-        list(first) == "id Statement note nonsense_probability concepts explanation error".split()
+def test_select_first_skips_the_picking(run, tiny_system, tmp_path):
+    folder = shutil.copytree(tiny_system, tmp_path / "mine")
+    picked = json.loads(run("explain", NONSENSE, "--system", folder, "--json"))
+    (folder / "scorer/adapter_model.safetensors").write_text("never read")
+    first = json.loads(run("explain", NONSENSE, "--system", folder, "--select", "first", "--json"))
+    for found in (picked, first):
+        assert found["explanation"] == max(found["candidates"], key=lambda c: c["score"])["text"]
+    assert picked["candidates"] != first["candidates"]
+    assert {c["text"] for c in picked["candidates"]} == {c["text"] for c in first["candidates"]}
+
+
+def test_bench_times_the_stages_beside_both_peers(run, tiny_system):
+    found = json.loads(
+        run(
+            "bench",
+            "--system",
+            tiny_system,
+            "--singles",
+            2,
+            "--batches",
+            1,
+            "--device",
+            "cpu",
+            "--json",
+        )
     )
-    assert (first["id"], first["note"], first["concepts"].count("|")) == ("1", "'=1+1", 2)
-    assert ("no words" in bad["error"], bad["explanation"]) == (True, "")
-    assert float(last["nonsense_probability"]) < 0.5
-    assert "is the input" in refused("explain", "--input", given, "--output", given)
-    assert "already has the column" in refused("explain", "--input", out, "--output", given)
-
-
-def test_validate_writes_a_submission_that_scores(run, tiny_system, tiny_comve, tmp_path):
-    dev, out = tiny_comve / "ALL data/Dev Data", tmp_path / "a.csv"
-    files = ["--input", dev / "subtaskA_dev_data.csv", "--output", out]
-    run("validate", *files, "--system", tiny_system, "--format", "comve")
-    assert out.read_text() == (dev / "subtaskA_gold_answers.csv").read_text()
+    assert next(iter(found)) == "speedup"
+    ours, bare, plain = found["seconds"].values()
+    assert list(ours["single"]) == ["validator", "conceptor", "generator", "picking", "whole"]
+    assert list(bare["batch"]) == ["generator"]
+    ratio = plain["single"]["whole"]["median"] / ours["single"]["whole"]["median"]
+    assert found["speedup"]["single"] == pytest.approx(ratio, abs=0.03)
+    assert min(found["peak_memory_gb"].values()) > 0.1
 
 
 def test_commands_without_a_model_do_not_import_torch():
-    modules = "cli, commonwhy.study.exchange, commonwhy.study.creating, commonwhy.batch"
+    modules = "cli, commonwhy.study.exchange, commonwhy.study.creating, commonwhy.batch.running"
     code = f"import sys, commonwhy.{modules}; print({{'torch', 'gradio'}} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True) == "set()\n"

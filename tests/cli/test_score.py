@@ -2,22 +2,26 @@ import json
 
 import pytest
 
+import commonwhy
 from commonwhy.core.statements import Statement
+from commonwhy.training.metrics import meteor
 from commonwhy.training.metrics.bleu import official_bleu
-from commonwhy.training.metrics.concepts import concept_precision
-from tests.support import write_rows
+from commonwhy.training.metrics.calibration import expected_calibration_error
+from commonwhy.training.metrics.concepts import concept_precision, concept_recall
+from tests.support import need, write_rows
+from tests.support.tiny import STATEMENTS
 
 
 @pytest.mark.parametrize(
-    ("predictions", "bleu", "repeats"),
+    ("predictions", "bleu", "sacre", "repeats"),
     [
-        ("peers/justers.csv", 16.12, False),
-        ("peers/butfit_gpt2.csv", 16.04, False),
-        ("peers/butfit_bart.csv", 22.07, False),
-        (None, 17.23, True),
+        ("peers/justers.csv", 16.12, 18.35, False),
+        ("peers/butfit_gpt2.csv", 16.04, 18.63, False),
+        ("peers/butfit_bart.csv", 22.07, 25.36, False),
+        (None, 17.23, 20.15, True),
     ],
 )
-def test_the_official_bleu_figures(run, shared, tmp_path, predictions, bleu, repeats):
+def test_the_official_bleu_figures(run, shared, tmp_path, predictions, bleu, sacre, repeats):
     test = shared / "comve/ALL data/Test Data"
     statements = test / "subtaskC_test_data.csv"
     copied = tmp_path / "copied.csv"
@@ -26,20 +30,85 @@ def test_the_official_bleu_figures(run, shared, tmp_path, predictions, bleu, rep
     files += ["--gold", test / "subtaskC_gold_answers.csv", "--statements", statements]
     scores = json.loads(run("score", "c", *files, "--json"))
     assert (round(scores["bleu"], 2), round(scores["copy_bleu"], 2)) == (bleu, 17.23)
+    assert round(scores["bleu_4"], 2) == sacre
     assert scores["bleu_interval"][0] < bleu < scores["bleu_interval"][1]
     assert (scores["repeats"] == 100) == repeats
 
 
 def test_bleu_takes_the_shortest_reference_and_minds_case():
-    assert official_bleu(["a b c d e"], [["a b c d e f", "z"]]) == pytest.approx(100)
-    assert official_bleu(["a b c d"], [["a b c d e f"]]) == pytest.approx(60.653, abs=1e-3)
-    assert official_bleu(["A b c d"], [["a b c d"]]) == 0
-    assert official_bleu([""], [["a b c d"]]) == 0
+    assert official_bleu(["a b c d e"], [["a b c d e f", "z"]]).value == pytest.approx(100)
+    assert official_bleu(["a b c d"], [["a b c d e f"]]).value == pytest.approx(60.653, abs=1e-3)
+    assert official_bleu(["A b c d"], [["a b c d"]]).value == 0
+    assert official_bleu([""], [["a b c d"]]).value == 0
 
 
 def test_concept_precision_averages_over_references():
     statement = Statement("1", "Fish fly.", ("Fish swim in water.", "Fish have no wings."))
-    assert concept_precision([["water", "wing", "swim", "fish"]], [statement]) == 37.5
+    concepts = [["Water", "wing", "swim", "fish"]]
+    assert concept_precision(concepts, [statement]).value == 25
+    assert concept_precision(concepts, [statement], union=True).value == 50
+    assert concept_recall(concepts, [statement]).value == 20
+
+
+def test_rouge_meteor_negations_and_concepts_of_a_file(run, tmp_path):
+    need(meteor.has_wordnet(), meteor.NO_WORDNET)
+    rows = [[1, "fish are ill", "sick|air"], [2, "Ice is not hot", "cold"]]
+    mine = write_rows(tmp_path / "mine.csv", [["id", "explanation", "concepts"], *rows])
+    gold = {1: "fish are sick", 2: ["Ice is not hot"]}
+    scores = commonwhy.score("c", mine, gold, statements=["Fish fly.", "Ice is hot."])
+    assert scores["rouge_1"] == pytest.approx(100 * (2 / 3 + 1) / 2)
+    # Every word matches, "ill" as a synonym, in one chunk: only the chunk penalty is left.
+    assert scores["meteor"] == pytest.approx(100 * (1 - (0.5 / 27 + 0.5 / 64) / 2))
+    assert (scores["bare_negations"], scores["repeats"], scores["concept_precision"]) == (50, 0, 25)
+    assert "rouge-score" in scores["rouge_lsum_settings"]
+
+
+def test_without_wordnet_meteor_says_how_to_get_it(monkeypatch):
+    monkeypatch.setattr("commonwhy.training.metrics.explanations.has_wordnet", lambda: False)
+    scores = commonwhy.score("c", ["a b c d"], ["a b c d"])
+    assert (scores["meteor"], round(scores["bleu"])) == (None, 100)
+    assert "nltk.downloader wordnet" in scores["meteor_settings"]
+
+
+def test_two_systems_are_compared_in_pairs(run, tmp_path):
+    """26 against 22 of 50, the 22 among the 26: the exact p is 2 / 2**4."""
+    files = []
+    for flag, right in (("--gold", 50), ("--predictions", 26), ("--against", 22)):
+        files += [
+            flag,
+            write_rows(tmp_path / f"{right}.csv", [[n, int(n < right)] for n in range(50)]),
+        ]
+    scores = json.loads(run("score", "a", *files, "--json"))
+    assert (scores["accuracy_against"], scores["accuracy_difference"]) == (44, 8)
+    assert scores["accuracy_p"] == pytest.approx(0.125, abs=0.01)
+    assert scores["accuracy_difference_interval"] == [2, 16]
+    assert "8.00 (2.00 to 16.00)" in run("score", "a", *files)
+
+
+def test_the_picking_score_is_added_on_request(run, refused, tiny_system, tiny_comve):
+    gold = tiny_comve / "ALL data/Dev Data/subtaskC_gold_answers.csv"
+    mine = write_rows(
+        tiny_system.parent / "mine.csv", [[one.id, one.references[0]] for one in STATEMENTS]
+    )
+    command = [
+        "score",
+        "c",
+        "--predictions",
+        mine,
+        "--gold",
+        gold,
+        "--picking",
+        "--system",
+        tiny_system,
+    ]
+    assert "needs the statements" in refused(*command)
+    statements = gold.with_name("subtaskC_dev_data.csv")
+    assert 50 < json.loads(run(*command, "--statements", statements, "--json"))["picking"] < 100
+
+
+def test_calibration_error_weighs_each_bin_by_its_size():
+    error = expected_calibration_error([0.9, 0.9, 1.0, 0.2], [1, 0, 1, 0])
+    assert error == pytest.approx((0.8 + 0.2) / 4)
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,5 @@
 import io
+from collections import Counter
 
 import pytest
 
@@ -138,3 +139,16 @@ def test_other_spellings_of_reference_and_concept_columns_are_read(run, refused,
     run("study", "export", "s", "--output", tmp_path / "out")
     assert read_rows(tmp_path / "out/outputs.csv")[0]["concepts"] == "fin|sea"
     assert read_rows(tmp_path / "out/statements.csv")[0]["reference1"] == "first"
+
+
+def test_the_paper_s_preset_needs_no_graph(run, refused, sqlite, shared, tmp_path):
+    command = ["study", "create", "paper", "--preset", "paper", "--data", shared / "comve"]
+    assert "brings its own" in refused(*command, "--comve", "dev")
+    run(*command)
+    run("study", "export", "paper", "--output", tmp_path)
+    outputs = read_rows(tmp_path / "outputs.csv")
+    assert Counter((row["system"], row["concepts"].count("|")) for row in outputs) == {
+        ("paper-t5", 0): 50,
+        ("paper-kg", 2): 50,
+        ("paper-bert", 2): 50,
+    }

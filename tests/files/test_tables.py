@@ -1,3 +1,5 @@
+import csv
+import io
 import json
 import zipfile
 
@@ -128,3 +130,29 @@ def test_what_we_write_reads_back(tmp_path_factory, texts):
     path = tmp_path_factory.getbasetemp() / "round-trip.csv"
     write_csv(path, ["id", "text"], enumerate(texts))
     assert read_table(path, Layout([["id"]], {})).column("text") == [text.strip() for text in texts]
+
+
+SENTENCES = st.text(st.sampled_from('ab é“,;\t"\n'), max_size=12).map(lambda text: f"A{text}z")
+
+
+@settings(derandomize=True, deadline=None, database=None)
+@given(
+    texts=st.lists(SENTENCES, min_size=1, max_size=4),
+    delimiter=st.sampled_from(",;\t"),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+    ending=st.sampled_from(["\n", "\r\n", "\r"]),
+    header=st.sampled_from([("id", "statement"), (" ID", "Statement "), ("Id", "FalseSent")]),
+    above=st.sampled_from([[], [["My data"]], [["Title, draft; 2"], []]]),
+    extra=st.sampled_from([[], ["note"], ["", ""]]),
+)
+def test_any_mix_of_those_forms_reads_as_the_clean_file(
+    tmp_path_factory, texts, delimiter, encoding, ending, header, above, extra
+):
+    content = io.StringIO(newline="")
+    writer = csv.writer(content, delimiter=delimiter, lineterminator=ending, quoting=csv.QUOTE_ALL)
+    writer.writerows([*above, [*header, *extra]])
+    for number, text in enumerate(texts):
+        writer.writerows([[f"00{number}", text, *extra], ["", ""]])
+    path = tmp_path_factory.getbasetemp() / "mixed.csv"
+    path.write_bytes(content.getvalue().encode(encoding))
+    assert read_statements(path) == [Statement(f"00{n}", text) for n, text in enumerate(texts)]

@@ -5,8 +5,9 @@ import pytest
 from commonwhy.core.words import find_concept, new_content_words
 from commonwhy.pipeline.catalog import find_system
 from commonwhy.pipeline.system import Runtime, System
+from commonwhy.pipeline.verdicts import verdict
 from commonwhy.training.comve import Comve
-from commonwhy.training.metrics.explanations import score_explanations
+from commonwhy.training.metrics.explanations import measure_explanations
 
 pytestmark = pytest.mark.full
 ELEPHANT = "He put an elephant into the fridge."
@@ -29,6 +30,26 @@ def test_the_generator_follows_a_fitting_concept(best):
     assert find_concept("heavy", found.explanation)
 
 
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "Fish cannot climb trees",
+        "Water boils when it is heated.",
+        "Maria drove her two sons to school.",
+        "A week has 7 days.",
+        "Dogs don't lay eggs.",
+        "I had coffee and toast this morning",
+    ],
+)
+def test_ordinary_truths_make_sense(best, statement):
+    assert verdict(best.validate([statement])[0]) == "sensible"
+
+
+@pytest.mark.parametrize("statement", ["Fish cannot swim.", "A week has 40 days."])
+def test_a_negation_or_a_number_alone_does_not_make_sense(best, statement):
+    assert verdict(best.validate([statement])[0]) == "nonsense"
+
+
 def test_subtask_a_on_dev(best, shared):
     pairs = Comve(shared / "comve").pairs("dev")
     nonsense = best.validate([pair.nonsense for pair in pairs])
@@ -39,7 +60,7 @@ def test_subtask_a_on_dev(best, shared):
 def test_subtask_c_on_dev(best, shared):
     dev = Comve(shared / "comve").statements("dev")
     texts = [statement.text for statement in dev]
-    written = [found.explanation for found in best.explain(texts, verdicts=False)]
-    scores = score_explanations(written, [statement.references for statement in dev], texts)
-    assert scores["bleu"] >= 17.5
-    assert scores["repeats"] < 3
+    written = [found.explanation for found in best.explain(texts, verdicts=False, select="first")]
+    scores = measure_explanations(written, [statement.references for statement in dev], texts)
+    assert scores["bleu"].value >= 17.5
+    assert scores["repeats"].value < 3

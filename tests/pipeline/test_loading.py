@@ -14,8 +14,9 @@ from commonwhy.pipeline import conversion
 from commonwhy.pipeline.cards import STAGES
 from commonwhy.pipeline.catalog import find_system
 from commonwhy.pipeline.shelf import Shelf
+from commonwhy.pipeline.system import Runtime, System
 from tests.support.serving import ROOT, local_site, wait_until
-from tests.support.tiny import NONSENSE, with_card
+from tests.support.tiny import NONSENSE, SENSIBLE, WRONG_REASONS, with_card
 
 REVISION = "a" * 40
 
@@ -58,6 +59,7 @@ def test_models_are_fetched_with_progress_and_one_that_is_missing_is_named(
 ):
     system = shutil.copytree(tiny_system, tmp_path / "system")
     shutil.rmtree(system / "generator")
+    shutil.rmtree(system / "scorer")
     with_card(system / "validator", base_model="lab/absent", base_revision=REVISION)
     with_card(system / "conceptor", base_model="lab/tiny", base_revision=REVISION)
     with mock_hub(tiny_bases / "conceptor") as url:
@@ -117,3 +119,20 @@ def test_conversion_survives_a_kill_and_a_second_start(
     assert not list(tmp_path.rglob("half"))
     said.clear()
     assert (convert(), said) == (target, [])
+
+
+def test_adapters_share_one_base_and_interleaved_calls_keep_their_own(tiny_system):
+    spec, question = find_system(str(tiny_system)), (NONSENSE, [SENSIBLE, *WRONG_REASONS])
+    validated = System(spec, Runtime("cpu")).validate([NONSENSE])
+    chosen = System(spec, Runtime("cpu")).choose([question])
+    runtime = Runtime("cpu")
+    first, second = System(spec, runtime), System(spec, runtime)
+    assert first.load("validator")._model._base is second.load("scorer")._model._base
+    calls = [lambda: first.validate([NONSENSE]), lambda: second.choose([question])] * 20
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(lambda call: call(), calls)) == [validated, chosen] * 20
+
+
+def test_with_its_models_cached_a_system_needs_no_connection(paper_bert, offline):
+    done = command("explain", NONSENSE, "--system", paper_bert, "--json", **offline)
+    assert json.loads(done.stdout)["explanation"]

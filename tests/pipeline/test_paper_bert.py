@@ -1,11 +1,11 @@
 """The real conceptor and generator of paper-bert."""
 
+import copy
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-import torch
 
-from commonwhy.core.words import find_concept
+from commonwhy.core.words import find_concept, is_concept_word, words
 from commonwhy.pipeline import hub
 from commonwhy.pipeline.catalog import BUNDLED, NAMED_SYSTEMS, find_system
 from commonwhy.pipeline.generator import BeamGenerator, TorchBeamSearch
@@ -22,8 +22,8 @@ TEXTS = [statement.text for statement in STATEMENTS]
 
 
 @pytest.fixture(scope="module")
-def system():
-    return System(find_system("paper-bert"), Runtime("cpu"))
+def system(paper_bert):
+    return System(find_system(str(paper_bert)), Runtime("cpu"))
 
 
 def test_concepts_are_new_distinct_words_in_falling_order(system):
@@ -32,18 +32,36 @@ def test_concepts_are_new_distinct_words_in_falling_order(system):
     probabilities = [concept.probability for concept in found.concepts]
     assert probabilities == sorted(probabilities, reverse=True)
     assert 0 < probabilities[-1] < probabilities[0] < 1
-    assert not any(find_concept(text, ELEPHANT) for text in texts)
-    assert [len(find_concept(text, " ".join(texts))) for text in texts] == [1] * 20
+    assert len(set(texts) - set(words(ELEPHANT))) == 20
+    assert all(map(is_concept_word, texts))
+
+
+def test_the_filters_and_the_ensemble(system):
+    conceptor = copy.copy(system.load("conceptor"))
+
+    def top(kind, template=0, k=20):
+        conceptor.settings = conceptor.settings.model_copy(update={"filter": kind})
+        (found,) = conceptor.extract([ELEPHANT], k, template)
+        return {concept.text: concept.probability for concept in found.concepts}
+
+    assert not all(map(is_concept_word, top("none")))
+    new = top("new")
+    assert not any(find_concept(text, ELEPHANT) for text in new)
+    assert [len(find_concept(text, " ".join(new))) for text in new] == [1] * 20
+    word, probability = next(iter(top("content", "ensemble").items()))
+    each = [top("content", number, 200)[word] for number in range(5)]
+    assert probability == pytest.approx(sum(each) / 5, rel=1e-3)
+    assert top("content", "none") != top("content")
 
 
 def test_the_trained_conceptor_finds_words_of_the_references(system):
     concepts = [[concept.text for concept in found.concepts] for found in system.extract(TEXTS)]
-    assert concept_precision(concepts, STATEMENTS) > 5
+    assert concept_precision(concepts, STATEMENTS).value > 5
 
 
 def test_the_template_changes_the_prompt_and_the_probabilities(system):
     (first,), (last,) = (system.extract([ELEPHANT], template=number) for number in (0, 4))
-    assert last.prompt.text == f"knowledge about [MASK] disproves statement that {ELEPHANT}"
+    assert last.prompts[0].text == f"knowledge about [MASK] disproves statement that {ELEPHANT}"
     assert first.concepts != last.concepts
 
 
@@ -71,16 +89,19 @@ def test_calls_at_once_each_get_their_own_answer(system):
 def test_int8_writes_much_what_torch_writes(system):
     card = system.spec.cards["generator"]
     base = hub.fetch(card.base_model, card.base_revision)
-    model = load_trained(system.spec.folder / "generator", card, base, torch.device("cpu"))
+    model = load_trained(system.spec.folder / "generator", card, base)
     plain = BeamGenerator(
         TorchBeamSearch(model, load_tokenizer(base), card.settings), card.settings
     )
     queries = [Query(text, ("food", "big")) for text in TEXTS]
     expected = [[found.explanation] for found in plain.generate(queries)]
-    assert official_bleu([found.explanation for found in system.generate(queries)], expected) > 50
+    assert (
+        official_bleu([found.explanation for found in system.generate(queries)], expected).value
+        > 50
+    )
 
 
 def test_the_bundle_is_small_and_every_card_pins_its_base():
     assert sum(path.stat().st_size for path in BUNDLED.rglob("*") if path.is_file()) < 40e6
     cards = [card for name in NAMED_SYSTEMS for card in find_system(name).cards.values()]
-    assert [len(card.base_revision) for card in cards] == [40] * 5
+    assert [len(card.base_revision) for card in cards] == [40] * len(cards)

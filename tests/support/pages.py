@@ -2,6 +2,7 @@
 
 import re
 
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.support import read_rows
@@ -47,3 +48,14 @@ def download(page, file_name):
 
 def fits_its_width(page):
     return page.evaluate("document.documentElement.scrollWidth <= window.innerWidth")
+
+
+def serious_findings(page):
+    """What axe calls serious or critical, as rule and element."""
+    violations = Axe().run(page).response["violations"]
+    return [
+        (found["id"], node["html"][:200])
+        for found in violations
+        if found["impact"] in ("serious", "critical")
+        for node in found["nodes"]
+    ]

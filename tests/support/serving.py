@@ -1,7 +1,9 @@
 """A real server process on loopback, and a client that talks to it as the judging form does."""
 
+import os
 import re
 import secrets
+import socket
 import subprocess
 import sys
 import tempfile
@@ -131,3 +133,18 @@ def local_site(handler):
             yield f"http://127.0.0.1:{server.server_port}"
         finally:
             server.shutdown()
+
+
+def launch_two(*arguments):
+    """Run a command in two CPU processes. Without a GPU, --multi_gpu falls back to them."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    launcher = [sys.executable, "-m", "accelerate.commands.launch", "--multi_gpu"]
+    options = ["--num_processes", 2, "--main_process_ip", "127.0.0.1", "--main_process_port", port]
+    command = [*launcher, *options, "-m", "commonwhy", *arguments]
+    env = {**os.environ, "GLOO_SOCKET_IFNAME": "lo" if sys.platform == "linux" else "lo0"}
+    done = subprocess.run(
+        list(map(str, command)), cwd=ROOT, env=env, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    return done

@@ -2,13 +2,16 @@
 
 import json
 
+from commonwhy.core.words import new_content_words, words
 from commonwhy.study.creating import sample_source
 from tests.support import write_rows
 
 STATEMENTS = sample_source().statements
 NONSENSE, SENSIBLE = STATEMENTS[0].text, STATEMENTS[0].references[0]
+WRONG_REASONS = ["Tuesday follows Monday.", "Some people like jazz."]
 _OPTIONS = {
     "validator": ["--epochs", "40", "--data-share", "1", "--learning-rate", "0.02"],
+    "scorer": ["--epochs", "30", "--data-share", "1", "--learning-rate", "0.02"],
     "conceptor": ["--epochs", "3", "--data-share", "1"],
     "generator": ["--epochs", "3"],
 }
@@ -18,12 +21,18 @@ def write_comve(folder):
     pairs = [
         [s.id, *(s.text, s.references[0])[:: 1 - 2 * (n % 2)]] for n, s in enumerate(STATEMENTS)
     ]
+    questions = [
+        [s.id, s.text, *WRONG_REASONS[: n % 3], s.references[0], *WRONG_REASONS[n % 3 :]]
+        for n, s in enumerate(STATEMENTS)
+    ]
     data = {
         "A": [["id", "sent0", "sent1"], *pairs],
+        "B": [["id", "FalseSent", "OptionA", "OptionB", "OptionC"], *questions],
         "C": [["id", "FalseSent"], *([s.id, s.text] for s in STATEMENTS)],
     }
     answers = {
         "A": [[s.id, n % 2] for n, s in enumerate(STATEMENTS)],
+        "B": [[s.id, "ABC"[n % 3]] for n, s in enumerate(STATEMENTS)],
         "C": [[s.id, *s.references] for s in STATEMENTS],
     }
     for part, data_name, answers_name in (
@@ -31,7 +40,7 @@ def write_comve(folder):
         ("Dev Data", "dev_data", "gold_answers"),
         ("Test Data", "test_data", "gold_answers"),
     ):
-        for subtask in "AC":
+        for subtask in "ABC":
             inside = folder / "ALL data" / part
             write_rows(inside / f"subtask{subtask}_{data_name}.csv", data[subtask])
             write_rows(inside / f"subtask{subtask}_{answers_name}.csv", answers[subtask])
@@ -78,8 +87,12 @@ def write_bases(folder):
         d_model=16, d_kv=8, d_ff=32, num_layers=2, num_heads=2, decoder_start_token_id=0
     )
     validator = transformers.DebertaV2ForSequenceClassification(deberta_config(len(roberta)))
+    encoder = transformers.RobertaConfig(**{**masked.to_dict(), "hidden_size": 24})
+    names = transformers.RobertaForTokenClassification(masked)
     for stage, model, tokenizer in (
         ("validator", validator, roberta),
+        ("encoder", transformers.RobertaModel(encoder), roberta),
+        ("names", names, roberta),
         ("conceptor", transformers.RobertaForMaskedLM(masked), roberta),
         ("generator", transformers.T5ForConditionalGeneration(seq2seq), t5),
     ):
@@ -89,10 +102,22 @@ def write_bases(folder):
 
 
 def training_arguments(stage, bases, comve, output):
-    places = ["--base-model", bases / stage, "--data", comve, "--output", output]
+    base = bases / ("validator" if stage == "scorer" else stage)
+    places = ["--base-model", base, "--data", comve, "--output", output]
     return ["train", stage, *map(str, places), "--device", "cpu", *_OPTIONS[stage]]
 
 
 def with_card(stage_folder, **changes):
     path = stage_folder / "card.json"
     path.write_text(json.dumps({**json.loads(path.read_text()), **changes}))
+
+
+def write_graph(path):
+    """Each statement's longest word leads to its reference's, and that one on to "thing"."""
+    rows = []
+    for statement in STATEMENTS:
+        start = max(words(statement.text), key=len)
+        end = max(new_content_words(statement.references[0], statement.text), key=len)
+        rows += [f"HasProperty\t{start}\t{end}\t2.0", f"IsA\t{end}\tthing\t1.0"]
+    path.write_text("\n".join(rows) + "\n")
+    return path

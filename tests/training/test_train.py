@@ -10,11 +10,16 @@ from safetensors.torch import load_file
 from commonwhy.core.statements import Statement
 from commonwhy.pipeline.cards import read_card
 from commonwhy.pipeline.results import Query
+from commonwhy.pipeline.team import Team
+from commonwhy.training.comve import Question
 from commonwhy.training.generator import steerable_example
 from commonwhy.training.loop import Checkpoints, fit
+from commonwhy.training.negation import affirmed, denied
 from commonwhy.training.recipes import find_recipe
-from tests.support.serving import ROOT, wait_until
-from tests.support.tiny import NONSENSE, training_arguments
+from commonwhy.training.scorer import made_option
+from tests.support import write_rows
+from tests.support.serving import ROOT, launch_two, wait_until
+from tests.support.tiny import NONSENSE, STATEMENTS, training_arguments
 
 
 def test_the_validator_learns_and_its_card_says_how(tiny_system):
@@ -62,7 +67,7 @@ def test_the_weights_that_did_best_on_dev_are_kept(tmp_path):
             weights.append(model.weight.item())
             return next(scores), {}, recipe.settings
 
-    progress = fit(model, Task(), recipe, 0, Checkpoints(tmp_path / "checkpoint.pt", ""))
+    progress = fit(model, Task(), recipe, 0, Checkpoints(tmp_path / "checkpoint.pt", ""), Team())
     assert len(set(weights)) == 5
     assert (progress.best_step, model.weight.item()) == (2, weights[1])
 
@@ -83,7 +88,9 @@ def test_the_papers_recipe_trains_all_weights_into_a_working_system(
     ("stage", "options", "cause"),
     [
         ("generator", [], "no conceptor"),
-        ("validator", ["--recipe", "paper"], "no recipe 'paper'"),
+        ("validator", ["--recipe", "graph"], "no recipe 'graph'"),
+        ("validator", ["--template", "1"], "takes no --template"),
+        ("conceptor", ["--template", "why"], "no template why"),
         ("validator", ["--data", "nowhere"], "commonwhy data comve"),
         ("conceptor", ["--data-share", "0"], "nothing to train on"),
     ],
@@ -99,3 +106,60 @@ def test_steerable_examples_prefer_a_reason_and_vary_the_concepts():
     assert {example.reference for example in examples} == {"Fish have no wings."}
     concepts = {example.query.concepts for example in examples}
     assert concepts == {(), ("water", "air"), ("wings",), ("wings", "water")}
+
+
+def test_two_processes_train_what_one_does(tiny_system, tiny_bases, tiny_comve, tmp_path):
+    done = launch_two(*training_arguments("conceptor", tiny_bases, tiny_comve, tmp_path))
+    assert done.stdout.count("Wrote") == 1
+    two, one = (
+        torch.cat([weight.flatten() for weight in load_file(path).values()]).float()
+        for path in (
+            folder / "conceptor/adapter_model.safetensors" for folder in (tmp_path, tiny_system)
+        )
+    )
+    torch.testing.assert_close(two, one, atol=2e-3, rtol=0)
+    assert not (tmp_path / "conceptor/unfinished").exists()
+
+
+def test_a_user_s_own_file_trains_a_system(run, refused, tiny_bases, tmp_path):
+    rows = [[one.text, text] for one in STATEMENTS for text in one.references]
+    own = write_rows(tmp_path / "own.csv", [["Statement", "Explanation"], *rows])
+    common = ["--recipe", "cpu", "--statements", own, "--output", tmp_path / "mine"]
+    template = ["--template", "ensemble", "--loss", "softmax"]
+    run("train", "conceptor", "--base-model", tiny_bases / "conceptor", *common, *template)
+    run("train", "generator", "--base-model", tiny_bases / "generator", *common)
+    assert read_card(tmp_path / "mine/generator").data.startswith("own.csv: 54 pairs")
+    found = json.loads(run("explain", "Fish fly.", "--system", tmp_path / "mine", "--json"))
+    assert found["prompt"].count("<mask>") == 5
+    assert "needs pairs or options" in refused("train", "validator", *common)
+    write_rows(own, [["statement"], ["Fish fly."]])
+    assert "no explanation for id '1'" in refused("train", "conceptor", *common)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "without", "with_not"),
+    [
+        ("Fish can fly.", None, "Fish cannot fly."),
+        ("He ate a phone", None, "He cannot eat a phone"),
+        ("The ferry crossed the road.", None, "The ferry cannot cross the road."),
+        ("Fish can’t fly.", "Fish can fly.", None),
+        ("Dogs do not lay eggs.", "Dogs lay eggs.", None),
+        ("Ice isn't hot.", "Ice is hot.", None),
+    ],
+)
+def test_negation_by_rule(sentence, without, with_not):
+    assert (affirmed(sentence), denied(sentence)) == (without, with_not)
+
+
+def test_the_scorer_gets_each_kind_of_made_option():
+    fish = Question("1", "Fish can fly.", ("Fish are wet.", "Fish are wingless."), 1)
+    other, chooser = (
+        Question("2", "Ice is hot.", ("Ice is frozen.", "Ice is clear."), 0),
+        random.Random(0),
+    )
+    assert {made_option(fish, other, chooser) for _ in range(100)} == {
+        "Fish can fly.",
+        "Fish cannot fly.",
+        "Ice is frozen.",
+        "Fish are not wingless.",
+    }

@@ -17,10 +17,7 @@ from commonwhy.annotation.database import Database
 from commonwhy.annotation.records import Check
 from commonwhy.pipeline.shelf import Shelf
 from commonwhy.study.exchange import export_study
-from commonwhy.web.pages.evaluate import evaluate_page
-from commonwhy.web.pages.explain import explain_page
-from commonwhy.web.pages.results import results_page
-from commonwhy.web.pages.studies import studies_page
+from commonwhy.web.server import build_pages
 from commonwhy.web.site import Site
 from commonwhy.web.visitors import Visitor
 from tests.support import read_rows
@@ -28,7 +25,7 @@ from tests.support.serving import FormClient, Server, researcher
 from tests.support.studies import Annotator, make_study
 
 PASSWORD = "correct horse"
-RESEARCHERS_PAGES = ["/studies", "/results", "/evaluate"]
+RESEARCHERS_PAGES = ["/studies", "/results", "/evaluate", "/batch"]
 
 
 @pytest.fixture(scope="module")
@@ -187,18 +184,17 @@ def test_a_guest_reaches_the_demo_alone_until_the_link_is_revoked(shared_server)
 
 
 def test_every_handler_checks_the_role_itself(sqlite, tmp_path):
-    shelf = Shelf("paper-bert")
-    site = Site(sqlite, shelf, tmp_path)
-    pages = [explain_page(site, shelf), evaluate_page(site), studies_page(site), results_page(site)]
+    pages = build_pages(Site(sqlite, Shelf("paper-bert"), tmp_path)).values()
     intruder = Visitor(shared=True, passes={"annotator": Pass("annotator")})
     request = SimpleNamespace(state=SimpleNamespace(visitor=intruder))
     listeners = [listener for page in pages for listener in page.fns.values() if listener.fn]
     assert len(listeners) > 30
     for listener in listeners:
-        assert listener.api_visibility == "private"
+        public = listener.api_visibility != "private"
+        assert not public or listener.api_name in ("explain", "validate", "choose")
         arguments = [None] * (1 if listener.inputs_as_dict else len(listener.inputs))
         with pytest.raises(gr.Error, match="may not"):
-            list(listener.fn(*arguments, request))
+            list(listener.fn(*([request, *arguments] if public else [*arguments, request])))
 
 
 def test_two_servers_share_one_database(database, location, tmp_path):

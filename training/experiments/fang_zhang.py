@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from commonwhy.pipeline.templates import MODES, TEMPLATES
+from commonwhy.pipeline.templates import MODES, TEMPLATES, Template
 from commonwhy.training.experiments.fang_steps import RANKS, Copy, Generation, Lm, Point, Precision
 from commonwhy.training.experiments.systems import SystemTest
 from commonwhy.training.experiments.tables import Column, Row, Table
@@ -28,7 +28,7 @@ _TABLE_2 = {
     "Upper bound": (Point("upper-bound"), "43.75 25.74 38.26 38.31 - 47.93 42.55"),
 }
 _TABLE_3 = (19.67, 19.72, 19.84, 19.58, 19.89)
-_TABLE_4 = {
+_TABLE_4: dict[Template, tuple[float, float]] = {
     0: (19.67, 29.74),
     "none": (19.58, 29.66),
     "ensemble": (20.21, 30.03),
@@ -74,9 +74,8 @@ def fang_zhang_tables(recipe: str) -> list[Table]:
         return {point: Row("", step, prefix=f"{point}:") for point in points}
 
     shared = "One generator, trained across the {}, serves every row." * (recipe == "cpu")
-    templates = swept(
-        "templates", [Point(Lm(BERT, template=t)) for t in (*range(len(TEMPLATES)), *MODES)]
-    )
+    every: list[Template] = [*range(len(TEMPLATES)), *MODES]
+    templates = swept("templates", [Point(Lm(BERT, template=one)) for one in every])
     by_k = swept("k", [Point(Lm(BERT), k) for k in (1, 2, 3, 4, 5, 7, 10)])
     by_m = swept("m", [Point(m, k) for k in (1, 3, 5, 8) for m in range(1, k + 1)])
     best = SystemTest("best", "generator")

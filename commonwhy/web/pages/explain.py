@@ -61,8 +61,9 @@ class Visit:
 
 def explain_page(site: Site, shelf: Shelf) -> gr.Blocks:
     with page(site, "Explain") as blocks:
-        _ExplainPage(shelf).attach(blocks)
+        # First, or the page's own handler called `explain` would take the endpoint's name.
         add_endpoints(shelf)
+        _ExplainPage(shelf).attach(blocks)
     return blocks
 
 

@@ -1,0 +1,33 @@
+"""A server's memory over many requests, each with a statement that it has not seen."""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+import psutil
+from gradio_client import Client
+
+from benchmarks import machine
+from tests.support.serving import Server
+from tests.support.tiny import STATEMENTS
+
+
+def measure(path, system, requests):
+    print(machine())
+    with Server(path, "--system", system) as server:
+        client = Client(server.url, verbose=False, analytics_enabled=False)
+        for number in range(1, requests + 1):
+            text = f"On day {number}, {STATEMENTS[number % len(STATEMENTS)].text}"
+            client.predict(text, api_name="/explain")
+            if number == 1 or number % max(requests // 10, 1) == 0:
+                megabytes = psutil.Process(server.process.pid).memory_info().rss / 1e6
+                print(f"after {number:,}: {megabytes:,.0f} MB", flush=True)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--system", default="best")
+    parser.add_argument("--requests", type=int, default=1000)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        measure(Path(folder) / "studies.db", options.system, options.requests)

@@ -1,0 +1,49 @@
+import pytest
+
+from commonwhy.core.words import is_bare_negation
+from commonwhy.pipeline.picking import best_of, picking_scores
+from commonwhy.pipeline.results import Candidate, Reason
+
+STATEMENT = "A horse can sleep in a drawer."
+# What a validator and a scorer might say: the logits of nonsense, and of being the reason.
+LOGITS = {
+    "A horse cannot sleep in a drawer.": (-5, 4),
+    "A horse is smaller than a drawer.": (4, 3),
+    "Horses eat hay.": (-5, -5),
+    "A horse is too big for a drawer.": (-4, 3),
+}
+
+
+class Judge:
+    def nonsense_logits(self, statements):
+        return [LOGITS[text][0] for text in statements]
+
+    def reason_logits(self, reasons):
+        return [LOGITS[reason.text][1] for reason in reasons]
+
+
+def pick(texts):
+    scores = picking_scores([Reason(STATEMENT, text) for text in texts], Judge(), Judge())
+    return best_of(list(map(Candidate, texts, scores)))
+
+
+def test_the_true_reason_beats_a_bare_negation_a_falsehood_and_an_aside():
+    picked = pick(list(LOGITS))
+    assert (picked.explanation, picked.convincing) == ("A horse is too big for a drawer.", True)
+    assert picked.candidates[0].score > picked.candidates[-1].score
+
+
+def test_it_says_when_no_candidate_is_convincing():
+    assert pick(list(LOGITS)[:3]).convincing is False
+
+
+@pytest.mark.parametrize(
+    ("text", "bare"),
+    [
+        ("Horses can't sleep in drawers", True),
+        ("a horse can sleep in a drawer", False),
+        ("A drawer is small.", False),
+    ],
+)
+def test_bare_negations(text, bare):
+    assert is_bare_negation(text, STATEMENT) is bare
