@@ -1,14 +1,14 @@
 """Score predictions, from files or from lists, against gold answers."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from commonwhy.core.errors import UserError, name_some
 from commonwhy.files import statements as files
-from commonwhy.pipeline.results import Explanation, Reason
+from commonwhy.pipeline.results import Choice, Explanation, Reason
 from commonwhy.pipeline.system import System
 from commonwhy.training.comve import OPTION_LABELS
 from commonwhy.training.metrics.accuracy import accuracy
@@ -71,6 +71,8 @@ def _measure_labels(
     sides: Mapping[str, Source], gold: Source, allowed: str
 ) -> list[dict[str, Measure]]:
     def label(value: object) -> str:
+        if isinstance(value, Choice) and value.index < len(allowed):
+            return allowed[value.index]
         if (text := str(value).upper()) not in tuple(allowed):
             raise UserError(f"{value!r} is not one of {name_some(allowed)}.")
         return text
@@ -123,6 +125,8 @@ def _read(
 ) -> _ById[Value]:
     if isinstance(source, str | os.PathLike):
         return _ById(Path(source).name, from_file(Path(source)))
+    if hasattr(source, "columns"):
+        raise UserError(f"`{name}` is a whole table. Give one column, or a list of lists.")
     pairs = source.items() if isinstance(source, Mapping) else enumerate(source, start=1)
     if values := {str(item): from_value(value) for item, value in pairs}:
         return _ById(f"`{name}`", values)
@@ -133,8 +137,8 @@ def _statement_texts(path: Path) -> dict[str, str]:
     return {statement.id: statement.text for statement in files.read_statements(path)}
 
 
-def _references(value: str | Sequence[str]) -> tuple[str, ...]:
-    texts = (value,) if isinstance(value, str) else value
+def _references(value: object) -> tuple[str, ...]:
+    texts = value if isinstance(value, Iterable) and not isinstance(value, str) else (value,)
     if kept := tuple(text for text in texts if isinstance(text, str) and text.strip()):
         return kept
     raise UserError("An item of `gold` has no reference.")

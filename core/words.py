@@ -105,6 +105,17 @@ def repeats(explanation: str, statement: str) -> bool:
     return gist(explanation) == gist(statement)
 
 
+def adds_nothing(explanation: str, statement: str) -> bool:
+    """No new content word or number. Swapping the statement's words, with no "not", does add."""
+    numbers = set(re.findall(r"\d+", explanation)) - set(re.findall(r"\d+", statement))
+    if numbers or new_content_words(explanation, statement):
+        return False
+    if NEGATIONS.intersection(words(explanation)) or re.search(r"n['’]t\b", explanation.lower()):
+        return True
+    said = (lemmas(word) for word in words(statement))
+    kept = filter(is_content_word, words(explanation))
+    return all(any(lemmas(word) & forms for forms in said) for word in kept)
+
+
 def is_bare_negation(explanation: str, statement: str) -> bool:
-    """Whether it brings only negations and function words, without being a repeat."""
-    return not repeats(explanation, statement) and not new_content_words(explanation, statement)
+    return adds_nothing(explanation, statement) and not repeats(explanation, statement)

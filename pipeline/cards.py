@@ -109,7 +109,7 @@ def write_card(folder: Path, card: Card) -> None:
 def weights_hash(folder: Path) -> str:
     """Identify a stage's weights by their bytes."""
     digest = hashlib.sha256()
-    for path in sorted(folder.glob("*.safetensors")):
+    for path in sorted(folder.glob("*.safetensors")) or sorted(folder.glob("*.bin")):
         with path.open("rb") as weights:
             digest.update(hashlib.file_digest(weights, "sha256").digest())
     return digest.hexdigest()[:16]

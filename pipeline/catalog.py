@@ -40,4 +40,6 @@ def find_system(name: str) -> SystemSpec:
             f"There is no system {name!r}. Choose {', '.join(NAMED_SYSTEMS)}, "
             "or a folder that `commonwhy train` has finished writing."
         )
-    return SystemSpec(folder.name, folder, cards)
+    # A user's folder must not pass for a bundled system, on a page or in a study.
+    clash = folder.name in NAMED_SYSTEMS and folder.parent != BUNDLED
+    return SystemSpec(folder.name + " (folder)" * clash, folder, cards)

@@ -34,12 +34,16 @@ def fetch(name: str, revision: str | None = None, report: Report | None = None) 
         )
     # The hub's client raises its own errors, its HTTP library's and the file system's.
     except Exception as error:
+        if revision is None and (cached := _newest_cached(name)):
+            return cached
         raise DownloadError(
             f"Could not get the model {name} ({first_line(error)}). Check the name and the "
             "connection to huggingface.co, then run `commonwhy data models`, or copy the model "
             "from another machine's Hugging Face cache.",
             name,
         ) from error
+    if not any(Path(folder).glob("*.safetensors")):
+        raise DownloadError(f"The model {name} has no safetensors weights.", name)
     return Path(folder)
 
 
@@ -66,6 +70,13 @@ def _cached(name: str, revision: str) -> Path | None:
     files = {path.name for path in folder.iterdir()}
     has_tokenizer = bool(files & {"tokenizer.json", "vocab.txt"})
     return folder if has_tokenizer and files >= {"config.json", "model.safetensors"} else None
+
+
+def _newest_cached(name: str) -> Path | None:
+    """A download at a pinned revision leaves no record of which one is the main branch."""
+    snapshots = Path(constants.HF_HUB_CACHE, f"models--{name.replace('/', '--')}", "snapshots")
+    newest_first = sorted(snapshots.glob("*"), key=lambda path: -path.stat().st_mtime)
+    return next(filter(None, (_cached(name, path.name) for path in newest_first)), None)
 
 
 def _reporting_bar(name: str, report: Report) -> Any:

@@ -8,7 +8,7 @@ from scipy.special import expit, log_expit
 
 from commonwhy.core.errors import UserError
 from commonwhy.core.intervals import Floats
-from commonwhy.core.words import new_content_words
+from commonwhy.core.words import adds_nothing
 from commonwhy.pipeline.results import Candidate, Generation, Reason
 from commonwhy.pipeline.stages import Scorer, Validator
 
@@ -25,12 +25,12 @@ def check_selection(select: str) -> None:
 
 
 def features(reasons: Sequence[Reason], validator: Validator, scorer: Scorer) -> Floats:
-    """For each: log P(it makes sense), log P(it is the reason), and whether it adds no word."""
+    """For each: log P(it makes sense), log P(it is the reason), and whether it adds nothing."""
     return np.column_stack(
         [
             log_expit(-np.array(validator.nonsense_logits([reason.text for reason in reasons]))),
             log_expit(scorer.reason_logits(reasons)),
-            [not new_content_words(reason.text, reason.statement) for reason in reasons],
+            [adds_nothing(reason.text, reason.statement) for reason in reasons],
         ]
     )
 

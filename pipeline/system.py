@@ -11,10 +11,18 @@ from scipy.special import expit, softmax
 
 from commonwhy.core.errors import ModelUnavailableError, UserError
 from commonwhy.core.statements import check_reasons, check_statement
-from commonwhy.pipeline.cards import GeneratorSettings, Stage
+from commonwhy.pipeline.cards import GeneratorSettings, GraphSettings, Stage
 from commonwhy.pipeline.catalog import SystemSpec
 from commonwhy.pipeline.concept_choice import DEFAULT_K, check_concepts, check_k
-from commonwhy.pipeline.picking import Selection, best_of, check_selection, picking_scores
+from commonwhy.pipeline.graph.index import default_index
+from commonwhy.pipeline.picking import (
+    BIAS,
+    WEIGHTS,
+    Selection,
+    best_of,
+    check_selection,
+    picking_scores,
+)
 from commonwhy.pipeline.results import (
     Candidate,
     Choice,
@@ -50,7 +58,7 @@ class Runtime:
     def __init__(
         self, device: str = "auto", graph: Path | None = None, plain: bool = False
     ) -> None:
-        self._device, self._graph, self._plain = device, graph, plain
+        self._device, self.graph, self._plain = device, graph, plain
         self._loader: Loader | None = None
         self._lock = threading.Lock()
 
@@ -64,7 +72,7 @@ class Runtime:
                 from commonwhy.pipeline.devices import choose_device
                 from commonwhy.pipeline.loading import Loader
 
-                self._loader = Loader(choose_device(self._device), self._graph, self._plain)
+                self._loader = Loader(choose_device(self._device), self.graph, self._plain)
         return self._loader.load(spec.folder / stage, spec.cards[stage], report)
 
 
@@ -90,6 +98,17 @@ class System:
     def writing_stages(self) -> list[Stage]:
         """Those that an explanation without a verdict needs."""
         return [s for s in self.spec.cards if self.picks or s in ("conceptor", "generator")]
+
+    def identity(self) -> str:
+        """All that its results hang on, for telling its saved work from another's."""
+        graph = self.runtime.graph or default_index()
+        on_graph = any(
+            isinstance(card.settings, GraphSettings) for card in self.spec.cards.values()
+        )
+        edges = (
+            (graph.stat().st_size, graph.stat().st_mtime) if on_graph and graph.is_file() else None
+        )
+        return repr((self.spec, self.spec.version(), edges, WEIGHTS, BIAS))
 
     def require(self, stage: Stage) -> None:
         if not self.has(stage):

@@ -25,9 +25,12 @@ def join_team(device: str) -> Team:
     from accelerate import PartialState
     from accelerate.utils import reduce
 
+    from commonwhy.pipeline.devices import choose_device
+
+    on_cpu = choose_device(device).type != "cuda"
     # One process may wait long for another: after a kill, their shares of what is left differ.
-    state = PartialState(cpu=device == "cpu", timeout=timedelta(days=7))
-    own = str(state.device) if state.device.type == "cuda" else state.device.type
+    state = PartialState(cpu=on_cpu, timeout=timedelta(days=7))
+    own = "cpu" if on_cpu else str(state.device)
     return Team(
         own,
         state.process_index,

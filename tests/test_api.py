@@ -39,6 +39,7 @@ def test_validate_takes_singles_or_pairs(system):
     assert system.validate(SENSIBLE, NONSENSE).index == 1
     pairs = system.validate([NONSENSE, SENSIBLE], [SENSIBLE, NONSENSE])
     assert [choice.index for choice in pairs] == [0, 1]
+    assert commonwhy.score("a", pairs, [0, 0])["accuracy"] == 50
 
 
 def test_choose_weighs_the_reasons(system):
@@ -56,6 +57,8 @@ def test_choose_weighs_the_reasons(system):
         (lambda system: system.explain(NONSENSE, k=2.5), "k must be"),
         (lambda system: system.validate([NONSENSE], []), "1 statements and 0"),
         (lambda system: system.choose(NONSENSE, SENSIBLE), "2 to 5 reasons"),
+        (lambda _: commonwhy.score("c", ["a"], pd.Series([float("nan")])), "no reference"),
+        (lambda _: commonwhy.score("c", ["a"], pd.DataFrame({"a": ["b"]})), "whole table"),
         (lambda _: commonwhy.load("nope"), "no system"),
         (lambda _: commonwhy.score("a", [0, 2], [0, 1]), "2 is not one of"),
         (lambda _: commonwhy.score("a", [0], [0, 1]), "no row for id '2'"),

@@ -73,12 +73,12 @@ class Comve:
         return questions
 
     def fingerprint(self) -> str:
-        """Tells this data from any other, and from itself with the trial split."""
+        """Tells this train, dev and test from any others."""
         digest = hashlib.sha256()
         for split, subtask in product(("train", "dev", "test"), "ABC"):
             for name in _FILES[split]:
                 digest.update(json.dumps(_rows(self._folder / name.format(subtask))).encode())
-        return f"ComVE {digest.hexdigest()[:16]}{' with trial' * self.has_trial()}"
+        return f"ComVE {digest.hexdigest()[:16]}"
 
     def has_trial(self) -> bool:
         return (self._folder / _FILES["trial"][0].format("A")).exists()

@@ -5,8 +5,8 @@ import re
 import lemminflect
 
 _NEGATED = re.compile(
-    r"\b(?:(?P<can>can)(?:not| not|['’]t)|do(?: not|n['’]t) |"
-    r"(?P<verb>is|are|was|were|will|would|could|should)(?: not|n['’]t))",
+    r"\b(?:(?P<can>can)(?:not| not|['’]t)\b|do(?: not|n['’]t) |"
+    r"(?P<verb>is|are|was|were|will|would|could|should)(?: not|n['’]t)\b)",
     re.IGNORECASE,
 )
 _AUXILIARY = re.compile(r"\b(is|are|was|were|can|will|would|could|should)\b", re.IGNORECASE)

@@ -44,9 +44,15 @@ def train_stage(
         return train_selector(run, corpus, load_graph(graph))
     if settings.stage == "conceptor":
         return train_conceptor(run, corpus)
+    has_conceptor = (run.output / "conceptor" / CARD_FILE).is_file()
     if not with_concepts:
+        if has_conceptor:
+            raise UserError(
+                f"{run.output} has a conceptor, whose concepts this generator would then be "
+                "given. Choose another --output."
+            )
         return train_generator(run, corpus, NoConcepts(), "no concepts")
-    if not (run.output / "conceptor" / CARD_FILE).is_file():
+    if not has_conceptor:
         raise UserError(
             f"A generator learns from a conceptor's predictions, and {run.output} has no "
             "conceptor. Train one into it first, or pass --no-concepts."

@@ -20,12 +20,16 @@ from commonwhy.pipeline.templates import Template
 def load(
     system: str | os.PathLike[str] = DEFAULT_SYSTEM,
     *,
-    device: str = "auto",
+    device: str | None = None,
     graph: str | os.PathLike[str] | None = None,
 ) -> "System":
     """A named system, or a folder that `commonwhy train` wrote. Models load on first use."""
-    runtime = engine.Runtime(device, Path(graph) if graph else None)
-    return System(engine.System(find_system(os.fspath(system)), runtime))
+    edges = graph or os.environ.get("COMMONWHY_GRAPH")
+    chosen = device or os.environ.get("COMMONWHY_DEVICE") or "auto"
+    spec = find_system(
+        system if isinstance(system, str) else str(Path(system).expanduser().absolute())
+    )
+    return System(engine.System(spec, engine.Runtime(chosen, Path(edges) if edges else None)))
 
 
 class System:

@@ -50,7 +50,7 @@ def explaining(
         system.require("generator")
     table = read_table(path, STATEMENTS)
     writes = ("nonsense_probability", "concepts", "explanation")
-    settings = (system.spec, system.spec.version(), k, template, select, submission)
+    settings = (system.identity(), k, template, select, submission)
     return Job(table, _inputs(table, "statement"), writes, run, settings)
 
 
@@ -62,7 +62,7 @@ def validating(path: Path, system: System, submission: bool = False) -> Job:
         return [(probability,) for probability in system.validate([text for (text,) in rows])]
 
     system.require("validator")
-    table, settings = read_table(path, STATEMENTS_OR_PAIRS), (system.spec, system.spec.version())
+    table, settings = read_table(path, STATEMENTS_OR_PAIRS), (system.identity(),)
     if table.has("sent0") and table.has("sent1"):
         return Job(table, _inputs(table, "sent0", "sent1"), ("label",), run_pairs, settings)
     if submission:
@@ -86,7 +86,7 @@ def choosing(path: Path, system: System) -> Job:
     if table.has(f"reason{len(OPTION_LABELS) + 1}"):
         raise UserError(f"{table.name} has more reasons than the limit of {len(OPTION_LABELS)}.")
     reasons = [f"reason{number + 1}" for number in range(len(OPTION_LABELS))]
-    settings = (system.spec, system.spec.version())
+    settings = (system.identity(),)
     return Job(table, _inputs(table, "statement", *reasons), ("label",), run, settings)
 
 

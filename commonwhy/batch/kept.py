@@ -15,7 +15,7 @@ _KEY = re.compile("[0-9a-f]{32}")
 
 
 def key_of(job: Job) -> str:
-    """The same for the same file and settings, so that uploading it again resumes."""
+    """The same for the same file and settings, so that running it again finds the work."""
     return hashlib.sha256(repr((fingerprint(job), job.table)).encode()).hexdigest()[:32]
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 from typing import TypeVar
 
 import ctranslate2
@@ -44,9 +45,11 @@ class Timings:
         return result
 
 
-def time_system(name: str, device: str, plain: bool, texts: Sequence[str], calls: Calls) -> Timings:
+def time_system(
+    name: str, device: str, graph: Path | None, plain: bool, texts: Sequence[str], calls: Calls
+) -> Timings:
     timings = Timings(hardware(choose_device(device)))
-    system = System(find_system(name), Runtime(device, plain=plain))
+    system = System(find_system(name), Runtime(device, graph, plain))
 
     def call(mode: str, indexes: Sequence[int]) -> None:
         batch, count = [texts[index] for index in indexes], len(indexes)

@@ -1,12 +1,15 @@
 """Run the contenders one after another, and sum up their timings."""
 
 from collections.abc import Callable
+from concurrent.futures import BrokenExecutor
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from loky import ProcessPoolExecutor
 
 from commonwhy.bench.contenders import Calls, Timings, time_ctranslate2, time_system
+from commonwhy.core.errors import UserError
 from commonwhy.pipeline.catalog import find_system
 from commonwhy.pipeline.devices import choose_device
 from commonwhy.pipeline.hub import Report
@@ -19,7 +22,9 @@ OURS, PLAIN, BARE = "commonwhy", "transformers", "ctranslate2"
 MODES = ("single", "batch")
 
 
-def race(name: str, device: str, singles: int, batches: int, report: Report) -> dict[str, Any]:
+def race(
+    name: str, device: str, graph: Path | None, singles: int, batches: int, report: Report
+) -> dict[str, Any]:
     spec, chosen = find_system(name), choose_device(device)
     System(spec, Runtime(device)).require("generator")
     prepare_stage(spec.folder / "generator", spec.cards["generator"], chosen, report)
@@ -32,14 +37,20 @@ def race(name: str, device: str, singles: int, batches: int, report: Report) -> 
 
     def timed(label: str, contender: Callable[..., Timings], *arguments: Any) -> Timings:
         report(f"Timing {label}")
-        with ProcessPoolExecutor(1) as child:
-            timings: Timings = child.submit(contender, *arguments, calls).result()
+        try:
+            with ProcessPoolExecutor(1) as child:
+                timings: Timings = child.submit(contender, *arguments, calls).result()
+        except BrokenExecutor as error:
+            raise UserError(
+                f"The run of {label} was killed, most likely for lack of memory. "
+                "`best` in plain fp32 needs about 10 GB."
+            ) from error
         return timings
 
-    runs = {OURS: timed(OURS, time_system, name, device, False, texts)}
+    runs = {OURS: timed(OURS, time_system, name, device, graph, False, texts)}
     if chosen.type == "cpu":
         runs[BARE] = timed(BARE, time_ctranslate2, name, runs[OURS].queries)
-    runs[PLAIN] = timed(PLAIN, time_system, name, device, True, texts)
+    runs[PLAIN] = timed(PLAIN, time_system, name, device, graph, True, texts)
 
     def ratios(first: str, second: str, stage: str) -> dict[str, float]:
         def median(label: str, mode: str) -> float:

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from commonwhy.cli.options import Device, Json, SystemName
+from commonwhy.cli.options import Device, Graph, Json, SystemName
 from commonwhy.cli.systems import Announcer
 
 
@@ -14,12 +14,13 @@ def bench(
     singles: Annotated[int, typer.Option(min=1, help="Calls with one statement.")] = 20,
     batches: Annotated[int, typer.Option(min=1, help="Calls with 20 statements.")] = 2,
     as_json: Json = False,
+    graph: Graph = None,
     device: Device = "auto",
 ) -> None:
     """Time the pipeline beside plain transformers in fp32, and bare CTranslate2."""
     from commonwhy.bench.race import race
 
-    found = race(system, device, singles, batches, Announcer())
+    found = race(system, device, graph, singles, batches, Announcer())
     print(json.dumps(found, indent=2) if as_json else _describe(found))
 
 

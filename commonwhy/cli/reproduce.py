@@ -30,15 +30,19 @@ def reproduce(
         Budget, typer.Option(help="paper has Fang and Zhang's settings, for a GPU.")
     ] = Budget.CPU,
     output: Annotated[Path, typer.Option(help="The folder of result files.")] = Path("results"),
+    row: Annotated[
+        list[str] | None, typer.Option(help="Run only the rows with this label. Repeatable.")
+    ] = None,
     plan: Annotated[bool, typer.Option("--plan", help="Print the plan and stop.")] = False,
     data: Data = None,
     graph: Graph = None,
     device: Device = "auto",
 ) -> None:
     """Run the papers' experiments and print their tables. After a kill, it goes on."""
-    from commonwhy.training.experiments.catalog import find_tables
+    from commonwhy.training.experiments.catalog import find_tables, steps_of
 
     tables = find_tables(names, recipe.value)
+    steps = steps_of(tables, row or ())
 
     from commonwhy.pipeline.devices import choose_device
     from commonwhy.pipeline.team import join_team
@@ -53,7 +57,7 @@ def reproduce(
     team = join_team(device)
     comve, chosen = Comve(comve_folder(data)), choose_device(team.device)
     lab = Lab(comve, Results(output), chosen, team, graph, Announcer())
-    due = pending([step for table in tables for step in table.steps()], lab)
+    due = pending(steps, lab)
     print(
         f"Plan: {counted(len(due), 'step')} to run, into {output}. On two CPU cores, with nothing "
         f"cached, about {counted(round(minutes(due)), 'minute')}.",
@@ -64,7 +68,7 @@ def reproduce(
     if plan:
         return
     if not has_wordnet():
-        print(NO_WORDNET, "Results made without it lack that column.", file=sys.stderr)
+        print(NO_WORDNET, "The next run then adds that column.", file=sys.stderr)
     for number, step in enumerate(due, start=1):
         print(f"Step {number} of {len(due)}: {step.name}", file=sys.stderr)
         run_step(step, lab)

@@ -97,6 +97,8 @@ def train(
     if unfit := [name for name in settings if not hasattr(chosen.settings, name)]:
         raise UserError(f"The {stage.value}'s recipe {recipe} takes no {_flag(unfit[0])}.")
     chosen = replace(chosen, **budget, settings=chosen.settings.model_copy(update=settings))
+    if epochs and not max_steps:
+        chosen = replace(chosen, max_steps=None)
     # The card's command leaves out where things lay, so that it holds on any machine.
     files = _given(
         statements=statements and statements.name, references=references and references.name

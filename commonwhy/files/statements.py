@@ -38,7 +38,7 @@ QUESTIONS = Layout(
 EXPLANATIONS = Layout([["id", "explanation"]], ALIASES, lambda _: ["id", "explanation"])
 _LABELS = Layout([["id", "label"]], {"answer": "label"}, lambda _: ["id", "label"])
 _REFERENCES = Layout(
-    [["id", "reference1"]],
+    [["id", "reference1"], ["statement", "reference1"]],
     ALIASES,
     lambda width: ["id", *(f"reference{number}" for number in range(1, width))],
 )

@@ -92,7 +92,7 @@ def test_a_stopped_run_resumes_unless_its_input_changed(
 
 
 def test_two_processes_write_the_rows_that_one_does(run, hundred, tmp_path):
-    common = ["explain", "--input", hundred, "--system", "paper-t5", "--device", "cpu", "--output"]
+    common = ["explain", "--input", hundred, "--system", "paper-t5", "--output"]
     run(*common, tmp_path / "one.csv")
     assert launch_two(*common, tmp_path / "two.csv").stderr.count("Wrote") == 1
     assert read_rows(tmp_path / "two.csv") == read_rows(tmp_path / "one.csv")

@@ -55,7 +55,7 @@ def command(*arguments, **env):
 
 
 def test_models_are_fetched_with_progress_and_one_that_is_missing_is_named(
-    tiny_system, tiny_bases, tmp_path
+    tiny_system, tiny_bases, tiny_comve, tmp_path
 ):
     system = shutil.copytree(tiny_system, tmp_path / "system")
     shutil.rmtree(system / "generator")
@@ -74,6 +74,8 @@ def test_models_are_fetched_with_progress_and_one_that_is_missing_is_named(
     shutil.rmtree(system / "validator")
     offline = command("explain", NONSENSE, "--system", system, "--json", **env)
     assert len(json.loads(offline.stdout)["concepts"]) == 3
+    places = ["--base-model", "lab/tiny", "--data", tiny_comve, "--output", tmp_path / "new"]
+    assert command("train", "conceptor", *places, **env).stdout.startswith("Wrote")
 
 
 def test_a_stage_that_fails_leaves_the_others_working_and_is_tried_again(tiny_system, tmp_path):
@@ -136,3 +138,8 @@ def test_adapters_share_one_base_and_interleaved_calls_keep_their_own(tiny_syste
 def test_with_its_models_cached_a_system_needs_no_connection(paper_bert, offline):
     done = command("explain", NONSENSE, "--system", paper_bert, "--json", **offline)
     assert json.loads(done.stdout)["explanation"]
+
+
+def test_a_folder_named_like_a_bundled_system_is_told_apart(tiny_system, tmp_path):
+    shelf = Shelf(str(shutil.copytree(tiny_system, tmp_path / "best")))
+    assert list(shelf.systems)[:2] == ["best (folder)", "best"]

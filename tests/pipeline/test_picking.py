@@ -43,6 +43,9 @@ def test_it_says_when_no_candidate_is_convincing():
         ("Horses can't sleep in drawers", True),
         ("a horse can sleep in a drawer", False),
         ("A drawer is small.", False),
+        ("Horses sleep in drawers", True),
+        ("A drawer can sleep in a horse.", False),
+        ("2 horses can sleep in a drawer.", False),
     ],
 )
 def test_bare_negations(text, bare):

@@ -8,9 +8,8 @@ import pytest
 from commonwhy.core.errors import DownloadError
 from commonwhy.pipeline import hub
 from commonwhy.training import recipes
-from commonwhy.training.experiments import catalog, fang_zhang, running
-from commonwhy.training.experiments.catalog import find_tables
-from commonwhy.training.experiments.fang_steps import Generation
+from commonwhy.training.experiments import fang_zhang
+from commonwhy.training.experiments.catalog import find_tables, steps_of
 from commonwhy.training.experiments.records import Results
 from commonwhy.training.experiments.tables import fill
 from commonwhy.training.sources import Case, Noisy, Predicted, Sweep, UpperBound
@@ -90,26 +89,24 @@ def test_fang_and_zhang_s_steps_run_end_to_end(
     wanted = {"BERT-base", "BERT-large", "The statement, copied", "BERT-base, 20%"}
     if recipe == "cpu":
         wanted |= {"Knowledge graph", "k = 2", "BERT-base, 0%, unfiltered"}
-    tables = [
-        replace(table, rows=[row for row in table.rows if row.label in wanted])
-        for table in find_tables(["fang-2", "fang-figure-2", "fang-6"], recipe)
-    ]
-    monkeypatch.setattr(catalog, "fang_zhang_tables", lambda _: [t for t in tables if t.rows])
+    names = ["fang-2", "fang-figure-2", "fang-6"]
     graph = tiny.write_graph(tmp_path / "graph.tsv")
-    command = ["reproduce", "fang", "--recipe", recipe, "--data", tiny_comve, "--graph", graph]
+    command = ["reproduce", *names, "--recipe", recipe, "--data", tiny_comve, "--graph", graph]
+    command += [f"--row={label}" for label in wanted]
     printed = run(*command)
     assert cells(printed, "BERT-base")[0] == "19.67"
     assert "could not be downloaded" in cells(printed, "BERT-large")[-1]
-    for table in tables:
+    for table in find_tables(names, recipe):
         for found in fill(table, Results(tmp_path / "results")).rows:
-            assert (table.columns[0].figure in found.ours) == (found.row.label != "BERT-large")
-    monkeypatch.setitem(running._RUNNERS, Generation, None)
+            if found.row.label in wanted - {"BERT-large"}:
+                assert found.ours[table.columns[0].figure].interval
+    assert cells(printed, "Upper bound")[-1] == "Not run."
     assert "1 step to run" in run(*command, "--plan")
 
 
 def test_a_sweep_shares_a_generator_only_on_the_cpu_recipe():
-    assert len(set(find_tables(["fang-figure-3"], "cpu")[0].steps())) == 1
-    assert len(set(find_tables(["fang-figure-3"], "paper")[0].steps())) == 1 + 3 + 5 + 8
+    assert len(set(steps_of(find_tables(["fang-figure-3"], "cpu")))) == 1
+    assert len(set(steps_of(find_tables(["fang-figure-3"], "paper")))) == 1 + 3 + 5 + 8
 
 
 def test_the_upper_bound_is_all_that_the_reference_adds():
@@ -131,6 +128,7 @@ def test_a_sweep_takes_its_sources_in_turn():
 
 def test_an_unknown_table_is_named(refused):
     assert "fang-figure-2" in refused("reproduce", "table-9")
+    assert "'Upper bound'" in refused("reproduce", "fang-2", "--row", "upper")
 
 
 def test_the_docs_show_the_bundled_results():

@@ -1,5 +1,6 @@
 import json
 import random
+import shutil
 import subprocess
 import sys
 
@@ -131,6 +132,8 @@ def test_a_user_s_own_file_trains_a_system(run, refused, tiny_bases, tmp_path):
     assert read_card(tmp_path / "mine/generator").data.startswith("own.csv: 54 pairs")
     found = json.loads(run("explain", "Fish fly.", "--system", tmp_path / "mine", "--json"))
     assert found["prompt"].count("<mask>") == 5
+    shutil.rmtree(tmp_path / "mine/generator")
+    assert "has a conceptor" in refused("train", "generator", "--no-concepts", *common)
     assert "needs pairs or options" in refused("train", "validator", *common)
     write_rows(own, [["statement"], ["Fish fly."]])
     assert "no explanation for id '1'" in refused("train", "conceptor", *common)
@@ -144,6 +147,7 @@ def test_a_user_s_own_file_trains_a_system(run, refused, tiny_bases, tmp_path):
         ("The ferry crossed the road.", None, "The ferry cannot cross the road."),
         ("Fish can’t fly.", "Fish can fly.", None),
         ("Dogs do not lay eggs.", "Dogs lay eggs.", None),
+        ("There is nothing to buy.", None, None),
         ("Ice isn't hot.", "Ice is hot.", None),
     ],
 )

@@ -162,8 +162,9 @@ def fang_zhang_tables(recipe: str) -> list[Table]:
             "figure-3",
             "m correct words among k",
             "The paper gives no values. Its curves rise with m, and for one m a smaller k does "
-            "better. " + shared.format("values of k and m"),
-            [_BLEU_4, _BLEU_3],
+            "better. A short reference has fewer than m words to give; the precision shows the "
+            "share reached, over all references. " + shared.format("values of k and m"),
+            [_BLEU_4, _BLEU_3, Column("Concept precision", "concept_precision", 2)],
             [
                 replace(
                     row, label=f"{p.source} of {p.k}", place=(f"k = {p.k}", "m", int(str(p.source)))

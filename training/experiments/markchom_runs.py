@@ -82,4 +82,5 @@ def _accuracies(
             ]
         )
         for split in _splits(lab)
+        if all(split in member for member in members)
     }

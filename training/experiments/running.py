@@ -14,6 +14,7 @@ from commonwhy.training.experiments.records import Measurement, Record
 from commonwhy.training.experiments.steps import Step, in_order
 from commonwhy.training.experiments.system_runs import run_system_test
 from commonwhy.training.experiments.systems import SystemTest
+from commonwhy.training.metrics.meteor import has_wordnet
 from commonwhy.training.provenance import hardware, versions
 
 _RUNNERS: dict[type[Step], Callable[[Any, Lab], Measurement]] = {
@@ -37,15 +38,22 @@ _LIBRARIES = (
 
 
 def pending(steps: Iterable[Step], lab: Lab) -> list[Step]:
-    """Those without figures for this data and graph, and those that build on them."""
+    """Those without a whole result, and those that build on them."""
     due: list[Step] = []
     for step in in_order(steps):
-        record = lab.results.get(step)
-        done = record and record.figures and record.data == lab.data
-        same_graph = record and _graph_of(step, lab) in (None, record.graph)
-        if not (done and same_graph) or any(needed in due for needed in step.needs()):
+        if not _is_done(step, lab) or any(needed in due for needed in step.needs()):
             due.append(step)
     return due
+
+
+def _is_done(step: Step, lab: Lab) -> bool:
+    record = lab.results.get(step)
+    if not (record and record.figures and record.data == lab.data):
+        return False
+    names = {name.rpartition(":")[2] for name in record.figures}
+    lacks_trial = isinstance(step, Classifier) and "trial" not in names and lab.comve.has_trial()
+    lacks_meteor = "bleu" in names and "meteor" not in names and has_wordnet()
+    return _graph_of(step, lab) in (None, record.graph) and not (lacks_trial or lacks_meteor)
 
 
 def run_step(step: Step, lab: Lab) -> None:
@@ -66,7 +74,9 @@ def run_step(step: Step, lab: Lab) -> None:
         hardware=hardware(lab.device),
         minutes=round((time.monotonic() - started) / 60, 1),
     )
-    if lab.team.rank == 0:
+    earlier = lab.results.get(step)
+    measured_before = earlier and earlier.figures and earlier.data == lab.data
+    if lab.team.rank == 0 and (record.figures or not measured_before):
         lab.results.put(step, record)
 
 

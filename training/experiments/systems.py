@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from commonwhy.pipeline.cards import STAGES, Stage
+from commonwhy.pipeline.cards import Stage
 from commonwhy.pipeline.catalog import find_system
 from commonwhy.pipeline.picking import BIAS, WEIGHTS
+from commonwhy.pipeline.system import Runtime, System
 from commonwhy.training.experiments.fang_steps import Copy
 from commonwhy.training.experiments.steps import Step
 from commonwhy.training.experiments.tables import Column, Row, Table
@@ -26,17 +27,15 @@ class SystemTest(Step):
         card = spec.cards.get(self.stage)
         if card is None:
             return {}
-        picking = self.stage == "generator" and self.system == "best"
-        if self.stage == "generator":
-            version = spec.version(STAGES if picking else ["conceptor", "generator"])
-        else:
-            version = spec.version([self.stage])
+        stages = (
+            System(spec, Runtime()).writing_stages if self.stage == "generator" else [self.stage]
+        )
         return {
             "recipe": card.recipe,
             "seed": card.seed,
-            "version": version,
-            "stage": card.settings.model_dump(),
-            "picking": [*WEIGHTS, BIAS] if picking else None,
+            "version": spec.version(stages),
+            "stages": [spec.cards[stage].settings.model_dump() for stage in stages],
+            "picking": [*WEIGHTS, BIAS] if {"generator", "scorer"} <= set(stages) else None,
         }
 
     def work(self) -> Mapping[str, float]:

@@ -39,9 +39,6 @@ class Table:
     published_label: str = "paper"
     rows_label: str = "Model"
 
-    def steps(self) -> list[Step]:
-        return [row.step for row in self.rows if row.step]
-
 
 @dataclass(frozen=True)
 class FilledRow:

@@ -35,7 +35,7 @@ def measure_explanations(
     )
     measures["bare_negations"] = Measure.mean(
         list(map(is_bare_negation, predictions, statements)),
-        "no repeat, yet nothing new but negations, function words and inflections",
+        "no repeat, yet no new content word, number or swap of words",
     )
     if concepts and any(concepts):
         gold = [

@@ -2,14 +2,14 @@
 
 import time
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 
 import gradio as gr
+from filelock import FileLock
 from tqdm import tqdm
 
 from commonwhy.batch import jobs, kept
-from commonwhy.batch.running import Progress, run_job
+from commonwhy.batch.running import Outcome, Progress, run_job
 from commonwhy.core.errors import UserError
 from commonwhy.files.grids import read_text, split_text
 from commonwhy.files.writing import unguard
@@ -29,8 +29,8 @@ _ROWS_SHOWN = 10
 _ABOUT = (
     "CSV, Excel, JSON Lines, or text with one statement a line; up to 20 MB. Explain needs the "
     "column statement. Validate takes that, or sent0 and sent1. Choose takes statement and "
-    "reason1 up to reason5. The run goes on if you leave; if the server stops, upload the same "
-    "file to resume."
+    "reason1 up to reason5. The run goes on if you leave. Run the same file again to get its "
+    "results, or to resume if the server stopped."
 )
 
 
@@ -46,20 +46,28 @@ def batch_page(site: Site, shelf: Shelf) -> gr.Blocks:
             if not upload:
                 raise UserError("Upload a file first.")
             job, stages = _job(task, Path(upload), shelf.get(name), int(k or 0), picking)
-            shelf.ready(name, stages, progress)
-            kept.forget_old_results()
             key = kept.key_of(job)
             output = kept.result_path(key)
             assert output is not None
-            outcome = run_job(job, output, False, _with_time_left(progress), Team())
-            assert outcome is not None
-            for failure in outcome.failures[:_ROWS_SHOWN]:
-                warn(failure)
-            lines = islice(split_text(output.name, read_text(output), ","), _ROWS_SHOWN + 1)
+            kept.forget_old_results()
+            progress("Waiting for an earlier run of this file")
+            with FileLock(output.with_suffix(".lock")):
+                if not output.is_file():
+                    shelf.ready(name, stages, progress)
+                    run_job(job, output, False, _with_time_left(progress), Team())
+            lines = split_text(output.name, read_text(output), ",")
             header, *rows = ([unguard(cell) for cell in line.cells] for line in lines)
+            places = (job.table.place(row) for row in job.table.rows)
+            failures = [
+                f"{place}: {row[-1]}" for place, row in zip(places, rows, strict=True) if row[-1]
+            ]
+            for failure in failures[:_ROWS_SHOWN]:
+                warn(failure)
             file_name = f"{Path(upload).stem}-results.csv"
-            shown = render("batch.html", header=header, rows=rows, key=key, file_name=file_name)
-            return f"Finished: {outcome}."
+            shown = render(
+                "batch.html", header=header, rows=rows[:_ROWS_SHOWN], key=key, file_name=file_name
+            )
+            return f"Finished: {Outcome(len(rows), failures)}."
 
         for message in with_progress(work):
             yield message, shown
