@@ -23,7 +23,10 @@ def _apart_from_the_user(tmp_path_factory):
         for name in ("COMMONWHY_DATA", "COMMONWHY_DEVICE", "COMMONWHY_GRAPH"):
             patch.delenv(name, raising=False)
         patch.setenv("COMMONWHY_DB", str(tmp_path_factory.mktemp("data") / "studies.db"))
-        patch.setenv("COMMONWHY_CACHE", str(tmp_path_factory.mktemp("cache")))
+        # Workers share the cache, so that each generator is converted once.
+        base = tmp_path_factory.getbasetemp()
+        run_folder = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+        patch.setenv("COMMONWHY_CACHE", str(run_folder / "cache"))
         yield
 
 

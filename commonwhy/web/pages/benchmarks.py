@@ -22,15 +22,19 @@ def benchmarks_page(site: Site) -> gr.Blocks:
         try:
             filled = fill(find_tables([name])[0], Results())
         except UserError as error:
-            return notice(error), None
+            return notice(error), gr.update(visible=False)
         header, rows = filled.grid(interval_on_own_line=True)
         note = f"{filled.caption} To make it again: commonwhy reproduce {name}"
         section = Section(filled.table.title, header, rows, note)
-        return render("sections.html", sections=[section]), benchmark_chart(filled)
+        chart = gr.update(value=benchmark_chart(filled), visible=True)
+        return render("sections.html", sections=[section]), chart
 
     with page(site, "Benchmarks") as blocks:
         choices = [(table.title, table.name) for table in find_tables(["all"])]
         table = gr.Dropdown(choices, label="Table or figure", filterable=False)
-        shown = [html(elem_id="benchmark"), gr.Plot(show_label=False, elem_id="benchmark-chart")]
+        shown = [
+            html(elem_id="benchmark"),
+            gr.Plot(show_label=False, visible=False, elem_id="benchmark-chart"),
+        ]
         gr.on([blocks.load, table.change], show, table, shown, **PRIVATE)
     return blocks

@@ -1,0 +1,47 @@
+"""Fit the picking score's weights on dev candidates, and check the fit on unseen statements."""
+
+import argparse
+from pathlib import Path
+
+import pandas as pd
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GroupKFold, cross_val_predict
+
+from commonwhy.pipeline.catalog import find_system
+from commonwhy.pipeline.picking import features
+from commonwhy.pipeline.results import Reason
+from commonwhy.pipeline.system import Runtime, System
+from commonwhy.training.comve import Comve
+
+LABELS = Path(__file__).with_name("model_labelled_candidates.csv")
+
+
+def fit(comve):
+    rows = pd.read_csv(LABELS, dtype={"id": str}, keep_default_na=False)
+    statements = {statement.id: statement.text for statement in comve.statements("dev")}
+    best = System(find_system("best"), Runtime())
+    reasons = list(map(Reason, rows["id"].map(statements), rows["candidate"]))
+    found = features(reasons, best.load("validator"), best.load("scorer"))
+    model, labels = LogisticRegression(), rows["reasonable"]
+    held_out = cross_val_predict(
+        model, found, labels, groups=rows["id"], cv=GroupKFold(10), method="predict_proba"
+    )
+    model.fit(found, labels)
+    print(f"WEIGHTS {model.coef_[0].round(2).tolist()}, BIAS {model.intercept_[0]:.2f}")
+    print(f"{len(rows)} candidates of {rows['id'].nunique()} statements. Reasonable, picking by:")
+    ways = {
+        "the first beam": -rows.index.to_numpy(),
+        "the validator alone": found[:, 0],
+        "the scorer alone": found[:, 1],
+        "all three, cross-validated": held_out[:, 1],
+        "the labels themselves": labels,
+    }
+    for name, scores in ways.items():
+        picked = pd.Series(scores).groupby(rows["id"]).idxmax()
+        print(f"  {name}: {labels[picked].mean():.1%}")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True, help="A ComVE folder")
+    fit(Comve(parser.parse_args().data))
