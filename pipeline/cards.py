@@ -63,6 +63,9 @@ class GraphSettings(Frozen):
 class GeneratorSettings(Frozen):
     stage: Literal["generator"] = "generator"
     instruction: str = ""
+    # The word before predicted concepts. A user's own follow "Concepts", so with another word
+    # here the generator can learn to trust those more.
+    cue: str = "Concepts"
     beams: int = Field(default=4, ge=2)
     max_new_tokens: int = 48
     # Offer the beams as candidates, less those that repeat the statement or each other.

@@ -17,7 +17,8 @@ NO_REPEAT_NGRAM = 4
 
 
 def generator_input(query: Query, settings: GeneratorSettings) -> str:
-    concepts = f" Concepts: {', '.join(query.concepts)}" if query.concepts else ""
+    cue = "Concepts" if query.given else settings.cue
+    concepts = f" {cue}: {', '.join(query.concepts)}" if query.concepts else ""
     return settings.instruction + as_plain_text(query.statement + concepts)
 
 

@@ -35,6 +35,7 @@ class Query:
 
     statement: str
     concepts: tuple[str, ...] = ()
+    given: bool = False  # Whether a user chose the concepts.
 
 
 @dataclass(frozen=True)

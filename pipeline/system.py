@@ -183,7 +183,7 @@ class System:
     def generate(self, queries: Sequence[Query]) -> list[Generation]:
         """The first beam, and any candidates for `pick`."""
         checked = [
-            Query(check_statement(query.statement), check_concepts(query.concepts))
+            Query(check_statement(query.statement), check_concepts(query.concepts), query.given)
             for query in queries
         ]
         generator: Generator = self.load("generator")
@@ -225,7 +225,7 @@ class System:
             prompts = ["\n".join(p.text for p in found.prompts) or None for found in extractions]
             chosen = [extraction.concepts for extraction in extractions]
         queries = [
-            Query(text, tuple(concept.text for concept in found or ()))
+            Query(text, tuple(concept.text for concept in found or ()), concepts is not None)
             for text, found in zip(texts, chosen, strict=True)
         ]
         probabilities = self.validate(texts) if verdicts and self.has("validator") else nothing

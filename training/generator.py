@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import torch
 
 from commonwhy.core.statements import Statement
-from commonwhy.core.words import find_concept, new_content_words
+from commonwhy.core.words import adds_nothing, new_content_words
 from commonwhy.pipeline.cards import Card, GeneratorSettings
 from commonwhy.pipeline.generator import BeamGenerator, TorchBeamSearch, generator_input
 from commonwhy.pipeline.models import Model
@@ -23,7 +23,7 @@ from commonwhy.training.sources import Case, ConceptSource
 
 _IGNORED_LABEL = -100
 _SHARE_WITHOUT_CONCEPTS = 0.08
-_SHARE_WITH_GOLD_CONCEPTS = 0.25
+_SHARE_WITH_GOLD_CONCEPTS = 0.15
 _LONGEST_PREFERRED_REFERENCE = 14
 
 
@@ -81,25 +81,26 @@ class GeneratorTask:
 def steerable_example(statement: Statement, query: Query, chooser: random.Random) -> Example:
     """One example that teaches the generator to use concepts that fit, and to do without them."""
 
-    def merit(reference: str) -> tuple[bool, bool, bool, float]:
+    def merit(reference: str) -> tuple[bool, bool, float]:
+        # Never whether it holds a predicted concept: that teaches trust in guesses.
         return (
-            bool(new_content_words(reference, statement.text)),
+            not adds_nothing(reference, statement.text),
             len(reference.split()) <= _LONGEST_PREFERRED_REFERENCE,
-            any(find_concept(concept, reference) for concept in query.concepts),
             chooser.random(),
         )
 
     reference = max(statement.references, key=merit)
-    gold = new_content_words(reference, statement.text)
-    concepts = list(query.concepts)
     draw = chooser.random()
     if draw < _SHARE_WITHOUT_CONCEPTS:
-        concepts = []
-    elif draw < _SHARE_WITHOUT_CONCEPTS + _SHARE_WITH_GOLD_CONCEPTS and gold and concepts:
-        chosen = chooser.sample(gold, chooser.randint(1, min(len(gold), len(concepts))))
-        others = [concept for concept in concepts if concept not in chosen]
-        concepts = (chosen + others)[: chooser.randint(len(chosen), len(concepts))]
-    return Example(Query(statement.text, tuple(concepts)), reference)
+        return Example(Query(statement.text), reference)
+    gold = new_content_words(reference, statement.text)
+    if draw < _SHARE_WITHOUT_CONCEPTS + _SHARE_WITH_GOLD_CONCEPTS and gold and query.concepts:
+        # As a user's: some that fit, and often some that don't.
+        chosen = chooser.sample(gold, chooser.randint(1, min(len(gold), len(query.concepts))))
+        others = [concept for concept in query.concepts if concept not in chosen]
+        mixed = (chosen + others)[: chooser.randint(len(chosen), len(query.concepts))]
+        query = Query(statement.text, tuple(mixed), given=True)
+    return Example(query, reference)
 
 
 def train_generator(run: Run, corpus: Corpus, source: ConceptSource, described: str) -> Card:

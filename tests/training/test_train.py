@@ -105,8 +105,12 @@ def test_steerable_examples_prefer_a_reason_and_vary_the_concepts():
     query, chooser = Query("Fish fly.", ("water", "air")), random.Random(0)
     examples = [steerable_example(statement, query, chooser) for _ in range(200)]
     assert {example.reference for example in examples} == {"Fish have no wings."}
-    concepts = {example.query.concepts for example in examples}
-    assert concepts == {(), ("water", "air"), ("wings",), ("wings", "water")}
+    assert {(example.query.concepts, example.query.given) for example in examples} == {
+        ((), False),
+        (("water", "air"), False),
+        (("wings",), True),
+        (("wings", "water"), True),
+    }
 
 
 def test_two_processes_train_what_one_does(tiny_system, tiny_bases, tiny_comve, tmp_path):

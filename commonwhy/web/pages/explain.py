@@ -177,7 +177,7 @@ class _ExplainPage:
         try:
             if visit.statement is None:
                 raise UserError("Explain the statement again first.")
-            query = Query(visit.statement, check_concepts((typed or "").split(",")))
+            query = Query(visit.statement, check_concepts((typed or "").split(",")), given=True)
             yield from visit.follow(self._generate(self._shelf.get(visit.system), query))
         except UserError as error:
             yield {self.explanation: notice(error)}
