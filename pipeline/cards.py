@@ -68,6 +68,8 @@ class GeneratorSettings(Frozen):
     cue: str = "Concepts"
     beams: int = Field(default=4, ge=2)
     max_new_tokens: int = 48
+    # A beam's log-probability is divided by its length to this power. Under 1 favours short ones.
+    length_penalty: float = 1.0
     # Offer the beams as candidates, less those that repeat the statement or each other.
     picks: bool = False
 

@@ -24,7 +24,7 @@ def generator_input(query: Query, settings: GeneratorSettings) -> str:
 
 class BeamSearch(Protocol):
     def search(self, texts: list[str]) -> list[list[Candidate]]:
-        """Each text's beams, best first, scored by the geometric mean token probability."""
+        """Each text's beams, best first, scored by their length-normalised probability."""
 
 
 class TorchBeamSearch:
@@ -42,6 +42,7 @@ class TorchBeamSearch:
             num_return_sequences=beams,
             min_new_tokens=1,
             max_new_tokens=self._settings.max_new_tokens,
+            length_penalty=self._settings.length_penalty,
             no_repeat_ngram_size=NO_REPEAT_NGRAM,
             suppress_tokens=[self._tokenizer.unk_token_id],
             early_stopping=True,

@@ -27,6 +27,7 @@ def search_options(settings: GeneratorSettings) -> dict[str, Any]:
         "beam_size": settings.beams,
         "num_hypotheses": settings.beams,
         "max_decoding_length": settings.max_new_tokens,
+        "length_penalty": settings.length_penalty,
         "no_repeat_ngram_size": NO_REPEAT_NGRAM,
         "disable_unk": True,
         "return_scores": True,

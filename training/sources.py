@@ -48,6 +48,21 @@ class Predicted:
 
 
 @dataclass(frozen=True)
+class AllButOne:
+    """Another source's concepts in their order, less one at random."""
+
+    source: ConceptSource
+    seed: int
+
+    def concepts(self, cases: Sequence[Case]) -> list[Concepts]:
+        chooser, drawn = random.Random(self.seed), []
+        for found in self.source.concepts(cases):
+            dropped = chooser.choice(found) if len(found) > 1 else None
+            drawn.append(tuple(concept for concept in found if concept != dropped))
+        return drawn
+
+
+@dataclass(frozen=True)
 class UpperBound:
     """Every token that the reference adds, shuffled so that their order gives nothing away."""
 

@@ -15,7 +15,7 @@ from commonwhy.training.generator import train_generator
 from commonwhy.training.run import Run
 from commonwhy.training.scorer import train_scorer
 from commonwhy.training.selector import train_selector
-from commonwhy.training.sources import NoConcepts, Predicted
+from commonwhy.training.sources import AllButOne, NoConcepts, Predicted
 from commonwhy.training.validator import train_validator
 
 
@@ -58,5 +58,11 @@ def train_stage(
             "conceptor. Train one into it first, or pass --no-concepts."
         )
     beside = System(find_system(str(run.output.resolve())), Runtime(str(run.device), graph), report)
-    source = Predicted.by(beside, run.recipe.concept_count)
+    count = run.recipe.concept_count
+    if run.recipe.steerable:
+        # A conceptor is too good on its own training statements. This noise makes up for that.
+        noisy = AllButOne(Predicted.by(beside, count + 1), run.seed)
+        described = f"{count} of the top {count + 1} predictions of the conceptor beside it"
+        return train_generator(run, corpus, noisy, described)
+    source = Predicted.by(beside, count)
     return train_generator(run, corpus, source, "the predictions of the conceptor beside it")

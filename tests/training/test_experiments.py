@@ -12,7 +12,7 @@ from commonwhy.training.experiments import fang_zhang
 from commonwhy.training.experiments.catalog import find_tables, steps_of
 from commonwhy.training.experiments.records import Results
 from commonwhy.training.experiments.tables import fill
-from commonwhy.training.sources import Case, Noisy, Predicted, Sweep, UpperBound
+from commonwhy.training.sources import AllButOne, Case, Noisy, Predicted, Sweep, UpperBound
 from tests.support import tiny
 from tests.support.serving import ROOT
 
@@ -119,6 +119,11 @@ def test_m_correct_words_among_k(correct, k, hits):
     for concepts in noise.concepts([CASE] * 20):
         assert len(set(concepts)) == k
         assert sum(not word.startswith("word") for word in concepts) == hits
+
+
+def test_all_but_one_drops_any_concept_and_keeps_the_order():
+    source = AllButOne(Predicted(lambda texts: [["a", "b", "c"]] * len(texts), 3), seed=0)
+    assert set(source.concepts([CASE] * 50)) == {("a", "b"), ("a", "c"), ("b", "c")}
 
 
 def test_a_sweep_takes_its_sources_in_turn():
