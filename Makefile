@@ -8,8 +8,9 @@ run: $(VENV)/.installed
 	$(BIN)/python app.py $(ARGS)
 
 # Two workers of one thread each: the models are small, and threads that share a core stall.
+# In the order of the folders, the slow browser tests start early and not last.
 test: $(VENV)/.test
-	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist loadfile $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 test-full: $(VENV)/.test
 	$(BIN)/python -m pytest -m full $(ARGS)

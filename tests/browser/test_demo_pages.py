@@ -69,6 +69,7 @@ def test_batch_explains_a_workbook_and_reports_a_bad_row(server, visit, tmp_path
 def test_benchmarks_show_ours_beside_the_papers(server, visit):
     page = visit(f"{server.url}/benchmarks/")
     expect(page.locator("#benchmark")).to_contain_text("The task's winner")
+    expect(page.locator("#benchmark-chart .point").first).to_be_visible()
     page.get_by_label("Table or figure").click()
     page.get_by_role("option", name="Markchom et al., Table 1").click()
     expect(page.locator("#benchmark")).to_contain_text("84.9")
