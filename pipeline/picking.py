@@ -15,7 +15,7 @@ from commonwhy.pipeline.stages import Scorer, Validator
 Selection = Literal["scorer", "first"]
 
 # A logistic regression on `features`, fitted on dev. See docs/results.md.
-WEIGHTS, BIAS = (1.0, 1.0, -3.0), 2.0
+WEIGHTS, BIAS = (2.11, 1.78, -2.51), 0.63
 CONVINCING = 0.5
 
 

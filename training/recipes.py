@@ -82,7 +82,9 @@ RECIPES = (
     Recipe(
         "best",
         "google/flan-t5-large",
-        GeneratorSettings(instruction="Why is this wrong? ", cue="Tags", beams=6, picks=True),
+        GeneratorSettings(
+            instruction="Why is this wrong? ", cue="Tags", beams=6, length_penalty=0.3, picks=True
+        ),
         Lora(decoder_attention_only=True),
         batch_size=24,
         learning_rate=1e-3,
