@@ -1,17 +1,21 @@
 """An exact copy of a study as JSON. Links and passwords stay with their installation."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import asdict
+from itertools import islice
 from typing import Annotated, Any, TextIO
 
 from pydantic import AfterValidator, Field, FiniteFloat, TypeAdapter, ValidationError
+from pydantic_core import to_json
 from sqlalchemy import JSON, Column, Connection, Table, insert, select
 from sqlalchemy.exc import IntegrityError
 
 from commonwhy.annotation.creation import check_settings, insert_study
-from commonwhy.annotation.database import Database
+from commonwhy.annotation.database import STREAMED, Database
 from commonwhy.annotation.records import Study
-from commonwhy.annotation.schema import STUDY_TABLES, studies
+from commonwhy.annotation.report.snapshot import Snapshot
+from commonwhy.annotation.schema import STUDY_TABLES, judgments, studies
 from commonwhy.annotation.studies import check_name
 from commonwhy.core.errors import UserError, first_line
 from commonwhy.core.text import check_text
@@ -40,17 +44,25 @@ _JSON_TYPES: dict[str, Any] = {
 }
 
 
-def write_archive(connection: Connection, study: Study, file: TextIO) -> None:
-    """Written table by table, so that a large study is never whole in memory."""
+def write_archive(connection: Connection, snapshot: Snapshot, file: TextIO) -> None:
+    """The connection is the one that the snapshot was taken on."""
+    study = snapshot.study
     settings = {name: value for name, value in asdict(study).items() if name != "id"}
     file.write(f'{{"format": "{FORMAT}", "version": {VERSION},\n"study": {_dump(settings)}')
     for table in STUDY_TABLES:
         columns = _columns(table)
         file.write(f',\n"{table.name}": {{"columns": {_dump([c.name for c in columns])}, "rows": [')
-        query = select(*columns).where(table.c.study == study.id).order_by(*table.primary_key)
-        result = connection.execute(query, execution_options={"yield_per": _ROWS_AT_ONCE})
-        for index, rows in enumerate(result.partitions()):
-            file.write((",\n" if index else "\n") + _dump(list(map(tuple, rows)))[1:-1])
+        rows: Iterator[tuple[Any, ...]]
+        if table is judgments:
+            # The largest table is not read twice.
+            rows = zip(*(snapshot.judgments[c.name].tolist() for c in columns), strict=True)
+        else:
+            query = select(*columns).where(table.c.study == study.id).order_by(*table.primary_key)
+            rows = map(tuple, connection.execute(query, execution_options=STREAMED))
+        separator = "\n"
+        while batch := list(islice(rows, 500)):
+            file.write(separator + _dump(batch)[1:-1])
+            separator = ",\n"
         file.write("]}")
     file.write("}\n")
 
@@ -129,4 +141,4 @@ def _type(column: Column[Any]) -> Any:
 
 
 def _dump(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)
+    return to_json(value, inf_nan_mode="null").decode()

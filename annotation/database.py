@@ -16,6 +16,8 @@ from commonwhy.core.errors import UserError, first_line
 from commonwhy.core.folders import data_folder
 
 _SQLITE_WAIT_SECONDS = 60
+# For reading a large table. Larger batches live long enough to set off full garbage collections.
+STREAMED = {"yield_per": 500}
 
 
 class StorageError(UserError):

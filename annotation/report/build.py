@@ -34,7 +34,8 @@ def build_report(snapshot: Snapshot, target: float = 0.1) -> Report:
     scored = snapshot.scored
     included = scored[~scored["excluded"]]
     statements = snapshot.statements[snapshot.statements["id"].notna()]
-    asked_once = once_each(included)
+    all_once = once_each(scored)
+    asked_once = all_once[~all_once["excluded"]]
     raters = included.loc[included["criterion"] == REASONABLE, "output"].value_counts()
     outputs = len(statements) * len(snapshot.systems)
     return Report(
@@ -50,14 +51,18 @@ def build_report(snapshot: Snapshot, target: float = 0.1) -> Report:
         imported_answers=int((asked_once["source"] == "import").sum()),
         hinted_answers=int(asked_once["hints"].eq(True).sum()),
         changed_answers=int(asked_once["changed_after_reveal"].sum()),
-        analysis=_analyse(snapshot, included, target),
-        with_excluded=_analyse(snapshot, scored, target) if len(snapshot.excluded) else None,
-        annotators=_annotator_rows(snapshot),
+        analysis=_analyse(snapshot, included, asked_once, target),
+        with_excluded=_analyse(snapshot, scored, all_once, target)
+        if len(snapshot.excluded)
+        else None,
+        annotators=_annotator_rows(snapshot, all_once),
         remarks=_remarks(snapshot),
     )
 
 
-def _analyse(snapshot: Snapshot, answers: pd.DataFrame, target: float) -> Analysis:
+def _analyse(
+    snapshot: Snapshot, answers: pd.DataFrame, asked_once: pd.DataFrame, target: float
+) -> Analysis:
     seed = snapshot.study.seed
     averaged = average_raters(answers)
     systems = []
@@ -72,7 +77,6 @@ def _analyse(snapshot: Snapshot, answers: pd.DataFrame, target: float) -> Analys
             statement_rates[criterion][system["name"]] = totals["yes"] / totals["asked"]
         split = reasonable_by_correctness(of_system, seed)
         systems.append(SystemRow(system["name"], system["version"], system["round"], rates, *split))
-    asked_once = once_each(answers)
     return Analysis(
         systems,
         [
@@ -84,8 +88,7 @@ def _analyse(snapshot: Snapshot, answers: pd.DataFrame, target: float) -> Analys
     )
 
 
-def _annotator_rows(snapshot: Snapshot) -> list[AnnotatorRow]:
-    answers = once_each(snapshot.scored)
+def _annotator_rows(snapshot: Snapshot, answers: pd.DataFrame) -> list[AnnotatorRow]:
     judged = answers.drop_duplicates(["annotator", "item"]).groupby("annotator")["seconds"]
     done, medians = judged.size(), judged.median().dropna().to_dict()
     skipped = snapshot.tasks.loc[snapshot.tasks["state"] == "skipped", "annotator"].value_counts()

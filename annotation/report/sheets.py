@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from sqlalchemy import Connection, select
 
+from commonwhy.annotation.database import STREAMED
 from commonwhy.annotation.records import CRITERIA
 from commonwhy.annotation.report.figures import Analysis, AnnotatorRow, Rate, Report
 from commonwhy.annotation.report.snapshot import Snapshot
@@ -143,7 +144,7 @@ def history_sheet(connection: Connection, snapshot: Snapshot) -> Sheet:
     what_and_who = ["id", "explanation", "annotator", "revision"]
     return Sheet(
         [*what_and_who, "answers", "skip_reason", "comment", "source", "seconds", "saved_at"],
-        map(row, connection.execute(query, execution_options={"yield_per": 10_000})),
+        map(row, connection.execute(query, execution_options=STREAMED)),
     )
 
 

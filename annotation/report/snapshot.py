@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 import pandas as pd
 from sqlalchemy import Connection, Table, select
 
 from commonwhy.annotation import schema
+from commonwhy.annotation.database import STREAMED
 from commonwhy.annotation.records import REASONABLE, Study
 from commonwhy.annotation.studies import find_study
 
@@ -65,8 +67,10 @@ def _frame(connection: Connection, table: Table, study: int) -> pd.DataFrame:
     columns = [column for column in table.c if column.name not in left_out]
     names = [column.name for column in columns]
     query = select(*columns).where(table.c.study == study).order_by(*table.primary_key)
-    result = connection.execute(query, execution_options={"yield_per": _ROWS_AT_ONCE})
-    parts = [pd.DataFrame(list(map(tuple, rows)), columns=names) for rows in result.partitions()]
+    rows = map(tuple, connection.execute(query, execution_options=STREAMED))
+    parts = []
+    while part := list(islice(rows, _ROWS_AT_ONCE)):
+        parts.append(pd.DataFrame(part, columns=names))
     frame = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=names)
     numbers = {"output": int, "annotator": int, "item": int, "seconds": float, "system": float}
     frame = frame.astype({name: kind for name, kind in numbers.items() if name in names})

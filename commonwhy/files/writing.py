@@ -4,9 +4,9 @@ import csv
 import math
 import re
 import secrets
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import lru_cache
+from itertools import chain, islice
 from pathlib import Path
 from typing import TextIO
 
@@ -15,9 +15,7 @@ from commonwhy.core.errors import UserError
 _NEEDS_A_GUARD = re.compile(r"[\t\r\n']|\s*[=+\-@]")
 
 
-# A large export repeats the same few cells millions of times.
-@lru_cache(maxsize=4096, typed=True)
-def guard(cell: Hashable) -> object:
+def guard(cell: object) -> object:
     """An apostrophe keeps a spreadsheet from running text. Numbers stay numbers."""
     if isinstance(cell, str):
         return f"'{cell}" if _NEEDS_A_GUARD.match(cell) else cell
@@ -52,7 +50,11 @@ def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]
     with replacing(path, "utf-8-sig") as file:
         writer = csv.writer(file)
         writer.writerow(map(guard, header))
-        writer.writerows(map(guard, row) for row in rows)
+        rows = iter(rows)
+        while batch := list(islice(rows, 500)):
+            # A large export repeats the same few cells, so each is looked at once.
+            guarded = {cell: safe for cell in set(chain(*batch)) if (safe := guard(cell)) != cell}
+            writer.writerows(map(guarded.get, row, row) for row in batch)
 
 
 def write_submission(path: Path, rows: Iterable[Sequence[object]]) -> None:

@@ -62,7 +62,7 @@ def export_study(
                 if file_name in texts:
                     file.write(texts[file_name])
                 else:
-                    write_archive(connection, snapshot.study, file)
+                    write_archive(connection, snapshot, file)
     return [folder / file_name for file_name in names]
 
 

@@ -22,7 +22,7 @@ class SideBySide:
             self._places: dict[str, gr.HTML] = {}
             for name, system in shelf.systems.items():
                 if system.has(stage):
-                    with gr.Column(min_width=260):
+                    with gr.Column(min_width=360):
                         self._places[name] = html()
         self.outputs: list[Any] = [self.message, *self._places.values()]
 

@@ -78,13 +78,15 @@ class _ExplainPage:
         self._shelf = shelf
         self.visit = gr.State(Visit())
         with gr.Row():
-            with gr.Column(scale=2, min_width=300):
-                self._lay_out_inputs()
+            with gr.Column(scale=2, min_width=300, elem_classes="inputs"):
+                self._lay_out_statement()
+                with gr.Column(elem_classes="settings"):
+                    self._lay_out_settings()
             with gr.Column(scale=3, min_width=300):
                 self._lay_out_results()
         self.timer = gr.Timer(1)
 
-    def _lay_out_inputs(self) -> None:
+    def _lay_out_statement(self) -> None:
         self.statement = gr.Textbox(
             label="Statement",
             placeholder="Type an English sentence and press Enter",
@@ -94,6 +96,8 @@ class _ExplainPage:
         self.button = gr.Button("Explain", variant="primary")
         with gr.Row(elem_classes="examples"):
             self.examples = {text: gr.Button(text, size="sm", min_width=0) for text in EXAMPLES}
+
+    def _lay_out_settings(self) -> None:
         self.system = gr.Radio(list(self._shelf.systems), value=self._shelf.default, label="System")
         self.template = gr.Dropdown(
             _TEMPLATE_CHOICES,
