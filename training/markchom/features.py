@@ -13,6 +13,7 @@ from tqdm import tqdm
 from commonwhy.core.folders import cache_folder
 from commonwhy.pipeline import hub
 from commonwhy.pipeline.cards import Pooling, weights_hash
+from commonwhy.pipeline.int8_linear import has_int8, quantise_layers
 from commonwhy.pipeline.markchom.embedding import POOLINGS, Embedder
 from commonwhy.pipeline.markchom.preprocessing import Preprocessor
 from commonwhy.pipeline.markchom.stage import joined
@@ -58,10 +59,14 @@ def word_numbers(texts: Sequence[str], known: Sequence[str]) -> torch.Tensor:
 def _through(
     role: Role, folder: Path, device: torch.device, texts: Sequence[str]
 ) -> dict[str, Any]:
+    in_int8 = role == "sentence encoder" and has_int8(device) and not trains_in_bf16(device)
+
     @cache
     def worker() -> Callable[[list[str]], Any]:
         model = load_base(role, folder).requires_grad_(False).to(device).eval()
-        if trains_in_bf16(device):
+        if in_int8:
+            quantise_layers(model)
+        elif trains_in_bf16(device):
             narrow_frozen_weights(model)
         if role == "named-entity model":
             return Preprocessor(model, load_tokenizer(folder))
@@ -73,7 +78,7 @@ def _through(
             return worker()(part)
 
     remembered = Memory(cache_folder() / "embeddings", verbose=0).cache(_part, ignore=["compute"])
-    identity = hub.revision_of(folder) or weights_hash(folder)
+    identity = (hub.revision_of(folder) or weights_hash(folder)) + (" int8" if in_int8 else "")
     distinct = sorted(set(texts), key=lambda text: (len(text), text))
     found: dict[str, Any] = {}
     with tqdm(total=len(distinct), desc=role.capitalize(), unit="text", delay=5) as bar:
