@@ -63,6 +63,9 @@ class GraphSettings(Frozen):
 class GeneratorSettings(Frozen):
     stage: Literal["generator"] = "generator"
     instruction: str = ""
+    # Asks for a plain fact, where a generator has learnt to give one. The other instruction asks
+    # for what ComVE's references hold, which is often just "not".
+    fact_instruction: str = Field(default="", exclude_if=lambda text: not text)
     # The word before predicted concepts. A user's own follow "Concepts", so with another word
     # here the generator can learn to trust those more.
     cue: str = "Concepts"

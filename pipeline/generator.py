@@ -10,7 +10,13 @@ from commonwhy.core.words import gist
 from commonwhy.pipeline.cards import GeneratorSettings
 from commonwhy.pipeline.models import Model
 from commonwhy.pipeline.results import Candidate, Generation, Query
-from commonwhy.pipeline.tokens import Tokenizer, as_plain_text, encode, map_by_length
+from commonwhy.pipeline.tokens import (
+    Tokenizer,
+    as_plain_text,
+    encode,
+    map_by_length,
+    uniform_spelling,
+)
 
 # Beam search falls into loops on odd input.
 NO_REPEAT_NGRAM = 4
@@ -19,6 +25,9 @@ NO_REPEAT_NGRAM = 4
 def generator_input(query: Query, settings: GeneratorSettings) -> str:
     cue = "Concepts" if query.given else settings.cue
     concepts = f" {cue}: {', '.join(query.concepts)}" if query.concepts else ""
+    if query.as_fact and settings.fact_instruction:
+        statement = uniform_spelling(query.statement)
+        return settings.fact_instruction + as_plain_text(f"{statement}.{concepts}")
     return settings.instruction + as_plain_text(query.statement + concepts)
 
 

@@ -8,15 +8,7 @@ from commonwhy.core.errors import UserError
 from commonwhy.pipeline.cards import NliSettings
 from commonwhy.pipeline.models import Model
 from commonwhy.pipeline.results import Reason
-from commonwhy.pipeline.tokens import Tokenizer, as_plain_text, encode, map_by_length
-
-
-def uniform_spelling(sentence: str) -> str:
-    """One spelling for all, so that no verdict hangs on capitals or a full stop."""
-    text = as_plain_text(sentence).rstrip(".! ")
-    if text.isupper():
-        text = text.lower()
-    return text[:1].upper() + text[1:]
+from commonwhy.pipeline.tokens import Tokenizer, encode, map_by_length, uniform_spelling
 
 
 class _NliStage:

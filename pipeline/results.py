@@ -36,6 +36,7 @@ class Query:
     statement: str
     concepts: tuple[str, ...] = ()
     given: bool = False  # Whether a user chose the concepts.
+    as_fact: bool = False  # Whether to ask for a plain fact, as picking does.
 
 
 @dataclass(frozen=True)

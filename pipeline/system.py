@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -183,8 +183,10 @@ class System:
     def generate(self, queries: Sequence[Query]) -> list[Generation]:
         """The first beam, and any candidates for `pick`."""
         checked = [
-            Query(check_statement(query.statement), check_concepts(query.concepts), query.given)
-            for query in queries
+            replace(
+                one, statement=check_statement(one.statement), concepts=check_concepts(one.concepts)
+            )
+            for one in queries
         ]
         generator: Generator = self.load("generator")
         with self._running:
@@ -224,15 +226,16 @@ class System:
             extractions = self.extract(texts, k, template)
             prompts = ["\n".join(p.text for p in found.prompts) or None for found in extractions]
             chosen = [extraction.concepts for extraction in extractions]
+        given, picking = concepts is not None, self.picks and select == "scorer"
         queries = [
-            Query(text, tuple(concept.text for concept in found or ()), concepts is not None)
+            Query(text, tuple(concept.text for concept in found or ()), given, as_fact=picking)
             for text, found in zip(texts, chosen, strict=True)
         ]
         probabilities = self.validate(texts) if verdicts and self.has("validator") else nothing
         generations: Sequence[Generation | None] = nothing
         if self.has("generator"):
             drafts = self.generate(queries)
-            generations = self.pick(texts, drafts) if self.picks and select == "scorer" else drafts
+            generations = self.pick(texts, drafts) if picking else drafts
         return [
             Explanation(
                 statement=text,

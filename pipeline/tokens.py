@@ -36,6 +36,14 @@ def as_plain_text(text: str) -> str:
     return " ".join(spaced.split())
 
 
+def uniform_spelling(sentence: str) -> str:
+    """One spelling for all, so that no result hangs on capitals or a full stop."""
+    text = as_plain_text(sentence).rstrip(".! ")
+    if text.isupper():
+        text = text.lower()
+    return text[:1].upper() + text[1:]
+
+
 def encode(tokenizer: Tokenizer, texts: Sequence[str | tuple[str, str]]) -> Any:
     """A padded batch. Text that is too long is refused, never cut."""
     batch = tokenizer(list(texts), padding=True, return_tensors="pt", verbose=False)

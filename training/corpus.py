@@ -1,8 +1,10 @@
 """Statements with references to train on: ComVE's, or a user's own."""
 
+import csv
 import random
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
 
 from commonwhy.core.errors import UserError, name_some
 from commonwhy.core.statements import Statement
@@ -10,6 +12,7 @@ from commonwhy.core.words import gist
 from commonwhy.training.comve import Comve
 
 _SHARE_FOR_DEV = 0.1
+_FACTS = Path(__file__).with_name("model_written_facts.csv")
 
 
 @dataclass(frozen=True)
@@ -17,10 +20,14 @@ class Corpus:
     name: str
     train: Sequence[Statement]
     dev: Sequence[Statement]
+    # For some statements of train, by id: an explanation that states a plain fact.
+    facts: Mapping[str, str] = field(default_factory=dict)
 
 
 def comve_corpus(comve: Comve) -> Corpus:
-    return Corpus("ComVE train", comve.statements("train"), comve.statements("dev"))
+    with _FACTS.open(encoding="utf-8", newline="") as file:
+        facts = {row["id"]: row["fact"] for row in csv.DictReader(file)}
+    return Corpus("ComVE train", comve.statements("train"), comve.statements("dev"), facts)
 
 
 def own_corpus(name: str, statements: Sequence[Statement], seed: int) -> Corpus:

@@ -3,10 +3,11 @@
 import random
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import torch
 
+from commonwhy.core.errors import UserError
 from commonwhy.core.statements import Statement
 from commonwhy.core.words import adds_nothing, new_content_words
 from commonwhy.pipeline.cards import Card, GeneratorSettings
@@ -25,6 +26,7 @@ _IGNORED_LABEL = -100
 _SHARE_WITHOUT_CONCEPTS = 0.08
 _SHARE_WITH_GOLD_CONCEPTS = 0.15
 _LONGEST_PREFERRED_REFERENCE = 14
+_FACTS_A_REFERENCE = 4
 
 
 @dataclass(frozen=True)
@@ -103,10 +105,9 @@ def steerable_example(statement: Statement, query: Query, chooser: random.Random
     return Example(query, reference)
 
 
-def train_generator(run: Run, corpus: Corpus, source: ConceptSource, described: str) -> Card:
-    """`described` names the source on the card."""
-    recipe, chooser = run.recipe, random.Random(run.seed)
-    statements = training_share(corpus.train, recipe, run.seed)
+def _reference_examples(
+    statements: Sequence[Statement], recipe: Recipe, source: ConceptSource, chooser: random.Random
+) -> list[Example]:
     budget = recipe.max_steps and recipe.max_steps * recipe.batch_size
     if budget:
         # The end of the order is what a conceptor trained on a share with this seed hasn't seen.
@@ -117,17 +118,41 @@ def train_generator(run: Run, corpus: Corpus, source: ConceptSource, described: 
     else:
         cases = [Case(one.text, reference) for one in statements for reference in one.references]
     queries = _queries(cases, source)
-    examples = [Example(query, case.reference) for query, case in zip(queries, cases, strict=True)]
     if recipe.steerable:
         pairs = zip(statements, queries, strict=True)
-        examples = [steerable_example(statement, query, chooser) for statement, query in pairs]
+        return [steerable_example(statement, query, chooser) for statement, query in pairs]
+    return [Example(query, case.reference) for query, case in zip(queries, cases, strict=True)]
+
+
+def train_generator(run: Run, corpus: Corpus, source: ConceptSource, described: str) -> Card:
+    """`described` names the source on the card."""
+    recipe, chooser = run.recipe, random.Random(run.seed)
+    statements = training_share(corpus.train, recipe, run.seed)
+    facts: list[Example] = []
+    if GeneratorSettings.model_validate(recipe.settings).fact_instruction:
+        known = corpus.facts
+        written = [replace(s, references=(known[s.id],)) for s in statements if s.id in known]
+        if not written:
+            raise UserError(f"The recipe {recipe.name} needs ComVE's train, whose facts it has.")
+        facts = [
+            replace(example, query=replace(example.query, as_fact=True))
+            for example in _reference_examples(written, recipe, source, chooser)
+        ]
+        # Some references stay in the mix, or the other instruction would be forgotten.
+        statements = [s for s in statements if s.id not in known][
+            : len(facts) // _FACTS_A_REFERENCE
+        ]
+        described = f"{described}; and {len(facts):,} model-written facts, likewise"
+    references = _reference_examples(statements, recipe, source, chooser)
     dev = corpus.dev[: recipe.dev_size]
     dev_queries = _queries([Case(one.text, one.references[0]) for one in dev], source)
     judged = [(query, one.references) for query, one in zip(dev_queries, dev, strict=True)]
     return train(
         run,
-        f"{corpus.name}: {len(examples):,} pairs of statement and reference, with {described}",
-        lambda model, tokenizer: GeneratorTask(model, tokenizer, recipe, examples, judged),
+        f"{corpus.name}: {len(references):,} pairs of statement and reference, with {described}",
+        lambda model, tokenizer: GeneratorTask(
+            model, tokenizer, recipe, references + facts, judged
+        ),
     )
 
 

@@ -1,6 +1,6 @@
 """The settings of each training run, by stage and recipe name."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from commonwhy.core.errors import UserError
@@ -46,6 +46,20 @@ _DEBERTA = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
 _BERT = "google-bert/bert-base-uncased"
 _T5 = "google-t5/t5-small"
 _PAPER_CONCEPTOR = ConceptorSettings(probability="sigmoid", labels="all", filter="content")
+_BEST_GENERATOR = Recipe(
+    "best",
+    "google/flan-t5-large",
+    GeneratorSettings(
+        instruction="Why is this wrong? ", cue="Tags", beams=6, length_penalty=0.3, picks=True
+    ),
+    Lora(decoder_attention_only=True),
+    batch_size=24,
+    learning_rate=1e-3,
+    evaluations=2,
+    dev_size=200,
+    steerable=True,
+    select_by="loss",
+)
 _HEAD_STAGES: tuple[Literal["validator", "scorer"], ...] = ("validator", "scorer")
 
 RECIPES = (
@@ -79,19 +93,15 @@ RECIPES = (
         learning_rate=1e-3,
         evaluations=2,
     ),
-    Recipe(
-        "best",
-        "google/flan-t5-large",
-        GeneratorSettings(
-            instruction="Why is this wrong? ", cue="Tags", beams=6, length_penalty=0.3, picks=True
+    _BEST_GENERATOR,
+    replace(
+        _BEST_GENERATOR,
+        name="facts",
+        settings=_BEST_GENERATOR.settings.model_copy(
+            update={"fact_instruction": "Which fact shows that this is wrong? "}
         ),
-        Lora(decoder_attention_only=True),
-        batch_size=24,
-        learning_rate=1e-3,
-        evaluations=2,
-        dev_size=200,
-        steerable=True,
-        select_by="loss",
+        batch_size=16,
+        evaluations=1,
     ),
     Recipe(
         "cpu",

@@ -14,11 +14,12 @@ from filelock import FileLock, Timeout
 from commonwhy.core.errors import UserError
 from commonwhy.pipeline import hub
 from commonwhy.pipeline.cards import CARD_FILE, Card, Settings, Weights, write_card
+from commonwhy.pipeline.catalog import SystemSpec
 from commonwhy.pipeline.deberta import trim_relative_positions
 from commonwhy.pipeline.models import Model, load_base
 from commonwhy.pipeline.team import Team
 from commonwhy.pipeline.tokens import Tokenizer, load_tokenizer
-from commonwhy.training.adapters import add_adapters, save_adapters
+from commonwhy.training.adapters import add_adapters, load_adapters, save_adapters
 from commonwhy.training.loop import Checkpoints, Task, fit
 from commonwhy.training.provenance import versions
 from commonwhy.training.recipes import Recipe
@@ -35,6 +36,8 @@ class Run:
     command: str
     checkpoint_seconds: float = 60
     team: Team = field(default_factory=Team)
+    # A system whose adapter for this stage is trained further.
+    start: SystemSpec | None = None
 
 
 @dataclass(frozen=True)
@@ -48,17 +51,22 @@ class Outcome:
 
 def train(run: Run, data: str, make_task: Callable[[Model, Tokenizer], Task[Any]]) -> Card:
     """Write the trained stage into its own folder under the output, beside any other stages."""
-    recipe = run.recipe
+    recipe, stage = run.recipe, run.recipe.settings.stage
+    if run.start:
+        data = f"{_starting_card(run.start, recipe).data}. Then {data}"
     with claimed_folder(run) as folder:
         base_folder = hub.fetch(recipe.base_model)
         torch.manual_seed(run.seed)
-        model = load_base(recipe.settings.stage, base_folder)
+        model = load_base(stage, base_folder)
         trim_relative_positions(model)
         if recipe.lora:
             model = add_adapters(model, recipe.lora)
+        if run.start:
+            load_adapters(model, run.start.folder / stage)
         task = make_task(model.to(run.device).eval(), load_tokenizer(base_folder))
         require_examples(task.examples)
-        fingerprint = hashlib.sha256(repr((recipe, run.seed, task.examples)).encode()).hexdigest()
+        inputs = (recipe, run.seed, task.examples, run.start and run.start.version([stage]))
+        fingerprint = hashlib.sha256(repr(inputs).encode()).hexdigest()
         checkpoint = folder / _WORK / "checkpoint.pt"
         progress = fit(
             model,
@@ -80,6 +88,19 @@ def train(run: Run, data: str, make_task: Callable[[Model, Tokenizer], Task[Any]
             dev_score={**progress.best_figures, "step": progress.best_step},
         )
         return finish(run, folder, hub.revision_of(base_folder), outcome)
+
+
+def _starting_card(start: SystemSpec, recipe: Recipe) -> Card:
+    stage = recipe.settings.stage
+    card = start.cards.get(stage)
+    if not (
+        card
+        and recipe.lora
+        and card.base_model == recipe.base_model
+        and card.hyperparameters["lora"] == asdict(recipe.lora)
+    ):
+        raise UserError(f"{start.name} has no {stage} with this recipe's base model and adapter.")
+    return card
 
 
 def require_examples(examples: Sized) -> None:

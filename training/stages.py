@@ -28,6 +28,8 @@ def train_stage(
     report: Report,
 ) -> Card:
     settings = run.recipe.settings
+    if run.start and not run.recipe.lora:
+        raise UserError("--start-from needs a recipe with adapters.")
     if settings.stage in ("validator", "scorer"):
         if own:
             raise UserError(

@@ -5,7 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -60,6 +60,7 @@ def time_system(
             found = timings.clock(mode, "conceptor", count, lambda: system.extract(batch))
             concepts = (tuple(concept.text for concept in one.concepts) for one in found)
             queries = list(map(Query, batch, concepts))
+        queries = [replace(query, as_fact=system.picks) for query in queries]
         drafts = timings.clock(mode, "generator", count, lambda: system.generate(queries))
         if system.picks:
             timings.clock(mode, "picking", count, lambda: system.pick(batch, drafts))

@@ -32,10 +32,13 @@ def train(
         Path, typer.Option(help="The system's folder. Each stage gets a folder in it.")
     ],
     recipe: Annotated[
-        str, typer.Option(help="best, cpu or paper; for a conceptor also graph.")
+        str, typer.Option(help="best, cpu or paper; also graph (conceptor) and facts (generator).")
     ] = "best",
     base_model: Annotated[
         str | None, typer.Option(help="A hub name or a folder, in place of the recipe's.")
+    ] = None,
+    start_from: Annotated[
+        str | None, typer.Option(help="A system whose adapter for this stage is trained further.")
     ] = None,
     seed: Annotated[int, typer.Option(min=0, max=2**32)] = 0,
     epochs: Annotated[int | None, typer.Option(min=1)] = None,
@@ -69,6 +72,7 @@ def train(
 ) -> None:
     """Train one stage. After a kill, the same command resumes."""
     from commonwhy.files.statements import read_training_statements
+    from commonwhy.pipeline.catalog import find_system
     from commonwhy.pipeline.devices import choose_device
     from commonwhy.pipeline.team import join_team
     from commonwhy.training.comve import Comve
@@ -100,8 +104,11 @@ def train(
     if epochs and not max_steps:
         chosen = replace(chosen, max_steps=None)
     # The card's command leaves out where things lay, so that it holds on any machine.
+    start = find_system(start_from) if start_from else None
     files = _given(
-        statements=statements and statements.name, references=references and references.name
+        statements=statements and statements.name,
+        references=references and references.name,
+        start_from=start and start.folder.name,
     )
     command = ["commonwhy", "train", stage.value, "--recipe", recipe, "--seed", str(seed)]
     for name, value in (budget | settings | files).items():
@@ -120,6 +127,7 @@ def train(
         shlex.join(command),
         checkpoint_seconds,
         team,
+        start,
     )
     card = train_stage(run, Comve(comve_folder(data)), own, graph, not no_concepts, Announcer())
     if team.rank == 0:

@@ -9,10 +9,9 @@ from commonwhy.pipeline.deberta import trim_relative_positions
 from commonwhy.pipeline.devices import choose_device
 from commonwhy.pipeline.generator import BeamGenerator
 from commonwhy.pipeline.int8_linear import Int8Linear, has_int8
-from commonwhy.pipeline.nli import uniform_spelling
 from commonwhy.pipeline.results import Candidate, Query
 from commonwhy.pipeline.templates import check_template, prompts_for
-from commonwhy.pipeline.tokens import as_plain_text, encode, map_by_length
+from commonwhy.pipeline.tokens import as_plain_text, encode, map_by_length, uniform_spelling
 from commonwhy.pipeline.verdicts import verdict
 from tests.support.tiny import deberta_config
 

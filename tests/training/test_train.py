@@ -9,10 +9,12 @@ import torch
 from safetensors.torch import load_file
 
 from commonwhy.core.statements import Statement
-from commonwhy.pipeline.cards import read_card
+from commonwhy.pipeline.cards import read_card, weights_hash
+from commonwhy.pipeline.generator import generator_input
 from commonwhy.pipeline.results import Query
 from commonwhy.pipeline.team import Team
-from commonwhy.training.comve import Question
+from commonwhy.training.comve import Comve, Question
+from commonwhy.training.corpus import comve_corpus
 from commonwhy.training.generator import steerable_example
 from commonwhy.training.loop import Checkpoints, fit
 from commonwhy.training.negation import affirmed, denied
@@ -94,6 +96,9 @@ def test_the_papers_recipe_trains_all_weights_into_a_working_system(
         ("conceptor", ["--template", "why"], "no template why"),
         ("validator", ["--data", "nowhere"], "commonwhy data comve"),
         ("conceptor", ["--data-share", "0"], "nothing to train on"),
+        ("conceptor", ["--start-from", "paper-t5"], "has no conceptor with this recipe's"),
+        ("conceptor", ["--start-from", "best"], "has no conceptor with this recipe's"),
+        ("conceptor", ["--start-from", "best", "--recipe", "paper"], "recipe with adapters"),
     ],
 )
 def test_mistakes_are_named(refused, tiny_bases, tiny_comve, tmp_path, stage, options, cause):
@@ -111,6 +116,30 @@ def test_steerable_examples_prefer_a_reason_and_vary_the_concepts():
         (("wings",), True),
         (("wings", "water"), True),
     }
+
+
+def test_facts_are_learnt_on_top_of_a_trained_generator(
+    run, tiny_system, tiny_bases, tiny_comve, tmp_path, monkeypatch
+):
+    facts = write_rows(tmp_path / "facts.csv", [["id", "fact"], [STATEMENTS[0].id, "It is big."]])
+    monkeypatch.setattr("commonwhy.training.corpus._FACTS", facts)
+    arguments = training_arguments("generator", tiny_bases, tiny_comve, tmp_path)
+    options = ["--recipe", "facts", "--no-concepts", "--start-from", tiny_system]
+    run(*arguments, *options, "--learning-rate", 0)
+    before, after = (folder / "generator" for folder in (tiny_system, tmp_path))
+    assert weights_hash(after) == weights_hash(before)
+    card = read_card(after)
+    assert card.data.startswith(read_card(before).data)
+    assert "1 model-written facts" in card.data
+    asked = Query("FISH FLY", ("water",), as_fact=True)
+    assert generator_input(asked, card.settings).endswith("wrong? Fish fly. Tags: water")
+    assert generator_input(asked, read_card(before).settings).startswith("Why is this wrong? FISH")
+
+
+def test_the_model_written_facts_are_of_training_statements_only(shared):
+    corpus = comve_corpus(Comve(shared / "comve"))
+    assert len(corpus.facts) > 3000
+    assert corpus.facts.keys() <= {statement.id for statement in corpus.train}
 
 
 def test_two_processes_train_what_one_does(tiny_system, tiny_bases, tiny_comve, tmp_path):

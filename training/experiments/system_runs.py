@@ -1,5 +1,7 @@
 """Score a bundled system on the test set, through the path that users' statements take."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from commonwhy.pipeline.catalog import find_system
@@ -27,12 +29,11 @@ def run_system_test(step: SystemTest, lab: Lab) -> Measurement:
 def _generation(system: System, lab: Lab) -> Measurement:
     texts = [statement.text for statement in lab.comve.statements("test")]
     concepts = [tuple(one.text for one in found.concepts) for found in system.extract(texts)]
-    drafts = system.generate(list(map(Query, texts, concepts)))
-    ways = (
-        {"first": drafts, "default": system.pick(texts, drafts)}
-        if system.picks
-        else {"default": drafts}
-    )
+    queries = list(map(Query, texts, concepts))
+    ways = {"first" if system.picks else "default": system.generate(queries)}
+    if system.picks:
+        facts = system.generate([replace(query, as_fact=True) for query in queries])
+        ways["default"] = system.pick(texts, facts)
     answers = {way: [found.explanation for found in chosen] for way, chosen in ways.items()}
     figures: dict[str, Figure] = {}
     for way, written in answers.items():

@@ -1,7 +1,7 @@
 """Explain: a statement's way through the pipeline, stage by stage."""
 
 from collections.abc import Generator, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import gradio as gr
@@ -238,6 +238,7 @@ class _ExplainPage:
         return concepts
 
     def _generate(self, system: System, query: Query) -> Iterator[Updates]:
+        query = replace(query, as_fact=system.picks)
         ran = yield from run_stage(
             system, "generator", self.explanation, lambda: system.generate([query])[0]
         )
