@@ -33,12 +33,13 @@ def fit(comve):
         "the first beam": -rows.index.to_numpy(),
         "the validator alone": found[:, 0],
         "the scorer alone": found[:, 1],
-        "all three, cross-validated": held_out[:, 1],
+        "the picking score, cross-validated": held_out[:, 1],
         "the labels themselves": labels,
     }
     for name, scores in ways.items():
-        picked = pd.Series(scores).groupby(rows["id"]).idxmax()
-        print(f"  {name}: {labels[picked].mean():.1%}")
+        picked = rows.loc[pd.Series(scores).groupby([rows["generator"], rows["id"]]).idxmax()]
+        shares = picked.groupby("generator")["reasonable"].mean()
+        print(f"  {name}:", ", ".join(f"{of} {share:.1%}" for of, share in shares.items()))
 
 
 if __name__ == "__main__":

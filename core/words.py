@@ -105,12 +105,16 @@ def repeats(explanation: str, statement: str) -> bool:
     return gist(explanation) == gist(statement)
 
 
+def has_negation(text: str) -> bool:
+    return bool(NEGATIONS.intersection(words(text)) or re.search(r"n['’]t\b", text.lower()))
+
+
 def adds_nothing(explanation: str, statement: str) -> bool:
     """No new content word or number. Swapping the statement's words, with no "not", does add."""
     numbers = set(re.findall(r"\d+", explanation)) - set(re.findall(r"\d+", statement))
     if numbers or new_content_words(explanation, statement):
         return False
-    if NEGATIONS.intersection(words(explanation)) or re.search(r"n['’]t\b", explanation.lower()):
+    if has_negation(explanation):
         return True
     said = (lemmas(word) for word in words(statement))
     kept = filter(is_content_word, words(explanation))

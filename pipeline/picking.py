@@ -8,14 +8,14 @@ from scipy.special import expit, log_expit
 
 from commonwhy.core.errors import UserError
 from commonwhy.core.intervals import Floats
-from commonwhy.core.words import adds_nothing
+from commonwhy.core.words import adds_nothing, has_negation
 from commonwhy.pipeline.results import Candidate, Generation, Reason
 from commonwhy.pipeline.stages import Scorer, Validator
 
 Selection = Literal["scorer", "first"]
 
 # A logistic regression on `features`, fitted on dev. See docs/results.md.
-WEIGHTS, BIAS = (2.11, 1.78, -2.51), 0.63
+WEIGHTS, BIAS = (1.39, 1.19, -1.68, -0.95), 1.64
 CONVINCING = 0.5
 
 
@@ -25,12 +25,13 @@ def check_selection(select: str) -> None:
 
 
 def features(reasons: Sequence[Reason], validator: Validator, scorer: Scorer) -> Floats:
-    """For each: log P(it makes sense), log P(it is the reason), and whether it adds nothing."""
+    """For each: log P(it makes sense), log P(it is the reason), adds nothing, has a negation."""
     return np.column_stack(
         [
             log_expit(-np.array(validator.nonsense_logits([reason.text for reason in reasons]))),
             log_expit(scorer.reason_logits(reasons)),
             [adds_nothing(reason.text, reason.statement) for reason in reasons],
+            [has_negation(reason.text) for reason in reasons],
         ]
     )
 

@@ -11,6 +11,7 @@ LOGITS = {
     "A horse is smaller than a drawer.": (4, 3),
     "Horses eat hay.": (-5, -5),
     "A horse is too big for a drawer.": (-4, 3),
+    "A drawer is not a stable.": (-4, 3),
 }
 
 
@@ -31,6 +32,11 @@ def test_the_true_reason_beats_a_bare_negation_a_falsehood_and_an_aside():
     picked = pick(list(LOGITS))
     assert (picked.explanation, picked.convincing) == ("A horse is too big for a drawer.", True)
     assert picked.candidates[0].score > picked.candidates[-1].score
+
+
+def test_a_fact_beats_a_denial_that_the_models_like_as_much():
+    picked = pick(["A drawer is not a stable.", "A horse is too big for a drawer."])
+    assert picked.explanation == "A horse is too big for a drawer."
 
 
 def test_it_says_when_no_candidate_is_convincing():
