@@ -17,6 +17,11 @@ from tests.support.studies import Clock
 ROOT = Path(__file__).parent.parent
 
 
+def pytest_make_parametrize_id(val, argname):
+    # Archives hold the time of their making, and all workers must name a test alike.
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _apart_from_the_user(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
