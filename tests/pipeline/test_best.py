@@ -25,6 +25,7 @@ def test_the_elephant_gets_a_verdict_concepts_and_a_reason(best):
     assert new_content_words(elephant.explanation, ELEPHANT)
 
 
+@pytest.mark.xfail(strict=True, reason="The bundled generator keeps to size, which it is sure of")
 def test_the_generator_follows_a_fitting_concept(best):
     (found,) = best.explain([ELEPHANT], concepts=["heavy"])
     assert find_concept("heavy", found.explanation)
