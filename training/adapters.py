@@ -5,13 +5,7 @@ import re
 from pathlib import Path
 
 import torch
-from peft import (
-    LoraConfig,
-    get_peft_model,
-    get_peft_model_state_dict,
-    load_peft_weights,
-    set_peft_model_state_dict,
-)
+from peft import LoraConfig, get_peft_model, get_peft_model_state_dict
 from safetensors.torch import save_file
 
 from commonwhy.core.errors import UserError
@@ -39,10 +33,6 @@ def add_adapters(model: Model, lora: Lora) -> Model:
     targets = [name for name, layer in layer_of.items() if layer >= lowest]
     config = LoraConfig(r=lora.rank, lora_alpha=2 * lora.rank, target_modules=targets)
     return get_peft_model(model, config)
-
-
-def load_adapters(model: Model, folder: Path) -> None:
-    set_peft_model_state_dict(model, load_peft_weights(str(folder), device="cpu"))
 
 
 def save_adapters(model: Model, folder: Path, base_model: str) -> None:

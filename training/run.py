@@ -16,10 +16,10 @@ from commonwhy.pipeline import hub
 from commonwhy.pipeline.cards import CARD_FILE, Card, Settings, Weights, write_card
 from commonwhy.pipeline.catalog import SystemSpec
 from commonwhy.pipeline.deberta import trim_relative_positions
-from commonwhy.pipeline.models import Model, load_base
+from commonwhy.pipeline.models import Model, load_base, put_adapter
 from commonwhy.pipeline.team import Team
 from commonwhy.pipeline.tokens import Tokenizer, load_tokenizer
-from commonwhy.training.adapters import add_adapters, load_adapters, save_adapters
+from commonwhy.training.adapters import add_adapters, save_adapters
 from commonwhy.training.loop import Checkpoints, Task, fit
 from commonwhy.training.provenance import versions
 from commonwhy.training.recipes import Recipe
@@ -62,7 +62,7 @@ def train(run: Run, data: str, make_task: Callable[[Model, Tokenizer], Task[Any]
         if recipe.lora:
             model = add_adapters(model, recipe.lora)
         if run.start:
-            load_adapters(model, run.start.folder / stage)
+            model = put_adapter(model, run.start.folder / stage)
         task = make_task(model.to(run.device).eval(), load_tokenizer(base_folder))
         require_examples(task.examples)
         inputs = (recipe, run.seed, task.examples, run.start and run.start.version([stage]))

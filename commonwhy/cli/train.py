@@ -103,8 +103,8 @@ def train(
     chosen = replace(chosen, **budget, settings=chosen.settings.model_copy(update=settings))
     if epochs and not max_steps:
         chosen = replace(chosen, max_steps=None)
-    # The card's command leaves out where things lay, so that it holds on any machine.
     start = find_system(start_from) if start_from else None
+    # The card's command leaves out where things lay, so that it holds on any machine.
     files = _given(
         statements=statements and statements.name,
         references=references and references.name,
