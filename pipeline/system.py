@@ -15,6 +15,7 @@ from commonwhy.pipeline.cards import GeneratorSettings, GraphSettings, Stage
 from commonwhy.pipeline.catalog import SystemSpec
 from commonwhy.pipeline.concept_choice import DEFAULT_K, check_concepts, check_k
 from commonwhy.pipeline.graph.index import default_index
+from commonwhy.pipeline.memory import release_freed_memory
 from commonwhy.pipeline.picking import (
     BIAS,
     WEIGHTS,
@@ -73,7 +74,9 @@ class Runtime:
                 from commonwhy.pipeline.loading import Loader
 
                 self._loader = Loader(choose_device(self._device), self.graph, self._plain)
-        return self._loader.load(spec.folder / stage, spec.cards[stage], report)
+        loaded = self._loader.load(spec.folder / stage, spec.cards[stage], report)
+        release_freed_memory()
+        return loaded
 
 
 class System:

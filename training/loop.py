@@ -17,7 +17,7 @@ from commonwhy.core.errors import UserError
 from commonwhy.pipeline.cards import Settings
 from commonwhy.pipeline.models import Model
 from commonwhy.pipeline.team import Team
-from commonwhy.training.precision import mixed_precision, narrow_frozen_weights, trains_in_bf16
+from commonwhy.training.precision import mixed_precision, narrow_frozen_weights
 from commonwhy.training.recipes import Recipe
 
 Example = TypeVar("Example")
@@ -106,8 +106,8 @@ def fit(
         math.ceil(len(batches) * part / recipe.evaluations)
         for part in range(1, recipe.evaluations + 1)
     }
-    if recipe.lora and trains_in_bf16(model.device):
-        narrow_frozen_weights(model)
+    if recipe.lora:
+        narrow_frozen_weights(model, model.device)
     saved_at = time.monotonic()
     left = batches[progress.step :]
     bar = tqdm(left, initial=progress.step, total=len(batches), unit="step", disable=team.rank > 0)

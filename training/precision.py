@@ -1,8 +1,15 @@
-"""Train in bf16 where the hardware multiplies it natively, which is two to three times as fast."""
+"""Train in the fastest precision that the hardware has: bf16, else int8 for frozen layers."""
+
+from typing import Any
 
 import torch
+from torch import nn
 
 from commonwhy.pipeline.devices import inference_dtype
+from commonwhy.pipeline.int8_linear import Int8Linear, has_int8
+
+# In a narrower model, rounding the activations costs about what the products save.
+_NARROWEST_FOR_INT8 = 768
 
 
 def trains_in_bf16(device: torch.device) -> bool:
@@ -15,9 +22,42 @@ def mixed_precision(device: torch.device) -> torch.autocast:
     return torch.autocast(device.type, torch.bfloat16, enabled=trains_in_bf16(device))
 
 
-def narrow_frozen_weights(model: torch.nn.Module) -> None:
-    """Autocast would otherwise convert them again at every step."""
-    for module in model.modules():
-        if isinstance(module, torch.nn.Linear) and not module.weight.requires_grad:
-            # A new parameter, so that an embedding tied to this weight keeps its precision.
-            module.weight = torch.nn.Parameter(module.weight.bfloat16(), requires_grad=False)
+def narrow_frozen_weights(model: nn.Module, device: torch.device) -> None:
+    frozen = {
+        name: module
+        for name, module in model.named_modules()
+        if type(module) is nn.Linear and not module.weight.requires_grad
+    }
+    for name, linear in frozen.items():
+        in_layer = ".layer." in name
+        if trains_in_bf16(device):
+            # Autocast would otherwise convert them again at every step. A new parameter, so that
+            # an embedding tied to this weight keeps its precision.
+            linear.weight = nn.Parameter(linear.weight.bfloat16(), requires_grad=False)
+        elif has_int8(device) and in_layer and min(linear.weight.shape) >= _NARROWEST_FOR_INT8:
+            model.set_submodule(name, FrozenInt8Linear(linear))
+
+
+class FrozenInt8Linear(Int8Linear):
+    """Passes gradients on to the adapters below it, through an int8 copy of its transpose."""
+
+    def __init__(self, linear: nn.Linear) -> None:
+        super().__init__(linear)
+        transpose = nn.Linear(linear.out_features, linear.in_features, bias=False, device="meta")
+        transpose.weight = nn.Parameter(linear.weight.T.contiguous(), requires_grad=False)
+        self.transpose = Int8Linear(transpose)
+
+    def forward(self, input: torch.Tensor) -> torch.Tensor:
+        output: torch.Tensor = _Product.apply(input, super().forward, self.transpose)  # type: ignore[no-untyped-call]
+        return output
+
+
+class _Product(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, input: torch.Tensor, product: Any, transpose: Any) -> Any:
+        context.transpose = transpose
+        return product(input)
+
+    @staticmethod
+    def backward(context: Any, gradient: torch.Tensor) -> Any:
+        return context.transpose(gradient), None, None

@@ -76,7 +76,9 @@ def test_one_click_makes_a_study_of_the_bundled_statements(server, visit):
     page.get_by_role("button", name="Make a sample study").click()
     expect(page.get_by_text("is ready")).to_be_visible()
     pages.start_judging(page, "Sample 1", "ana")
-    assert sum(pages.judge_by_keyboard(page, done) for done in range(2)) == 8
+    keys = [pages.judge_by_keyboard(page, done) for done in range(3)]
+    # Reasonable is asked once or twice first: the two systems agree on some CPUs and not on others.
+    assert keys[:2] == [1, 7] or keys == [1, 1, 7]
 
 
 def test_a_model_that_cannot_be_had_is_named_and_the_rest_works(mixed, offline, visit, tmp_path):

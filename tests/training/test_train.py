@@ -11,13 +11,15 @@ from safetensors.torch import load_file
 from commonwhy.core.statements import Statement
 from commonwhy.pipeline.cards import read_card, weights_hash
 from commonwhy.pipeline.generator import generator_input
+from commonwhy.pipeline.int8_linear import has_int8
 from commonwhy.pipeline.results import Query
 from commonwhy.pipeline.team import Team
 from commonwhy.training.comve import Comve, Question
 from commonwhy.training.corpus import comve_corpus
-from commonwhy.training.generator import steerable_example
+from commonwhy.training.generator import steerable_example, typical_reference
 from commonwhy.training.loop import Checkpoints, fit
 from commonwhy.training.negation import affirmed, denied
+from commonwhy.training.precision import FrozenInt8Linear
 from commonwhy.training.recipes import find_recipe
 from commonwhy.training.scorer import made_option
 from tests.support import write_rows
@@ -116,6 +118,23 @@ def test_steerable_examples_prefer_a_reason_and_vary_the_concepts():
         (("wings",), True),
         (("wings", "water"), True),
     }
+
+
+def test_the_typical_reference_is_the_reason_worded_most_like_the_rest():
+    references = ("Only birds soar.", "Fish have no wings to fly.", "Fish do not fly.")
+    assert typical_reference(Statement("1", "Fish fly.", references)) == references[1]
+
+
+@pytest.mark.skipif(not has_int8(torch.device("cpu")), reason="int8 layers are for x86")
+def test_a_frozen_int8_layer_passes_on_the_gradient_of_its_fp32_twin():
+    torch.manual_seed(0)
+    linear, target = torch.nn.Linear(96, 64).requires_grad_(False), torch.randn(2, 5, 64)
+    rows = torch.randn(2, 5, 96, requires_grad=True)
+    exact, rounded = (
+        torch.autograd.grad((layer(rows) - target).square().sum(), rows)[0]
+        for layer in (linear, FrozenInt8Linear(linear))
+    )
+    assert (rounded - exact).norm() < 0.02 * exact.norm()
 
 
 def test_facts_are_learnt_on_top_of_a_trained_generator(

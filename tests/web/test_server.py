@@ -197,6 +197,17 @@ def test_every_handler_checks_the_role_itself(sqlite, tmp_path):
             list(listener.fn(*([request, *arguments] if public else [*arguments, request])))
 
 
+def test_one_listener_writes_the_explanation_so_that_updates_keep_their_order(sqlite, tmp_path):
+    pages = build_pages(Site(sqlite, Shelf("paper-bert"), tmp_path)).values()
+    written = Counter(
+        output.elem_id
+        for page in pages
+        for listener in page.fns.values()
+        for output in listener.outputs
+    )
+    assert (written["verdict"], written["explanation"]) == (1, 1)
+
+
 def test_two_servers_share_one_database(database, location, tmp_path):
     make_study(database, 6, raters=2)
     link = issue_link(database, "study", "crowd", "study")

@@ -29,6 +29,7 @@ EXAMPLES = (
     "The goldfish climbed a tree.",
     "He put a turkey into the fridge.",
 )
+_ASKS: dict[str, Any] = {**PRIVATE, "trigger_mode": "always_last"}
 _AS_TRAINED = "trained"
 _TEMPLATE_CHOICES = [
     ("The one that the system was trained with", _AS_TRAINED),
@@ -41,22 +42,18 @@ _TEMPLATE_CHOICES = [
 
 @dataclass
 class Visit:
-    """What one browser's results are of, whatever has been typed since."""
+    """What one browser last asked for, whatever has been typed since."""
 
     statement: str | None = None
-    system: str = ""
     anyway: bool = False
-    runs: int = 0
+    # The concepts as edited, when only the explanation is to be written again.
+    edited: str | None = None
+    asks: int = 0
 
-    def follow(self, run: Iterator[Updates]) -> Iterator[Updates]:
-        """Pass a run's updates on until a later run begins, so that two never mix on screen."""
-        self.runs += 1
-        number = self.runs
-        for updates in run:
-            if self.runs != number:
-                yield gr.skip()
-                return
-            yield updates
+    def ask(self, edited: str | None = None) -> int:
+        self.edited = edited
+        self.asks += 1
+        return self.asks
 
 
 def explain_page(site: Site, shelf: Shelf) -> gr.Blocks:
@@ -76,7 +73,7 @@ def no_models_page(site: Site) -> gr.Blocks:
 class _ExplainPage:
     def __init__(self, shelf: Shelf) -> None:
         self._shelf = shelf
-        self.visit = gr.State(Visit())
+        self.visit, self.asks = gr.State(Visit()), gr.State(0)
         with gr.Row():
             with gr.Column(scale=2, min_width=300, elem_classes="inputs"):
                 self._lay_out_statement()
@@ -123,21 +120,22 @@ class _ExplainPage:
         self.explanation = html(elem_id="explanation")
 
     def attach(self, blocks: gr.Blocks) -> None:
-        settings = [self.visit, self.system, self.template, self.k]
-        results = [self.verdict, self.anyway, self.concept_card, self.prompt, self.chart]
-        results += [self.concepts, self.explanation, self.timer]
-        asked = [self.statement, *settings]
-        gr.on(
-            [self.statement.submit, self.button.click], self.explain, asked, results, **RUNS_MODELS
-        )
+        typed = [self.statement.submit, self.button.click]
+        gr.on(typed, self.ask, [self.statement, self.visit], self.asks, **_ASKS)
         for button in self.examples.values():
             button.click(None, button, self.statement, js="text => text", **PRIVATE)
-            button.click(self.explain, [button, *settings], results, **RUNS_MODELS)
-        self.anyway.click(self.explain_anyway, settings, results, **RUNS_MODELS)
+            button.click(self.ask, [button, self.visit], self.asks, **_ASKS)
+        self.anyway.click(self.ask_anyway, self.visit, self.asks, **_ASKS)
         changed = [self.system.change, self.template.change, self.k.change]
-        gr.on(changed, self.explain_again, settings, results, **RUNS_MODELS)
+        gr.on(changed, self.ask_again, self.visit, self.asks, **_ASKS)
         edited = [self.again.click, self.concepts.submit]
-        gr.on(edited, self.regenerate, [self.visit, self.concepts], results, **RUNS_MODELS)
+        gr.on(edited, self.ask_with_concepts, [self.concepts, self.visit], self.asks, **_ASKS)
+        # One listener alone writes the results. A busy browser applies the updates of two
+        # listeners in any order, and an old "Waiting" would then stay in place of an answer.
+        results = [self.verdict, self.anyway, self.concept_card, self.prompt, self.chart]
+        results += [self.concepts, self.explanation, self.timer]
+        settings = [self.visit, self.system, self.template, self.k]
+        self.asks.change(self.answer, settings, results, **RUNS_MODELS)
         watched = [self.status, self.timer]
         gr.on([blocks.load, self.system.change], self.load_system, self.system, watched, **PRIVATE)
         self.timer.tick(self.show_status, self.system, watched, **PRIVATE)
@@ -153,36 +151,46 @@ class _ExplainPage:
         busy = any(status.busy for status in system.status.values())
         return render("explain/status.html", system=system), gr.Timer(active=busy)
 
-    def explain(
-        self, text: str, visit: Visit, name: str, template: Template, k: int, request: gr.Request
-    ) -> Iterator[Updates]:
+    def ask(self, text: str, visit: Visit, request: gr.Request) -> int:
         require(request, "researcher", "guest")
         visit.statement, visit.anyway = text or "", False
-        yield from visit.follow(self._run(visit, name, template, k))
+        return visit.ask()
 
-    def explain_anyway(
-        self, visit: Visit, name: str, template: Template, k: int, request: gr.Request
-    ) -> Iterator[Updates]:
+    def ask_anyway(self, visit: Visit, request: gr.Request) -> int:
         require(request, "researcher", "guest")
         visit.anyway = True
-        yield from visit.follow(self._run(visit, name, template, k))
+        return visit.ask()
 
-    def explain_again(
+    def ask_again(self, visit: Visit, request: gr.Request) -> int:
+        require(request, "researcher", "guest")
+        return visit.asks if visit.statement is None else visit.ask()
+
+    def ask_with_concepts(self, typed: str, visit: Visit, request: gr.Request) -> int:
+        require(request, "researcher", "guest")
+        return visit.ask(typed or "")
+
+    def answer(
         self, visit: Visit, name: str, template: Template, k: int, request: gr.Request
     ) -> Iterator[Updates]:
+        """It gives way to a later ask, which the browser sends once this one has ended."""
         require(request, "researcher", "guest")
-        if visit.statement is None:
-            yield gr.skip()
+        asked = replace(visit)
+        if asked.statement is None:
+            yield {self.explanation: notice(UserError("Explain the statement again first."))}
+            return
+        if asked.edited is None:
+            run = self._run(asked, name, template, k)
         else:
-            yield from visit.follow(self._run(visit, name, template, k))
+            run = self._run_again(asked.statement, asked.edited, name)
+        for updates in run:
+            yield updates
+            if visit.asks != asked.asks:
+                return
 
-    def regenerate(self, visit: Visit, typed: str, request: gr.Request) -> Iterator[Updates]:
-        require(request, "researcher", "guest")
+    def _run_again(self, statement: str, edited: str, name: str) -> Iterator[Updates]:
         try:
-            if visit.statement is None:
-                raise UserError("Explain the statement again first.")
-            query = Query(visit.statement, check_concepts((typed or "").split(",")), given=True)
-            yield from visit.follow(self._generate(self._shelf.get(visit.system), query))
+            query = Query(statement, check_concepts(edited.split(",")), given=True)
+            yield from self._generate(self._shelf.get(name), query)
         except UserError as error:
             yield {self.explanation: notice(error)}
 
@@ -191,7 +199,7 @@ class _ExplainPage:
         cleared = {self.anyway: hidden, self.concept_card: hidden, self.explanation: ""}
         try:
             statement, system = check_statement(visit.statement or ""), self._shelf.get(name)
-            k, visit.system = check_k(int(k or 0)), name
+            k = check_k(int(k or 0))
             self._shelf.start_loading(name)
             yield {**cleared, self.verdict: "", self.timer: gr.Timer(active=True)}
             makes_sense = yield from self._validate(system, statement)
