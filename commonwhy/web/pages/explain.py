@@ -109,7 +109,7 @@ class _ExplainPage:
     def _lay_out_results(self) -> None:
         self.verdict = html(render("explain/welcome.html"), elem_id="verdict")
         self.anyway = gr.Button("Explain it anyway", visible=False)
-        with gr.Column(visible=False, elem_classes="card") as self.concept_card:
+        with gr.Column(elem_id="concepts", elem_classes="card"):
             self.prompt = html(elem_id="prompt")
             self.chart = gr.Plot(show_label=False, container=False, elem_id="concept-chart")
             with gr.Row(elem_classes="inline"):
@@ -132,7 +132,7 @@ class _ExplainPage:
         gr.on(edited, self.ask_with_concepts, [self.concepts, self.visit], self.asks, **_ASKS)
         # One listener alone writes the results. A busy browser applies the updates of two
         # listeners in any order, and an old "Waiting" would then stay in place of an answer.
-        results = [self.verdict, self.anyway, self.concept_card, self.prompt, self.chart]
+        results = [self.verdict, self.anyway, self.prompt, self.chart]
         results += [self.concepts, self.explanation, self.timer]
         settings = [self.visit, self.system, self.template, self.k]
         self.asks.change(self.answer, settings, results, **RUNS_MODELS)
@@ -195,8 +195,7 @@ class _ExplainPage:
             yield {self.explanation: notice(error)}
 
     def _run(self, visit: Visit, name: str, template: Template, k: int) -> Iterator[Updates]:
-        hidden = gr.update(visible=False)
-        cleared = {self.anyway: hidden, self.concept_card: hidden, self.explanation: ""}
+        cleared = {self.anyway: gr.update(visible=False), self.prompt: "", self.explanation: ""}
         try:
             statement, system = check_statement(visit.statement or ""), self._shelf.get(name)
             k = check_k(int(k or 0))
@@ -235,7 +234,6 @@ class _ExplainPage:
         kind = getattr(system.spec.cards["conceptor"].settings, "probability", "sigmoid")
         concepts = tuple(concept.text for concept in found.concepts)
         yield {
-            self.concept_card: gr.update(visible=True),
             self.prompt: render("explain/prompt.html", found=found, kind=kind, seconds=seconds),
             self.chart: gr.update(
                 value=concept_chart(found.concepts, kind), visible=bool(concepts)
