@@ -29,7 +29,8 @@ class Int8Linear(nn.Linear):
         rows = input.reshape(-1, self.in_features)
         low = rows.amin(dim=1, keepdim=True)
         step = ((rows.amax(dim=1, keepdim=True) - low) / 255).clamp_(min=1e-12)
-        levels = (rows - low).div_(step).add_(0.5).to(torch.uint8)
+        # torch converts floats to uint8 one by one, and to int16 with vector instructions.
+        levels = (rows - low).div_(step).add_(0.5).to(torch.int16).to(torch.uint8)
         as_they_are = (1.0, 0)  # A scale and a zero point.
         product = torch.ops.onednn.qlinear_pointwise(
             *(levels, *as_they_are, self._packed, self._scales, self._zero_points, None),

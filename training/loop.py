@@ -17,7 +17,7 @@ from commonwhy.core.errors import UserError
 from commonwhy.pipeline.cards import Settings
 from commonwhy.pipeline.models import Model
 from commonwhy.pipeline.team import Team
-from commonwhy.training.precision import mixed_precision, narrow_frozen_weights
+from commonwhy.training.precision import fuse_activations, mixed_precision, narrow_frozen_weights
 from commonwhy.training.recipes import Recipe
 
 Example = TypeVar("Example")
@@ -106,6 +106,7 @@ def fit(
         math.ceil(len(batches) * part / recipe.evaluations)
         for part in range(1, recipe.evaluations + 1)
     }
+    fuse_activations(model)
     if recipe.lora:
         narrow_frozen_weights(model, model.device)
     saved_at = time.monotonic()

@@ -4,6 +4,7 @@ from typing import Any
 
 import torch
 from torch import nn
+from transformers.activations import NewGELUActivation
 
 from commonwhy.pipeline.devices import inference_dtype
 from commonwhy.pipeline.int8_linear import Int8Linear, has_int8
@@ -36,6 +37,13 @@ def narrow_frozen_weights(model: nn.Module, device: torch.device) -> None:
             linear.weight = nn.Parameter(linear.weight.bfloat16(), requires_grad=False)
         elif has_int8(device) and in_layer and min(linear.weight.shape) >= _NARROWEST_FOR_INT8:
             model.set_submodule(name, FrozenInt8Linear(linear))
+
+
+def fuse_activations(model: nn.Module) -> None:
+    """Flan-T5 spells its GELU out in eight operations. torch has the same function as one."""
+    for name, module in list(model.named_modules()):
+        if isinstance(module, NewGELUActivation):
+            model.set_submodule(name, nn.GELU(approximate="tanh"))
 
 
 class FrozenInt8Linear(Int8Linear):
