@@ -2,10 +2,11 @@
 
 import random
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import torch
+from sacrebleu import sentence_bleu
 
 from commonwhy.core.errors import UserError
 from commonwhy.core.statements import Statement
@@ -26,7 +27,9 @@ _IGNORED_LABEL = -100
 _SHARE_WITHOUT_CONCEPTS = 0.08
 _SHARE_WITH_GOLD_CONCEPTS = 0.15
 _LONGEST_PREFERRED_REFERENCE = 14
-_FACTS_A_REFERENCE = 4
+_FACTS_A_REFERENCE = 2
+# Facts share few words with the predicted concepts, so following a user takes more examples.
+_SHARE_WITH_GOLD_CONCEPTS_AMONG_FACTS = 0.3
 
 
 @dataclass(frozen=True)
@@ -80,23 +83,37 @@ class GeneratorTask:
         return bleu, {"bleu": round(bleu, 2), **counted}, self._settings
 
 
-def steerable_example(statement: Statement, query: Query, chooser: random.Random) -> Example:
+def _merit(reference: str, statement: Statement) -> tuple[bool, bool]:
+    # Never whether it holds a predicted concept: that teaches trust in guesses.
+    short = len(reference.split()) <= _LONGEST_PREFERRED_REFERENCE
+    return not adds_nothing(reference, statement.text), short
+
+
+def typical_reference(statement: Statement) -> str:
+    """Of the preferred references, the one worded most like the others and the statement."""
+
+    def likeness(reference: str) -> float:
+        others = [text for text in statement.references if text != reference]
+        return sentence_bleu(reference, [statement.text, *others], tokenize="none").score
+
+    return max(statement.references, key=lambda text: (*_merit(text, statement), likeness(text)))
+
+
+def steerable_example(
+    statement: Statement,
+    query: Query,
+    chooser: random.Random,
+    gold_share: float = _SHARE_WITH_GOLD_CONCEPTS,
+) -> Example:
     """One example that teaches the generator to use concepts that fit, and to do without them."""
-
-    def merit(reference: str) -> tuple[bool, bool, float]:
-        # Never whether it holds a predicted concept: that teaches trust in guesses.
-        return (
-            not adds_nothing(reference, statement.text),
-            len(reference.split()) <= _LONGEST_PREFERRED_REFERENCE,
-            chooser.random(),
-        )
-
-    reference = max(statement.references, key=merit)
+    reference = max(
+        statement.references, key=lambda text: (*_merit(text, statement), chooser.random())
+    )
     draw = chooser.random()
     if draw < _SHARE_WITHOUT_CONCEPTS:
         return Example(Query(statement.text), reference)
     gold = new_content_words(reference, statement.text)
-    if draw < _SHARE_WITHOUT_CONCEPTS + _SHARE_WITH_GOLD_CONCEPTS and gold and query.concepts:
+    if draw < _SHARE_WITHOUT_CONCEPTS + gold_share and gold and query.concepts:
         # As a user's: some that fit, and often some that don't.
         chosen = chooser.sample(gold, chooser.randint(1, min(len(gold), len(query.concepts))))
         others = [concept for concept in query.concepts if concept not in chosen]
@@ -124,35 +141,47 @@ def _reference_examples(
     return [Example(query, case.reference) for query, case in zip(queries, cases, strict=True)]
 
 
+def _fact_examples(
+    statements: Sequence[Statement],
+    facts: Mapping[str, str],
+    source: ConceptSource,
+    chooser: random.Random,
+) -> list[Example]:
+    known = [statement for statement in statements if statement.id in facts]
+    if not known:
+        raise UserError("The recipe facts needs ComVE's train, whose facts it has.")
+    queries = _queries([Case(one.text, facts[one.id]) for one in known], source)
+    examples = []
+    for number, (statement, query) in enumerate(zip(known, queries, strict=True)):
+        written = replace(statement, references=(facts[statement.id],))
+        fact = steerable_example(written, query, chooser, _SHARE_WITH_GOLD_CONCEPTS_AMONG_FACTS)
+        examples.append(replace(fact, query=replace(fact.query, as_fact=True)))
+        # References stay in the mix, or the other instruction would be forgotten.
+        if number % _FACTS_A_REFERENCE == 0:
+            typical = replace(statement, references=(typical_reference(statement),))
+            examples.append(steerable_example(typical, query, chooser))
+    return examples
+
+
 def train_generator(run: Run, corpus: Corpus, source: ConceptSource, described: str) -> Card:
     """`described` names the source on the card."""
     recipe, chooser = run.recipe, random.Random(run.seed)
     statements = training_share(corpus.train, recipe, run.seed)
-    facts: list[Example] = []
     if GeneratorSettings.model_validate(recipe.settings).fact_instruction:
-        known = corpus.facts
-        written = [replace(s, references=(known[s.id],)) for s in statements if s.id in known]
-        if not written:
-            raise UserError(f"The recipe {recipe.name} needs ComVE's train, whose facts it has.")
-        facts = [
-            replace(example, query=replace(example.query, as_fact=True))
-            for example in _reference_examples(written, recipe, source, chooser)
-        ]
-        # Some references stay in the mix, or the other instruction would be forgotten.
-        statements = [s for s in statements if s.id not in known][
-            : len(facts) // _FACTS_A_REFERENCE
-        ]
-        described = f"{described}; and {len(facts):,} model-written facts, likewise"
-    references = _reference_examples(statements, recipe, source, chooser)
+        examples = _fact_examples(statements, corpus.facts, source, chooser)
+    else:
+        examples = _reference_examples(statements, recipe, source, chooser)
+    facts = sum(example.query.as_fact for example in examples)
+    if facts:
+        described = f"{described}; and {facts:,} model-written facts, likewise"
     dev = corpus.dev[: recipe.dev_size]
     dev_queries = _queries([Case(one.text, one.references[0]) for one in dev], source)
     judged = [(query, one.references) for query, one in zip(dev_queries, dev, strict=True)]
     return train(
         run,
-        f"{corpus.name}: {len(references):,} pairs of statement and reference, with {described}",
-        lambda model, tokenizer: GeneratorTask(
-            model, tokenizer, recipe, references + facts, judged
-        ),
+        f"{corpus.name}: {len(examples) - facts:,} pairs of statement and reference, "
+        f"with {described}",
+        lambda model, tokenizer: GeneratorTask(model, tokenizer, recipe, examples, judged),
     )
 
 

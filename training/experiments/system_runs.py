@@ -15,23 +15,25 @@ from commonwhy.training.metrics.calibration import calibration_interval, expecte
 
 
 def run_system_test(step: SystemTest, lab: Lab) -> Measurement:
-    system = System(find_system(step.system), Runtime(str(lab.device)), lab.report)
+    system = System(
+        find_system(step.system), Runtime(str(lab.device), plain=step.plain), lab.report
+    )
     if step.stage == "validator":
         return _validation(system, lab)
     if step.stage == "generator":
-        return _generation(system, lab)
+        return _generation(system, lab, picking=system.picks and not step.plain)
     questions = lab.comve.questions("test")
     choices = system.choose([(item.statement, item.options) for item in questions])
     right = [found.index == item.answer for found, item in zip(choices, questions, strict=True)]
     return Measurement(figures={"accuracy": percent(right)})
 
 
-def _generation(system: System, lab: Lab) -> Measurement:
+def _generation(system: System, lab: Lab, picking: bool) -> Measurement:
     texts = [statement.text for statement in lab.comve.statements("test")]
     concepts = [tuple(one.text for one in found.concepts) for found in system.extract(texts)]
     queries = list(map(Query, texts, concepts))
     ways = {"first" if system.picks else "default": system.generate(queries)}
-    if system.picks:
+    if picking:
         facts = system.generate([replace(query, as_fact=True) for query in queries])
         ways["default"] = system.pick(texts, facts)
     answers = {way: [found.explanation for found in chosen] for way, chosen in ways.items()}

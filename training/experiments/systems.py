@@ -15,12 +15,15 @@ from commonwhy.training.experiments.tables import Column, Row, Table
 
 @dataclass(frozen=True)
 class SystemTest(Step):
+    """With `plain`, in fp32 transformers, to show what int8 costs. That run does no picking."""
+
     system: str
     stage: Stage
+    plain: bool = False
 
     @property
     def name(self) -> str:
-        return f"systems/{self.system}-{self.stage}"
+        return f"systems/{self.system}-{self.stage}" + "-plain" * self.plain
 
     def settings(self) -> dict[str, Any]:
         spec = find_system(self.system)
@@ -40,13 +43,15 @@ class SystemTest(Step):
 
     def work(self) -> Mapping[str, float]:
         of_best = {"validator": 2, "scorer": 4, "generator": 20}[self.stage]
-        return {self.name: of_best if self.system == "best" else 2}
+        return {self.name: (of_best if self.system == "best" else 2) * (3 if self.plain else 1)}
 
 
 def system_tables() -> list[Table]:
     def rows(stage: Stage, ensemble: float, winner: float) -> list[Row]:
         return [
-            *(Row(name, SystemTest(name, stage)) for name in ("best", "paper-bert")),
+            Row("best", SystemTest("best", stage)),
+            Row("best, in fp32", SystemTest("best", stage, plain=True)),
+            Row("paper-bert", SystemTest("paper-bert", stage)),
             Row("Markchom et al., their best", published={"accuracy": ensemble}),
             Row("The task's winner", published={"accuracy": winner}),
         ]
@@ -87,6 +92,11 @@ def system_tables() -> list[Table]:
             [
                 Row("best", SystemTest("best", "generator"), prefix="default:"),
                 Row("best, --select first", SystemTest("best", "generator"), prefix="first:"),
+                Row(
+                    "best, --select first, in fp32",
+                    SystemTest("best", "generator", plain=True),
+                    prefix="first:",
+                ),
                 Row("paper-bert", SystemTest("paper-bert", "generator"), prefix="default:"),
                 Row("The statement, copied", Copy()),
                 Row("The task's winner", published={"bleu": 22.07}),

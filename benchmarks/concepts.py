@@ -1,0 +1,41 @@
+"""What concepts add to `best`: its generator with and without them, paired, on dev."""
+
+import argparse
+from pathlib import Path
+
+from commonwhy.pipeline.catalog import find_system
+from commonwhy.pipeline.system import Runtime, System
+from commonwhy.training.comve import Comve
+from commonwhy.training.metrics.bleu import official_bleu
+from commonwhy.training.metrics.measures import Measure, compare
+
+
+def measure(comve, picked):
+    best, dev = System(find_system("best"), Runtime()), comve.statements("dev")
+    texts = [statement.text for statement in dev]
+
+    def bleu(concepts):
+        found = best.explain(texts, concepts=concepts, verdicts=False, select="first")
+        return official_bleu([one.explanation for one in found], [one.references for one in dev])
+
+    def picking(concepts):
+        found = best.explain(texts[:picked], concepts=concepts, verdicts=False)
+        return Measure.mean([one.candidates[0].score for one in found], "picking score")
+
+    for name, score in (("Official BLEU, first beam", bleu), ("Mean picking score", picking)):
+        with_concepts, without = score(None), score([])
+        gap = compare(with_concepts, without)
+        print(
+            f"{name}, {len(without.rows)} statements: {with_concepts.value:.2f} with, "
+            f"{without.value:.2f} without. Difference {gap.value:+.2f} "
+            f"({gap.interval[0]:.2f} to {gap.interval[1]:.2f}), p = {gap.p:.3f}",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True, help="A ComVE folder")
+    parser.add_argument("--picked", type=int, default=200, help="Statements for the picking score")
+    options = parser.parse_args()
+    measure(Comve(options.data), options.picked)
