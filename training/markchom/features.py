@@ -67,7 +67,7 @@ def _through(
         if in_int8:
             quantise_layers(model)
         elif trains_in_bf16(device):
-            narrow_frozen_weights(model)
+            narrow_frozen_weights(model, device)
         if role == "named-entity model":
             return Preprocessor(model, load_tokenizer(folder))
         embed = Embedder(model, load_tokenizer(folder))
