@@ -1,0 +1,69 @@
+import ctranslate2
+import pytest
+import torch
+import transformers
+
+from commonwhy.pipeline import conversion
+from commonwhy.pipeline.cards import GeneratorSettings
+from commonwhy.pipeline.int8_search import source_tokens
+from commonwhy.pipeline.smoothing import smooth
+from commonwhy.pipeline.tokens import encode
+
+TEXT, REASON = "The cat ironed my shirts.", "A cat has no hands to hold an iron with."
+SETTINGS = GeneratorSettings()
+
+
+@pytest.fixture(scope="module")
+def tokenizer():
+    return transformers.AutoTokenizer.from_pretrained("google-t5/t5-small")
+
+
+def flan_with_a_loud_channel(tied=False):
+    torch.manual_seed(0)
+    config = transformers.T5Config(
+        **{"d_model": 32, "d_kv": 8, "d_ff": 64, "num_layers": 2, "num_heads": 4},
+        feed_forward_proj="gated-gelu",
+        decoder_start_token_id=0,
+        tie_word_embeddings=tied,
+    )
+    model = transformers.T5ForConditionalGeneration(config).eval().requires_grad_(False)
+    if not tied:
+        model.lm_head.weight = torch.nn.Parameter(torch.randn(config.vocab_size, 32) / 4, False)
+    for block in (*model.encoder.block, *model.decoder.block):
+        dense = block.layer[-1].DenseReluDense
+        dense.wi_1.weight[0] *= 1000
+        dense.wo.weight[:, 0] /= 1000
+    return model
+
+
+def log_probabilities(model, tokenizer):
+    labels = encode(tokenizer, [REASON])["input_ids"]
+    logits = model(**encode(tokenizer, [TEXT]), labels=labels).logits
+    return logits.log_softmax(-1).gather(-1, labels.unsqueeze(-1)).flatten()
+
+
+@pytest.mark.parametrize("tied", [False, True])
+def test_smoothing_changes_the_weights_and_not_the_outputs(tokenizer, tied):
+    model = flan_with_a_loud_channel(tied)
+    loud = model.encoder.block[0].layer[-1].DenseReluDense.wi_1.weight[0]
+    before, size = log_probabilities(model, tokenizer), loud.norm()
+    smooth(model, tokenizer, SETTINGS)
+    assert loud.norm() < size / 100
+    torch.testing.assert_close(log_probabilities(model, tokenizer), before, atol=1e-4, rtol=0)
+
+
+def test_a_loud_channel_does_not_drown_the_rest_in_int8(tokenizer, tmp_path, monkeypatch):
+    def error(name):
+        model = flan_with_a_loud_channel()
+        exact = log_probabilities(model, tokenizer)
+        for part in (model.config, tokenizer):
+            part.save_pretrained(tmp_path)
+        conversion.write_int8(model, tmp_path, SETTINGS, tmp_path / name)
+        (scored,) = ctranslate2.Translator(str(tmp_path / name), compute_type="int8").score_batch(
+            source_tokens(tokenizer, [TEXT]), [tokenizer.tokenize(REASON)]
+        )
+        return (torch.tensor(scored.log_probs) - exact).abs().mean()
+
+    smoothed = error("smoothed")
+    monkeypatch.setattr(conversion, "needs_smoothing", lambda _model: False)
+    assert smoothed < error("plain") / 3
