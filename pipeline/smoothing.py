@@ -1,4 +1,4 @@
-"""Rescale Flan-T5's channels so that it loses less in int8 (SmoothQuant, Xiao et al., 2023).
+"""Rescale a T5's channels so that it loses less in int8 (SmoothQuant, Xiao et al., 2023).
 
 A few channels of its activations are far larger than the rest, which then round to zero.
 Dividing a channel where it is made, and multiplying it where it is read, changes no output.
@@ -43,12 +43,15 @@ class _Link:
 
 
 def needs_smoothing(model: Model) -> bool:
-    return model.config.model_type == "t5" and bool(model.config.is_gated_act)
+    config = model.config
+    return config.model_type == "t5" and (config.is_gated_act or config.dense_act_fn == "relu")
 
 
 @torch.no_grad()
 def smooth(model: Model, tokenizer: Tokenizer, settings: GeneratorSettings) -> None:
     """Change the weights in place."""
+    # The head may be tied to the embeddings, which must stay as they are.
+    model.lm_head.weight = nn.Parameter(model.lm_head.weight.clone())
     links = list(_links(model))
     largest: dict[nn.Module, torch.Tensor] = {}
 
@@ -91,8 +94,9 @@ def _links(model: Model) -> Iterator[_Link]:
             yield _Link(layer.layer_norm, [cross.q])
             reading_encoder += [cross.k, cross.v]
         dense = last.DenseReluDense
-        yield _Link(dense.wi_1, [dense.wo])
-        yield _Link(last.layer_norm, [dense.wi_0, dense.wi_1])
+        # A positive scale passes through the original T5's ReLU, and through Flan-T5's product.
+        widening = [dense.wi_0, dense.wi_1] if model.config.is_gated_act else [dense.wi]
+        yield _Link(widening[-1], [dense.wo])
+        yield _Link(last.layer_norm, widening)
     yield _Link(model.encoder.final_layer_norm, reading_encoder)
-    if model.lm_head.weight is not model.shared.weight:
-        yield _Link(model.decoder.final_layer_norm, [model.lm_head])
+    yield _Link(model.decoder.final_layer_norm, [model.lm_head])

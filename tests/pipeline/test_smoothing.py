@@ -18,20 +18,20 @@ def tokenizer():
     return transformers.AutoTokenizer.from_pretrained("google-t5/t5-small")
 
 
-def flan_with_a_loud_channel(tied=False):
+def t5_with_a_loud_channel(flan):
     torch.manual_seed(0)
     config = transformers.T5Config(
         **{"d_model": 32, "d_kv": 8, "d_ff": 64, "num_layers": 2, "num_heads": 4},
-        feed_forward_proj="gated-gelu",
+        feed_forward_proj="gated-gelu" if flan else "relu",
         decoder_start_token_id=0,
-        tie_word_embeddings=tied,
+        tie_word_embeddings=not flan,
     )
     model = transformers.T5ForConditionalGeneration(config).eval().requires_grad_(False)
-    if not tied:
+    if flan:
         model.lm_head.weight = torch.nn.Parameter(torch.randn(config.vocab_size, 32) / 4, False)
     for block in (*model.encoder.block, *model.decoder.block):
         dense = block.layer[-1].DenseReluDense
-        dense.wi_1.weight[0] *= 1000
+        (dense.wi_1 if flan else dense.wi).weight[0] *= 1000
         dense.wo.weight[:, 0] /= 1000
     return model
 
@@ -42,19 +42,20 @@ def log_probabilities(model, tokenizer):
     return logits.log_softmax(-1).gather(-1, labels.unsqueeze(-1)).flatten()
 
 
-@pytest.mark.parametrize("tied", [False, True])
-def test_smoothing_changes_the_weights_and_not_the_outputs(tokenizer, tied):
-    model = flan_with_a_loud_channel(tied)
-    loud = model.encoder.block[0].layer[-1].DenseReluDense.wi_1.weight[0]
-    before, size = log_probabilities(model, tokenizer), loud.norm()
+@pytest.mark.parametrize("flan", [False, True])
+def test_smoothing_changes_the_weights_and_not_the_outputs(tokenizer, flan):
+    model = t5_with_a_loud_channel(flan)
+    reader = model.encoder.block[0].layer[-1].DenseReluDense.wo.weight[:, 0]
+    before, size = log_probabilities(model, tokenizer), reader.norm()
     smooth(model, tokenizer, SETTINGS)
-    assert loud.norm() < size / 100
+    assert reader.norm() > size * 100
     torch.testing.assert_close(log_probabilities(model, tokenizer), before, atol=1e-4, rtol=0)
 
 
-def test_a_loud_channel_does_not_drown_the_rest_in_int8(tokenizer, tmp_path, monkeypatch):
+@pytest.mark.parametrize("flan", [False, True])
+def test_a_loud_channel_does_not_drown_the_rest_in_int8(flan, tokenizer, tmp_path, monkeypatch):
     def error(name):
-        model = flan_with_a_loud_channel()
+        model = t5_with_a_loud_channel(flan)
         exact = log_probabilities(model, tokenizer)
         for part in (model.config, tokenizer):
             part.save_pretrained(tmp_path)
