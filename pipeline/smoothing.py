@@ -44,7 +44,7 @@ class _Link:
 
 def needs_smoothing(model: Model) -> bool:
     config = model.config
-    return config.model_type == "t5" and (config.is_gated_act or config.dense_act_fn == "relu")
+    return config.model_type == "t5" and bool(config.is_gated_act or config.dense_act_fn == "relu")
 
 
 @torch.no_grad()
