@@ -10,7 +10,9 @@ from tests.support import need
 from tests.support.serving import Server
 from tests.support.tiny import with_card
 
-expect.set_options(timeout=60_000)
+# A first answer waits for a model's conversion, which takes minutes on a busy machine.
+PATIENCE_MS = 180_000
+expect.set_options(timeout=PATIENCE_MS)
 
 
 @pytest.fixture(scope="package")
@@ -35,7 +37,7 @@ def visit(browser):
     def open_page(url, **options):
         contexts.append(browser.new_context(**options))
         page = contexts[-1].new_page()
-        page.set_default_timeout(60_000)
+        page.set_default_timeout(PATIENCE_MS)
         page.on("request", lambda request: hosts.add(urlsplit(request.url).hostname))
         page.on("pageerror", errors.append)
         page.on(
