@@ -1,8 +1,10 @@
 """Read ConceptNet's English edges into a compact index."""
 
+import csv
 import fileinput
 import hashlib
 import json
+import math
 import zlib
 from array import array
 from collections.abc import Iterable, Iterator
@@ -19,6 +21,7 @@ from commonwhy.core.errors import ModelUnavailableError, UserError, first_line
 from commonwhy.core.folders import cache_folder
 
 Edge = tuple[str, str, str, float]  # Relation, head, tail, weight.
+_COLUMNS = ("relation", "head", "tail", "weight")
 
 
 @dataclass(frozen=True)
@@ -94,24 +97,41 @@ def write_index(source: Path, target: Path) -> int:
 
 
 def _english_edges(name: str, lines: Iterable[str]) -> Iterator[Edge]:
+    places: list[int] = []
     for number, line in enumerate(lines, start=1):
-        cells = line.strip().split("\t")
         try:
+            cells = line.strip().split("\t")
             if len(cells) == 5 and line.startswith("/a/"):
                 if not (cells[2].startswith("/c/en/") and cells[3].startswith("/c/en/")):
                     continue
                 relation, head, tail = cells[1][3:], cells[2].split("/")[3], cells[3].split("/")[3]
                 weight = float(json.loads(cells[4])["weight"])
-            elif cells == [""] or (number == 1 and cells[-1].lower() == "weight"):
-                continue
             else:
-                relation, head, tail, written = cells
+                cells = _cells(line)
+                titles = [cell.strip().lower() for cell in cells]
+                if number == 1 and set(_COLUMNS) <= set(titles):
+                    places = [titles.index(column) for column in _COLUMNS]
+                    continue
+                if not any(titles) or (number == 1 and titles[-1] == "weight"):
+                    continue
+                edge = [cells[at] for at in places] if places else _cells(line.strip())
+                relation, head, tail, written = edge
                 weight = float(written)
-        except (ValueError, KeyError, TypeError) as error:
+        except (ValueError, LookupError, TypeError) as error:
             raise UserError(
                 f"{name}, line {number}: this is neither a line of ConceptNet's dump, nor "
                 "relation, head, tail and weight with tabs between."
             ) from error
+        if not math.isfinite(weight):
+            raise UserError(f"{name}, line {number}: the weight is {weight}. Give it a number.")
         head, tail = (term.replace("_", " ").strip().lower() for term in (head, tail))
-        if head != tail and 0 < weight < np.inf:
+        if head != tail and weight > 0:
             yield relation.strip(), head, tail, weight
+
+
+def _cells(line: str) -> list[str]:
+    """A quote that wraps no whole cell is part of a term."""
+    try:
+        return next(csv.reader([line.rstrip()], delimiter="\t", strict=True))
+    except csv.Error:
+        return line.rstrip().split("\t")

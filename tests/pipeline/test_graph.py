@@ -40,7 +40,12 @@ def test_two_hops_are_reached_and_each_word_has_its_path(tmp_path):
 
 def test_a_graph_is_the_same_however_it_was_saved(tmp_path):
     windows = ("relation\thead\ttail\tweight\n" + EDGES + "\n").replace("\n", "\r\n")
+    rows = [line.split("\t") for line in ["Relation\tHead\tTail\tWeight", *EDGES.splitlines()]]
+    reordered = "".join(f"\t{b}\t{a}\t{c}\t{d}\n" for a, b, c, d in rows)
+    quoted = "".join(f'"{a}"\t"{b}"\t"{c}"\t{d}\n' for a, b, c, d in rows)
     paths = [
+        saved(tmp_path / "reordered.tsv", reordered.encode()),
+        saved(tmp_path / "quoted.tsv", quoted.encode()),
         saved(tmp_path / "plain.tsv", EDGES.encode()),
         saved(tmp_path / "packed.tsv.gz", gzip.compress(EDGES.encode())),
         saved(tmp_path / "windows.tsv", windows.encode("utf-8-sig")),
@@ -48,10 +53,16 @@ def test_a_graph_is_the_same_however_it_was_saved(tmp_path):
     assert len({load_graph(path).fingerprint() for path in paths}) == 1
 
 
+def test_a_stray_quote_is_part_of_a_term(tmp_path):
+    graph = load_graph(saved(tmp_path / "graph.tsv", b'IsA\t"big" cat\t"animal\t1\n'))
+    assert graph.terms == ['"big" cat', '"animal']
+
+
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
         ("bad.tsv", (EDGES + "IsA,a,b,1\n").encode(), "bad.tsv, line 5"),
+        ("nan.tsv", (EDGES + "IsA\ta\tb\tNaN\n").encode(), "line 5: the weight is nan"),
         ("empty.tsv", b"", "no edges"),
         ("cut.tsv.gz", gzip.compress(EDGES.encode())[:-12], "Could not read cut.tsv.gz"),
     ],
