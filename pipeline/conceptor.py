@@ -85,25 +85,24 @@ class MaskedConceptor:
 
         def extract_batch(batch: list[str]) -> list[Extraction]:
             logits = self.logits(batch, chosen).cpu().double()
-            sigmoid = self.settings.probability == "sigmoid"
-            probabilities = logits.sigmoid() if sigmoid else logits.softmax(dim=1)
             return [
                 Extraction(
                     self._top_concepts(statement, row, k),
                     tuple(prompts_for(chosen, statement, self._tokenizer.mask_token)),
                 )
-                for statement, row in zip(batch, probabilities, strict=True)
+                for statement, row in zip(batch, logits, strict=True)
             ]
 
         return map_by_length(extract_batch, statements, len)
 
-    def _top_concepts(
-        self, statement: str, probabilities: torch.Tensor, k: int
-    ) -> tuple[Concept, ...]:
+    def _top_concepts(self, statement: str, logits: torch.Tensor, k: int) -> tuple[Concept, ...]:
+        sigmoid = self.settings.probability == "sigmoid"
+        probabilities = logits.sigmoid() if sigmoid else logits.softmax(dim=0)
         kind = self.settings.filter
         taken = set(lemmas_in([statement]) if kind == "new" else tokens(statement))
         concepts: list[Concept] = []
-        for index in probabilities.argsort(descending=True).numpy():
+        # An untrained RoBERTa's logits are so large that all their sigmoids round to 1.
+        for index in logits.argsort(descending=True).numpy():
             if len(concepts) == k:
                 break
             word = self.words[index]
