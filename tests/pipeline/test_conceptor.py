@@ -1,0 +1,19 @@
+from commonwhy.pipeline import hub
+from commonwhy.pipeline.cards import ConceptorSettings
+from commonwhy.pipeline.conceptor import MaskedConceptor
+from commonwhy.pipeline.models import load_base
+from commonwhy.pipeline.tokens import load_tokenizer
+from tests.support.tiny import NONSENSE
+
+
+def test_words_keep_their_order_when_every_sigmoid_rounds_to_one():
+    base = hub.fetch("google-bert/bert-base-uncased")
+    model, tokenizer = load_base("conceptor", base), load_tokenizer(base)
+
+    def top(shift):
+        settings = ConceptorSettings(probability="sigmoid", shift=shift)
+        return MaskedConceptor(model, tokenizer, settings).extract([NONSENSE], 5)[0].concepts
+
+    plain, saturated = top(0), top(100)
+    assert [one.probability for one in saturated] == [1] * 5
+    assert [one.text for one in saturated] == [one.text for one in plain]
