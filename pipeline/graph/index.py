@@ -107,15 +107,14 @@ def _english_edges(name: str, lines: Iterable[str]) -> Iterator[Edge]:
                 relation, head, tail = cells[1][3:], cells[2].split("/")[3], cells[3].split("/")[3]
                 weight = float(json.loads(cells[4])["weight"])
             else:
-                cells = _cells(line)
-                titles = [cell.strip().lower() for cell in cells]
-                if number == 1 and set(_COLUMNS) <= set(titles):
+                titles = [cell.strip().lower() for cell in _cells(line)] if number == 1 else []
+                if set(_COLUMNS) <= set(titles):
                     places = [titles.index(column) for column in _COLUMNS]
                     continue
-                if not any(titles) or (number == 1 and titles[-1] == "weight"):
+                cells = _cells(line if places else line.strip())
+                if titles[-1:] == ["weight"] or not "".join(cells).strip():
                     continue
-                edge = [cells[at] for at in places] if places else _cells(line.strip())
-                relation, head, tail, written = edge
+                relation, head, tail, written = [cells[at] for at in places] or cells
                 weight = float(written)
         except (ValueError, LookupError, TypeError) as error:
             raise UserError(
