@@ -1,5 +1,6 @@
 from commonwhy.pipeline import hub
 from commonwhy.pipeline.cards import ConceptorSettings
+from commonwhy.pipeline.catalog import find_system
 from commonwhy.pipeline.conceptor import MaskedConceptor
 from commonwhy.pipeline.models import load_base
 from commonwhy.pipeline.tokens import load_tokenizer
@@ -7,7 +8,8 @@ from tests.support.tiny import NONSENSE
 
 
 def test_words_keep_their_order_when_every_sigmoid_rounds_to_one():
-    base = hub.fetch("google-bert/bert-base-uncased")
+    card = find_system("paper-bert").cards["conceptor"]
+    base = hub.fetch(card.base_model, card.base_revision)
     model, tokenizer = load_base("conceptor", base), load_tokenizer(base)
 
     def top(shift):

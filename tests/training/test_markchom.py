@@ -5,6 +5,7 @@ import torch
 
 from commonwhy.pipeline import hub
 from commonwhy.pipeline.cards import read_card
+from commonwhy.pipeline.catalog import find_system
 from commonwhy.pipeline.markchom.heads import mlp
 from commonwhy.pipeline.markchom.preprocessing import Preprocessor, normalise
 from commonwhy.pipeline.models import load_base
@@ -34,7 +35,8 @@ def test_numbers_become_words_and_punctuation_and_case_go(text, expected):
 
 
 def test_persons_names_become_person_and_other_names_stay():
-    folder = hub.fetch("dslim/bert-base-NER")
+    settings = find_system("paper-bert").cards["validator"].settings
+    folder = hub.fetch(settings.name_model, settings.name_model_revision)
     preprocess = Preprocessor(load_base("named-entity model", folder), load_tokenizer(folder))
     texts = ["Mary Higginbotham met Tom in Paris.", "He ate 2 apples.", "Apples are red."]
     assert preprocess(texts) == [
