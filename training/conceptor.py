@@ -1,9 +1,12 @@
 """Train the conceptor to predict the words that a reference adds to its statement."""
 
+import sys
+from collections import Counter
 from collections.abc import Sequence
 
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
+from tqdm import tqdm
 
 from commonwhy.core.statements import Statement
 from commonwhy.core.words import new_content_words, new_tokens
@@ -16,6 +19,8 @@ from commonwhy.training.corpus import Corpus
 from commonwhy.training.metrics.concepts import concept_precision
 from commonwhy.training.run import Run, train
 from commonwhy.training.sampling import training_share
+
+_FEWEST_TO_SHOW_COLLAPSE = 20
 
 
 class ConceptorTask:
@@ -73,10 +78,25 @@ class ConceptorTask:
 def dev_precision(conceptor: Conceptor, dev: Sequence[Statement]) -> dict[str, float]:
     extractions = conceptor.extract([statement.text for statement in dev], k=3)
     ranked = [[concept.text for concept in found.concepts] for found in extractions]
+    _warn_of_collapse(ranked)
     at = {k: concept_precision([top[:k] for top in ranked], dev).value for k in (1, 3)}
     return {f"precision_at_{k}": round(value, 2) for k, value in at.items()} | {
         "statements": len(dev)
     }
+
+
+def _warn_of_collapse(ranked: Sequence[Sequence[str]]) -> None:
+    """A collapsed model ignores the statement, and the generator's BLEU doesn't show it."""
+    if len(ranked) < _FEWEST_TO_SHOW_COLLAPSE:
+        return
+    concepts, count = Counter(frozenset(top) for top in ranked).most_common(1)[0]
+    if concepts and count > len(ranked) / 2:
+        tqdm.write(
+            f"Warning: {count} of {len(ranked)} dev statements get the same concepts "
+            f"({', '.join(sorted(concepts))}). Training may have collapsed: "
+            "try a lower --learning-rate.",
+            file=sys.stderr,
+        )
 
 
 def train_conceptor(run: Run, corpus: Corpus) -> Card:

@@ -10,6 +10,7 @@ from commonwhy.pipeline import hub
 from commonwhy.training import recipes
 from commonwhy.training.experiments import fang_zhang
 from commonwhy.training.experiments.catalog import find_tables, steps_of
+from commonwhy.training.experiments.fang_steps import Lm
 from commonwhy.training.experiments.records import Results
 from commonwhy.training.experiments.tables import fill
 from commonwhy.training.sources import AllButOne, Case, Noisy, Predicted, Sweep, UpperBound
@@ -107,6 +108,19 @@ def test_fang_and_zhang_s_steps_run_end_to_end(
 def test_a_sweep_shares_a_generator_only_on_the_cpu_recipe():
     assert len(set(steps_of(find_tables(["fang-figure-3"], "cpu")))) == 1
     assert len(set(steps_of(find_tables(["fang-figure-3"], "paper")))) == 1 + 3 + 5 + 8
+
+
+@pytest.mark.parametrize(
+    ("model", "recipe", "rate"),
+    [
+        ("FacebookAI/roberta-base", "cpu", 1e-3),
+        ("FacebookAI/roberta-large", "cpu", 3e-4),
+        ("google-bert/bert-large-uncased", "cpu", 3e-4),
+        ("FacebookAI/roberta-large", "paper", 2e-5),
+    ],
+)
+def test_only_a_large_conceptor_s_adapters_learn_more_slowly(model, recipe, rate):
+    assert Lm(model).recipe(recipe).learning_rate == rate
 
 
 def test_the_upper_bound_is_all_that_the_reference_adds():

@@ -3,6 +3,7 @@ import random
 import shutil
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -15,6 +16,7 @@ from commonwhy.pipeline.int8_linear import has_int8
 from commonwhy.pipeline.results import Query
 from commonwhy.pipeline.team import Team
 from commonwhy.training.comve import Comve, Question
+from commonwhy.training.conceptor import dev_precision
 from commonwhy.training.corpus import comve_corpus
 from commonwhy.training.generator import steerable_example, typical_reference
 from commonwhy.training.loop import Checkpoints, fit
@@ -75,6 +77,16 @@ def test_the_weights_that_did_best_on_dev_are_kept(tmp_path):
     progress = fit(model, Task(), recipe, 0, Checkpoints(tmp_path / "checkpoint.pt", ""), Team())
     assert len(set(weights)) == 5
     assert (progress.best_step, model.weight.item()) == (2, weights[1])
+
+
+@pytest.mark.parametrize(
+    ("same", "other", "warned"), [(18, 2, True), (10, 10, False), (3, 0, False)]
+)
+def test_a_conceptor_that_ignores_the_statement_is_pointed_out(capsys, same, other, warned):
+    tops = [["people", "water"]] * same + [["people", f"word{n}"] for n in range(other)]
+    found = [SimpleNamespace(concepts=[SimpleNamespace(text=w) for w in top]) for top in tops]
+    dev_precision(SimpleNamespace(extract=lambda texts, k: found), [STATEMENTS[0]] * len(tops))
+    assert ("the same concepts (people, water)" in capsys.readouterr().err) == warned
 
 
 def test_the_papers_recipe_trains_all_weights_into_a_working_system(

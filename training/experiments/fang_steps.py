@@ -15,6 +15,8 @@ from commonwhy.training.recipes import Recipe, find_recipe
 RANKS = (1, 3, 5, 10, 20)
 # All weights, for more epochs, against adapters.
 _PAPER_COST = {"conceptor": 4, "generator": 12}
+# At the base models' rate, RoBERTa-large's adapters collapse after about 500 steps.
+_LARGE_LORA_RATE = 3e-4
 
 
 @dataclass(frozen=True)
@@ -28,13 +30,19 @@ class Lm:
     def __str__(self) -> str:
         return f"{PurePath(self.model).name}-{round(100 * self.share)}-template-{self.template}"
 
+    @property
+    def is_large(self) -> bool:
+        return "large" in self.model
+
     def recipe(self, name: str) -> Recipe:
         base = find_recipe("conceptor", name)
+        if self.is_large and base.lora:
+            base = replace(base, learning_rate=_LARGE_LORA_RATE)
         settings = base.settings.model_copy(update={"template": self.template})
         return replace(base, base_model=self.model, data_share=self.share, settings=settings)
 
     def work(self, recipe: str, seed: int) -> Mapping[str, float]:
-        size = (3.5 if "large" in self.model else 1) * (5 if self.template == "ensemble" else 1)
+        size = (3.5 if self.is_large else 1) * (5 if self.template == "ensemble" else 1)
         cost = _PAPER_COST["conceptor"] if recipe == "paper" else 1
         return {f"{self} {seed}": size * (1 + 30 * self.share * cost)}
 
