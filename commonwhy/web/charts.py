@@ -138,6 +138,7 @@ def _curves(filled: Filled) -> go.Figure:
         legend=_LEGEND,
         xaxis={**_AXIS, "title": x_name, "dtick": 1},
         yaxis={**_AXIS, "title": f"{column.label}, 95% interval"},
+        margin_l=70,
     )
 
 
