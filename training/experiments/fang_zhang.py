@@ -13,8 +13,9 @@ ROBERTA, ROBERTA_LARGE = "FacebookAI/roberta-base", "FacebookAI/roberta-large"
 
 _BLEU_4, _BLEU_3 = Column("BLEU-4", "bleu_4", 2), Column("BLEU-3", "bleu_3", 2)
 _METEOR = Column("METEOR", "meteor", 2)
+_PRECISION = Column("Concept precision", "concept_precision", 2)
 _ROUGES = [Column(f"ROUGE-{kind}", f"rouge_{kind.lower()}", 2) for kind in ("1", "2", "L", "Lsum")]
-_ALL_METRICS = [_BLEU_4, _BLEU_3, _METEOR, *_ROUGES, Column("Official BLEU", "bleu", 2)]
+_ALL_METRICS = [_BLEU_4, _BLEU_3, _METEOR, *_ROUGES, Column("Official BLEU", "bleu", 2), _PRECISION]
 
 # As printed: ROUGE-1, 2, L and Lsum, METEOR, BLEU-3, BLEU-4.
 _TABLE_2 = {
@@ -98,7 +99,7 @@ def fang_zhang_tables(recipe: str) -> list[Table]:
             "table-3",
             "templates",
             shared.format("templates of Tables 3 and 4"),
-            [_BLEU_4],
+            [_BLEU_4, _PRECISION],
             [
                 replace(
                     templates[Point(Lm(BERT, template=n))],
@@ -112,7 +113,7 @@ def fang_zhang_tables(recipe: str) -> list[Table]:
             "table-4",
             "no template, all of them, or one at random",
             shared.format("templates of Tables 3 and 4"),
-            [_BLEU_4, _METEOR],
+            [_BLEU_4, _METEOR, _PRECISION],
             [
                 replace(
                     templates[Point(Lm(BERT, template=template))],
@@ -126,7 +127,7 @@ def fang_zhang_tables(recipe: str) -> list[Table]:
             "table-5",
             "the conceptor's share of the data",
             "The paper's Tables 2 and 5 differ on RoBERTa-large at 20%. Each is quoted as printed.",
-            [*_ALL_METRICS, Column("Concept precision", "concept_precision", 2)],
+            _ALL_METRICS,
             [alone(_label(lm), Point(lm), printed) for lm, printed in _TABLE_5.items()],
         ),
         table(
@@ -164,7 +165,7 @@ def fang_zhang_tables(recipe: str) -> list[Table]:
             "The paper gives no values. Its curves rise with m, and for one m a smaller k does "
             "better. A short reference has fewer than m words to give; the precision shows the "
             "share reached, over all references. " + shared.format("values of k and m"),
-            [_BLEU_4, _BLEU_3, Column("Concept precision", "concept_precision", 2)],
+            [_BLEU_4, _BLEU_3, _PRECISION],
             [
                 replace(
                     row, label=f"{p.source} of {p.k}", place=(f"k = {p.k}", "m", int(str(p.source)))
