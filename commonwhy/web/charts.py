@@ -21,7 +21,8 @@ _LAYOUT: dict[str, Any] = {
     "plot_bgcolor": "rgba(0,0,0,0)",
     "colorway": _COLOURS,
     "font": {"family": "IBM Plex Sans, sans-serif", "size": 14},
-    "margin": {"l": 10, "r": 10, "t": 10, "b": 10},
+    # Left to itself, Plotly sets an upright axis title against the chart's border.
+    "margin": {"l": 70, "r": 10, "t": 10, "b": 10},
 }
 _LEGEND = {"orientation": "h", "y": 1.02, "yanchor": "bottom"}
 _AXIS: dict[str, Any] = {"fixedrange": True, "automargin": True, "zeroline": False}
@@ -138,7 +139,6 @@ def _curves(filled: Filled) -> go.Figure:
         legend=_LEGEND,
         xaxis={**_AXIS, "title": x_name, "dtick": 1},
         yaxis={**_AXIS, "title": f"{column.label}, 95% interval"},
-        margin_l=70,
     )
 
 

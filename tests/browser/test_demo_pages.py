@@ -77,6 +77,7 @@ def test_benchmarks_show_ours_beside_the_papers(server, visit):
     page.get_by_label("Table or figure").click()
     page.get_by_role("option", name="Figure 3").click()
     expect(page.locator("#benchmark-chart")).to_contain_text("k = 8")
+    assert pages.room_before_axis_title(page.locator("#benchmark-chart")) >= 8
 
 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1200), ("dark", 375)])

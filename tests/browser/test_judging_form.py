@@ -69,6 +69,7 @@ def test_text_shows_as_typed_on_a_phone(running, join, visit):
     page.goto(f"{running[0].url}/results/?study=typed")
     expect(page.locator("#table-7 td").first).to_have_text(typed)
     expect(page.locator("#rates-chart .legendtext")).to_have_text(typed)
+    assert pages.room_before_axis_title(page.locator("#rates-chart")) >= 8
     page.get_by_role("tab", name="Cases").click()
     expect(page.locator("#cases h2")).to_contain_text(typed)
     assert pages.fits_its_width(page)

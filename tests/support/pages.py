@@ -46,6 +46,14 @@ def download(page, file_name):
     return read_rows(started.value.path())
 
 
+def room_before_axis_title(chart):
+    """The pixels between a chart's left edge and its upright axis title."""
+    edge, title = (
+        chart.locator(shape).first.bounding_box()["x"] for shape in (".main-svg", ".ytitle")
+    )
+    return title - edge
+
+
 def fits_its_width(page):
     return page.evaluate("document.documentElement.scrollWidth <= window.innerWidth")
 
