@@ -133,10 +133,11 @@ def fang_zhang_tables(recipe: str) -> list[Table]:
         table(
             "table-6",
             "concept precision",
+            "P@k is the precision of the top k words. "
             "The first row of each three has our filter: whole content words that the statement "
             "lacks. The paper doesn't say whether it filters. "
             "The union counts a word of any reference.",
-            [Column(f"At {k}", str(k), 2) for k in RANKS],
+            [Column(f"P@{k}", str(k), 2) for k in RANKS],
             [
                 Row(
                     _label(lm) + suffix,
