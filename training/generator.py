@@ -19,12 +19,12 @@ from commonwhy.pipeline.runtime.tokens import Tokenizer, as_plain_text, encode, 
 from commonwhy.pipeline.stages.seq2seq.generator import BeamGenerator, TorchBeamSearch
 from commonwhy.pipeline.stages.seq2seq.inputs import generator_input
 from commonwhy.training.corpus import Corpus
-from commonwhy.training.recipes import Recipe
+from commonwhy.training.packing import IGNORED_LABEL, packed_loss
+from commonwhy.training.recipes import PackedRecipe, Recipe
 from commonwhy.training.run import Run, train
 from commonwhy.training.sampling import training_share
 from commonwhy.training.sources import Case, ConceptSource
 
-_IGNORED_LABEL = -100
 _SHARE_WITHOUT_CONCEPTS = 0.08
 _SHARE_WITH_GOLD_CONCEPTS = 0.15
 _LONGEST_PREFERRED_REFERENCE = 14
@@ -37,6 +37,12 @@ _SHARE_WITH_GOLD_CONCEPTS_AMONG_FACTS = 0.3
 class Example:
     query: Query
     reference: str
+    # Learned in the same pass, under a packed recipe.
+    further_references: tuple[str, ...] = ()
+
+    @property
+    def references(self) -> tuple[str, ...]:
+        return (self.reference, *self.further_references)
 
 
 class GeneratorTask:
@@ -51,16 +57,21 @@ class GeneratorTask:
         self.examples = examples
         self._model, self._tokenizer, self._dev = model, tokenizer, dev
         self._settings = GeneratorSettings.model_validate(recipe.settings)
-        self._select_by = recipe.select_by
+        self._select_by, self._packs = recipe.select_by, isinstance(recipe, PackedRecipe)
 
     def length(self, example: Example) -> int:
+        if self._packs:
+            return len(self._tokenizer.tokenize(" ".join(example.references)))
         # The decoder also runs backwards, so its padding costs double.
         return len(example.query.statement) + 2 * len(example.reference)
 
     def loss(self, batch: list[Example]) -> torch.Tensor:
         texts = [generator_input(example.query, self._settings) for example in batch]
+        if self._packs:
+            references = [example.references for example in batch]
+            return packed_loss(self._model, self._tokenizer, texts, references)
         targets = encode(self._tokenizer, [as_plain_text(example.reference) for example in batch])
-        labels = targets["input_ids"].masked_fill(targets["attention_mask"] == 0, _IGNORED_LABEL)
+        labels = targets["input_ids"].masked_fill(targets["attention_mask"] == 0, IGNORED_LABEL)
         device = self._model.device
         inputs = encode(self._tokenizer, texts).to(device)
         loss: torch.Tensor = self._model(**inputs, labels=labels.to(device), use_cache=False).loss
@@ -142,6 +153,14 @@ def _reference_examples(
     return [Example(query, case.reference) for query, case in zip(queries, cases, strict=True)]
 
 
+def _packed_examples(statements: Sequence[Statement], source: ConceptSource) -> list[Example]:
+    queries = _queries([Case(one.text, one.references[0]) for one in statements], source)
+    return [
+        Example(query, one.references[0], one.references[1:])
+        for query, one in zip(queries, statements, strict=True)
+    ]
+
+
 def _fact_examples(
     statements: Sequence[Statement],
     facts: Mapping[str, str],
@@ -170,6 +189,8 @@ def train_generator(run: Run, corpus: Corpus, source: ConceptSource, described: 
     statements = training_share(corpus.train, recipe, run.seed)
     if GeneratorSettings.model_validate(recipe.settings).fact_instruction:
         examples = _fact_examples(statements, corpus.facts, source, chooser)
+    elif isinstance(recipe, PackedRecipe):
+        examples = _packed_examples(statements, source)
     else:
         examples = _reference_examples(statements, recipe, source, chooser)
     facts = sum(example.query.as_fact for example in examples)
@@ -178,10 +199,10 @@ def train_generator(run: Run, corpus: Corpus, source: ConceptSource, described: 
     dev = corpus.dev[: recipe.dev_size]
     dev_queries = _queries([Case(one.text, one.references[0]) for one in dev], source)
     judged = [(query, one.references) for query, one in zip(dev_queries, dev, strict=True)]
+    pairs = sum(len(example.references) for example in examples) - facts
     return train(
         run,
-        f"{corpus.name}: {len(examples) - facts:,} pairs of statement and reference, "
-        f"with {described}",
+        f"{corpus.name}: {pairs:,} pairs of statement and reference, with {described}",
         lambda model, tokenizer: GeneratorTask(model, tokenizer, recipe, examples, judged),
     )
 

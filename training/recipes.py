@@ -43,6 +43,11 @@ class Recipe:
     select_by: Literal["bleu", "loss"] = "bleu"
 
 
+@dataclass(frozen=True)
+class PackedRecipe(Recipe):
+    """A generator's, whose batches count statements. Each brings all of its references."""
+
+
 _DEBERTA = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
 _BERT = "google-bert/bert-base-uncased"
 _T5 = "google-t5/t5-small"
@@ -60,6 +65,17 @@ _BEST_GENERATOR = Recipe(
     dev_size=200,
     steerable=True,
     select_by="loss",
+)
+# Fang and Zhang's three epochs and learning rate. Eleven statements are 33 pairs, for their 32.
+_THREE_EPOCHS = PackedRecipe(
+    "adapters",
+    _T5,
+    GeneratorSettings(),
+    Lora(rank=32),
+    batch_size=11,
+    learning_rate=1e-3,
+    epochs=3,
+    evaluations=1,
 )
 _HEAD_STAGES: tuple[Literal["validator", "scorer"], ...] = ("validator", "scorer")
 
@@ -137,6 +153,8 @@ RECIPES = (
         evaluations=2,
         dev_size=200,
     ),
+    _THREE_EPOCHS,
+    replace(_THREE_EPOCHS, name="all-weights", lora=None),
     Recipe(
         "graph",
         "ConceptNet",

@@ -69,7 +69,7 @@ def run_generation(step: Generation, context: Context) -> Measurement:
     described = "concepts from " + ", ".join(map(str, sources))
     graph = step.uses_graph and context.graph and context.graph.fingerprint()
     folder = _trained(
-        find_recipe("generator", step.recipe),
+        step.generator,
         step.seed,
         context,
         lambda run: train_generator(

@@ -86,10 +86,17 @@ class Generation(Step):
     points: tuple[Point, ...]
     sweep: str = ""
     seed: int = 0
+    # The generator's recipe, where it is not the conceptor's.
+    longer: str = ""
 
     @property
     def name(self) -> str:
-        return f"fang-zhang-{self.recipe}/generator-{self.sweep or self.points[0]}-seed-{self.seed}"
+        folder = f"fang-zhang-{self.generator.name}"
+        return f"{folder}/generator-{self.sweep or self.points[0]}-seed-{self.seed}"
+
+    @property
+    def generator(self) -> Recipe:
+        return find_recipe("generator", self.longer or self.recipe)
 
     @property
     def uses_graph(self) -> bool:
@@ -103,7 +110,7 @@ class Generation(Step):
             "recipe": self.recipe,
             "seed": self.seed,
             "points": list(map(str, self.points)),
-            "generator": to_jsonable_python(find_recipe("generator", self.recipe)),
+            "generator": to_jsonable_python(self.generator),
             "conceptors": to_jsonable_python(conceptors),
         }
 
