@@ -41,15 +41,20 @@ def choice_html(choice: Choice) -> str:
 
 
 def _fields(found: Explanation) -> dict[str, str]:
-    nonsense = found.nonsense_probability
     return {
         "Statement": found.statement,
-        "Verdict": "None: this system gives no verdict"
-        if nonsense is None
-        else f"{WORDING[verdict(nonsense)]} (probability of nonsense: {percent(nonsense)})",
+        "Verdict": _verdict_in_words(found),
         "Explanation": found.explanation or "",
         "Concepts": ", ".join(concept.text for concept in found.concepts or ()),
     }
+
+
+def _verdict_in_words(found: Explanation) -> str:
+    if (nonsense := found.nonsense_probability) is None:
+        return "None: this system gives no verdict"
+    said = verdict(found.statement, nonsense)
+    figure = f" (probability of nonsense: {percent(nonsense)})" * (said != "not English")
+    return WORDING[said] + figure
 
 
 def _row(tag: str, cells: Iterable[object]) -> Markup:

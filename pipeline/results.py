@@ -3,6 +3,8 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from commonwhy.pipeline.verdicts import Verdict, verdict
+
 
 @dataclass(frozen=True)
 class Prompt:
@@ -95,8 +97,13 @@ class Explanation:
     candidates: tuple[Candidate, ...] | None
     system: str
 
+    @property
+    def nonsense_verdict(self) -> Verdict | None:
+        probability = self.nonsense_probability
+        return None if probability is None else verdict(self.statement, probability)
+
     def as_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        return {**asdict(self), "nonsense_verdict": self.nonsense_verdict}
 
     def _repr_html_(self) -> str:
         from commonwhy.pipeline.display import explanation_html

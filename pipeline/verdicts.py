@@ -1,21 +1,25 @@
-"""What a probability of nonsense is called."""
+"""What is said of a statement, given its probability of nonsense."""
 
 from collections.abc import Sequence
 from typing import Literal
 
-from commonwhy.pipeline.results import Choice
+from commonwhy.core.language import NOT_ENGLISH, looks_foreign
 
-Verdict = Literal["nonsense", "unsure", "sensible"]
+Verdict = Literal["nonsense", "unsure", "sensible", "not English"]
 
 UNSURE_FROM, UNSURE_TO = 0.3, 0.7
 WORDING: dict[Verdict, str] = {
     "nonsense": "Against common sense",
     "unsure": "Unsure",
     "sensible": "This seems to make sense",
+    "not English": NOT_ENGLISH,
 }
 
 
-def verdict(nonsense_probability: float) -> Verdict:
+def verdict(statement: str, nonsense_probability: float) -> Verdict:
+    # A validator is as confident about a language that it can't read.
+    if looks_foreign(statement):
+        return "not English"
     if nonsense_probability < UNSURE_FROM:
         return "sensible"
     return "nonsense" if nonsense_probability > UNSURE_TO else "unsure"
@@ -28,11 +32,13 @@ def percent(probability: float) -> str:
     return "under 0.1%" if probability < 0.001 else f"{probability:.1%}"
 
 
-def doubt_about_pair(choice: Choice, alone: Sequence[float]) -> str:
+def doubt_about_pair(chances: Sequence[float], alone: Sequence[Verdict]) -> str:
     """Why the choice between two statements is no finding, or nothing if it is one."""
-    verdicts = set(map(verdict, alone))
+    verdicts = set(alone)
+    if "not English" in verdicts:
+        return "Only statements in English can be compared."
     if verdicts == {"sensible"}:
         return "Both statements seem to make sense."
     if verdicts == {"nonsense"}:
         return "Both statements seem to be against common sense."
-    return "" if max(choice.probabilities) > UNSURE_TO else "The two are too close to call."
+    return "" if max(chances) > UNSURE_TO else "The two are too close to call."

@@ -125,8 +125,9 @@ def choose(
 def _describe(found: Explanation) -> str:
     lines = {"Statement": found.statement}
     if (probability := found.nonsense_probability) is not None:
-        wording = WORDING[verdict(probability)]
-        lines["Verdict"] = f"{wording} (probability of nonsense {probability:.3f})"
+        said = verdict(found.statement, probability)
+        figure = f" (probability of nonsense {probability:.3f})" * (said != "not English")
+        lines["Verdict"] = WORDING[said] + figure
     if found.prompt:
         lines["Prompt"] = found.prompt
     if found.concepts:

@@ -11,9 +11,10 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 
 from commonwhy.core.errors import UserError
+from commonwhy.core.language import looks_foreign
 from commonwhy.core.text import counted
 from commonwhy.core.words import find_concept
-from commonwhy.pipeline.verdicts import WORDING, percent, verdict
+from commonwhy.pipeline.verdicts import WORDING, percent
 
 STATIC = Path(__file__).parent / "static"
 # Commands alone, since a message may also quote a user's text, backticks and all.
@@ -62,12 +63,12 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+_TEMPLATES.tests.update(foreign=looks_foreign)
 _TEMPLATES.filters.update(
     commands=_commands,
     counted=counted,
     mark_concepts=mark_concepts,
     percent=percent,
-    verdict=verdict,
     wording=WORDING.__getitem__,
     day=lambda seconds: f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d}",
 )

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from commonwhy.web.pages import PAGES
 from tests.support import pages
-from tests.support.tiny import NONSENSE, SENSIBLE, WRONG_REASONS
+from tests.support.tiny import NONSENSE, RUSSIAN, SENSIBLE, WRONG_REASONS
 
 
 def card(page, part, system):
@@ -20,6 +20,10 @@ def test_validate_marks_the_nonsense_and_ranks_the_reasons(server, visit):
     page.keyboard.press("Enter")
     expect(card(page, "pair", "mixed").locator(".nonsense")).to_contain_text(NONSENSE)
     expect(card(page, "pair", "best")).to_contain_text("Could not get the model")
+    page.get_by_label("First statement").fill(RUSSIAN)
+    page.keyboard.press("Enter")
+    expect(card(page, "pair", "mixed").locator(".not-English")).to_contain_text(RUSSIAN)
+    expect(card(page, "pair", "mixed")).not_to_contain_text("%")
 
     page.get_by_label("Statement", exact=True).fill(NONSENSE)
     page.get_by_label("Reasons").fill("only one")

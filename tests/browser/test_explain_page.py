@@ -10,7 +10,7 @@ from benchmarks.harness.server import Server, wait_until
 from commonwhy.pipeline.catalog import BUNDLED
 from tests.support import pages
 from tests.support.chat import KEY, mock_server
-from tests.support.tiny import NONSENSE, SENSIBLE, WRONG_REASONS, with_card, write_graph
+from tests.support.tiny import NONSENSE, RUSSIAN, SENSIBLE, WRONG_REASONS, with_card, write_graph
 
 
 def explain(page, statement):
@@ -57,6 +57,13 @@ def test_what_makes_sense_is_explained_only_on_request(server, visit):
     page.get_by_role("button", name="Explain it anyway").click()
     expect(page.locator("#explanation .large")).not_to_be_empty()
     assert pages.fits_its_width(page)
+
+    explain(page, RUSSIAN)
+    expect(page.locator("#verdict .large")).to_have_text("This doesn't look like English")
+    expect(page.locator("#verdict")).not_to_contain_text("%")
+    expect(page.get_by_role("button", name="Explain it anyway")).to_be_visible()
+    page.get_by_label("paper-t5").check()
+    expect(page.locator("#explanation .warning")).to_contain_text("doesn't look like English")
 
 
 def test_bad_input_gets_a_message_and_odd_input_stays_text(server, visit):

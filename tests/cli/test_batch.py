@@ -4,13 +4,21 @@ import commonwhy
 from commonwhy.pipeline.system import System
 from tests.support import read_rows, write_rows
 from tests.support.serving import launch_two
-from tests.support.tiny import NONSENSE, SENSIBLE, STATEMENTS, WRONG_REASONS
+from tests.support.tiny import NONSENSE, RUSSIAN, SENSIBLE, STATEMENTS, WRONG_REASONS
 
 
 @pytest.fixture
 def hundred(tmp_path):
     rows = [[f"{n:03}", f"{STATEMENTS[n % 20].text} {n}"] for n in range(100)]
     return write_rows(tmp_path / "in.csv", [["id", "statement"], *rows])
+
+
+@pytest.mark.parametrize("command", ["explain", "validate"])
+def test_another_language_is_named_in_the_verdict(run, tiny_system, tmp_path, command):
+    given = write_rows(tmp_path / "in.csv", [["statement"], [RUSSIAN], [NONSENSE]])
+    run(command, "--input", given, "--output", tmp_path / "out.csv", "--system", tiny_system)
+    verdicts = [row["nonsense_verdict"] for row in read_rows(tmp_path / "out.csv")]
+    assert verdicts == ["not English", "nonsense"]
 
 
 def test_a_file_keeps_its_columns_and_a_bad_row_its_place(run, refused, tiny_system, tmp_path):

@@ -12,6 +12,7 @@ from tests.support.tiny import NONSENSE, SENSIBLE
 def test_json_has_the_documented_shape(run, tiny_system):
     found = json.loads(run("explain", NONSENSE, "--system", tiny_system, "-k", 2, "--json"))
     keys = "statement nonsense_probability prompt concepts explanation candidates system"
+    keys += " nonsense_verdict"
     assert list(found) == keys.split()
     assert (found["statement"], found["system"]) == (NONSENSE, "tiny")
     assert 0.5 < found["nonsense_probability"] < 1

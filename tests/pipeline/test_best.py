@@ -54,12 +54,12 @@ def test_the_judge_puts_a_fact_above_a_denial_in_other_words(best):
     ],
 )
 def test_ordinary_truths_make_sense(best, statement):
-    assert verdict(best.validate([statement])[0]) == "sensible"
+    assert verdict(statement, best.validate([statement])[0]) == "sensible"
 
 
 @pytest.mark.parametrize("statement", ["Fish cannot swim.", "A week has 40 days."])
 def test_a_negation_or_a_number_alone_does_not_make_sense(best, statement):
-    assert verdict(best.validate([statement])[0]) == "nonsense"
+    assert verdict(statement, best.validate([statement])[0]) == "nonsense"
 
 
 def test_subtask_a_on_dev(best, comve):

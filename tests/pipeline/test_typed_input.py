@@ -1,8 +1,7 @@
 import pytest
 
 from commonwhy.pipeline.concept_choice import check_concepts, split_typed_concepts
-from commonwhy.pipeline.results import Choice
-from commonwhy.pipeline.verdicts import doubt_about_pair
+from commonwhy.pipeline.verdicts import doubt_about_pair, verdict
 
 
 @pytest.mark.parametrize(
@@ -28,4 +27,5 @@ def test_typed_concepts_are_split_as_people_write_lists(typed, concepts):
     ],
 )
 def test_a_choice_between_two_statements_is_a_finding_only_when_they_differ(first, alone, doubt):
-    assert doubt_about_pair(Choice(0, (first, 1 - first)), alone) == doubt
+    verdicts = [verdict("Fish fly.", chance) for chance in alone]
+    assert doubt_about_pair((first, 1 - first), verdicts) == doubt

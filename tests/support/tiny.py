@@ -8,6 +8,7 @@ from tests.support import write_rows
 
 STATEMENTS = sample_source().statements
 NONSENSE, SENSIBLE = STATEMENTS[0].text, STATEMENTS[0].references[0]
+RUSSIAN = "Я ем камни на завтрак."
 WRONG_REASONS = ["Tuesday follows Monday.", "Some people like jazz."]
 _OPTIONS = {
     "validator": ["--epochs", "40", "--data-share", "1", "--learning-rate", "0.02"],

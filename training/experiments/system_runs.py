@@ -59,12 +59,13 @@ def _generation(system: System, context: Context, picking: bool) -> Measurement:
 
 def _validation(system: System, context: Context) -> Measurement:
     pairs = context.comve.pairs("test")
-    found = system.validate([text for pair in pairs for text in pair.as_filed])
+    texts = [text for pair in pairs for text in pair.as_filed]
+    found = system.validate(texts)
     probabilities = np.reshape(found, (-1, 2))
     answers = np.array([pair.label for pair in pairs])
     labels = np.eye(2, dtype=bool)[answers]
     right = (probabilities > 0.5) == labels
-    sure = np.reshape([verdict(probability) != "unsure" for probability in found], (-1, 2))
+    sure = np.reshape([one in ("nonsense", "sensible") for one in map(verdict, texts, found)], (-1, 2))
     both = [2] * len(pairs)
     low, high = calibration_interval(probabilities, labels)
     error = expected_calibration_error(found, labels.ravel())

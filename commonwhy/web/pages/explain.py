@@ -264,12 +264,10 @@ class _ExplainPage:
                 if step.stage == "judge" and trace.draft.text:
                     yield {place: render("explain/draft.html", text=trace.draft.text, judging=True)}
             elif step.stage == "validator":
-                nonsense = trace.nonsense_probability or 0.0
-                shown = render(
-                    "explain/verdict.html", trace=trace, nonsense=nonsense, seconds=step.seconds
-                )
+                said = verdict(trace.statement, trace.nonsense_probability or 0.0)
+                shown = render("explain/verdict.html", trace=trace, said=said, seconds=step.seconds)
                 yield {self.verdict: shown}
-                if verdict(nonsense) == "sensible" and not anyway:
+                if said in ("sensible", "not English") and not anyway:
                     yield {self.anyway: gr.update(visible=system.spec.has("generator"))}
                     return
             elif step.stage == "conceptor":

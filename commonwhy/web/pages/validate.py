@@ -8,7 +8,7 @@ from commonwhy.core.errors import UserError
 from commonwhy.core.statements import MAX_REASONS, check_reasons, check_statement
 from commonwhy.pipeline.runtime.served import ServedSystems
 from commonwhy.pipeline.system import System
-from commonwhy.pipeline.verdicts import doubt_about_pair
+from commonwhy.pipeline.verdicts import doubt_about_pair, verdict
 from commonwhy.web.frame import RUNS_MODELS, html
 from commonwhy.web.rendering import notice, render
 from commonwhy.web.side_by_side import SideBySide
@@ -47,14 +47,15 @@ def _two_statements(served: ServedSystems) -> None:
 
         def work(system: System) -> str:
             (choice,), alone = system.compare([pair]), system.validate(pair)
-            name = system.spec.name
+            verdicts = list(map(verdict, pair, alone))
             return render(
                 "validate/pair.html",
-                name=name,
+                name=system.spec.name,
                 statements=pair,
                 choice=choice,
                 alone=alone,
-                doubt=doubt_about_pair(choice, alone),
+                verdicts=verdicts,
+                doubt=doubt_about_pair(choice.probabilities, verdicts),
             )
 
         yield from cards.answer(lambda _: ["validator"], work)
@@ -92,7 +93,8 @@ def _reasons(served: ServedSystems) -> None:
             ranked = sorted(
                 zip(choice.probabilities, reasons, strict=True), key=lambda one: -one[0]
             )
-            return render("validate/reasons.html", name=system.spec.name, ranked=ranked)
+            name, typed_texts = system.spec.name, [statement, *reasons]
+            return render("validate/reasons.html", name=name, ranked=ranked, texts=typed_texts)
 
         yield from cards.answer(lambda _: ["scorer"], work)
 

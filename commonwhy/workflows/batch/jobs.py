@@ -52,7 +52,8 @@ def explaining(
             return [(found.explanation,) for found in explained]
         return [
             (
-                *_with_verdict(found.nonsense_probability),
+                found.nonsense_probability,
+                found.nonsense_verdict,
                 "|".join(concept.text for concept in found.concepts or ()),
                 found.explanation,
                 score,
@@ -76,7 +77,9 @@ def validating(path: Path, system: System, submission: bool = False) -> Job:
         return [(found.index,) for found in system.compare([(a, b) for a, b in rows])]
 
     def run_singles(rows: Sequence[Inputs]) -> list[Results]:
-        return list(map(_with_verdict, system.validate([text for (text,) in rows])))
+        texts = [text for (text,) in rows]
+        probabilities = system.validate(texts)
+        return list(zip(probabilities, map(verdict, texts, probabilities), strict=True))
 
     system.spec.require("validator")
     table, settings = read_table_with_faults(path, STATEMENTS_OR_PAIRS), (system.stages.identity(),)
@@ -105,10 +108,6 @@ def choosing(path: Path, system: System) -> Job:
     reasons = [f"reason{number + 1}" for number in range(len(OPTION_LABELS))]
     settings = (system.stages.identity(),)
     return Job(table, _inputs(table, "statement", *reasons), ("label",), run, settings)
-
-
-def _with_verdict(probability: float | None) -> Results:
-    return probability, None if probability is None else verdict(probability)
 
 
 def _scores(

@@ -64,5 +64,6 @@ def _validated(statements: Sequence[Statement], system: System, progress: Notify
             probabilities = system.validate([one.text for one in batch])
         except BadTextError:
             continue  # A statement that a model can't take can still be judged by people.
-        verdicts.update(zip((one.id for one in batch), map(verdict, probabilities), strict=True))
+        for one, probability in zip(batch, probabilities, strict=True):
+            verdicts[one.id] = verdict(one.text, probability)
     return verdicts

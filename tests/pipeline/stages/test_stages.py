@@ -102,7 +102,7 @@ def test_a_template_that_cannot_work_is_refused(template):
 
 
 def test_the_middle_band_is_unsure():
-    assert list(map(verdict, [0.29, 0.3, 0.7, 0.71])) == [
+    assert [verdict("Fish fly.", chance) for chance in (0.29, 0.3, 0.7, 0.71)] == [
         "sensible",
         "unsure",
         "unsure",
