@@ -15,6 +15,9 @@ from commonwhy.pipeline.cards import (
     Stage,
 )
 
+# At the 0.001 that suits base models, RoBERTa-large's adapters collapse after about 500 steps.
+LARGE_MODEL_RATE = 3e-4
+
 
 @dataclass(frozen=True)
 class Lora:
@@ -158,7 +161,7 @@ RECIPES = (
     Recipe(
         "graph",
         "ConceptNet",
-        GraphSettings(graph_edges=0),
+        GraphSettings(graph_edges=0, standardised=True),
         None,
         batch_size=1024,
         learning_rate=3e-3,

@@ -34,7 +34,11 @@ def train(
         Path, typer.Option(help="The system's folder. Each stage gets a folder in it.")
     ],
     recipe: Annotated[
-        str, typer.Option(help="best, cpu or paper; also graph (conceptor) and facts (generator).")
+        str,
+        typer.Option(
+            help="best, cpu or paper. A conceptor also has graph, and a generator facts, "
+            "adapters and all-weights."
+        ),
     ] = "best",
     base_model: Annotated[
         str | None, typer.Option(help="A hub name or a folder, in place of the recipe's.")
@@ -79,6 +83,7 @@ def train(
     from commonwhy.pipeline.runtime.devices import choose_device
     from commonwhy.pipeline.runtime.processes import join_process_group
     from commonwhy.training.corpus import own_corpus
+    from commonwhy.training.rates import default_rate
     from commonwhy.training.recipes import find_recipe
     from commonwhy.training.run import Run
     from commonwhy.training.stages import starting_point, train_stage
@@ -102,10 +107,15 @@ def train(
     chosen = find_recipe(stage.value, recipe)
     if unfit := [name for name in settings if not hasattr(chosen.settings, name)]:
         raise UserError(f"The {stage.value}'s recipe {recipe} takes no {_flag(unfit[0])}.")
+    start = find_system(start_from) if start_from else None
+    if base_model and learning_rate is None:
+        earlier = start.cards.get(stage.value) if start else None
+        revision = earlier.base_revision if earlier else None
+        rate = default_rate(chosen, budget["base_model"], revision)
+        chosen = replace(chosen, learning_rate=rate)
     chosen = replace(chosen, **budget, settings=chosen.settings.model_copy(update=settings))
     if epochs and not max_steps:
         chosen = replace(chosen, max_steps=None)
-    start = find_system(start_from) if start_from else None
     # The card's command leaves out where things lay, so that it holds on any machine.
     files = _given(
         statements=statements and statements.name,

@@ -1,6 +1,7 @@
 import pytest
 
 from commonwhy.core.language import looks_foreign
+from commonwhy.data.comve import Comve
 from tests.support.tiny import RUSSIAN
 
 
@@ -39,5 +40,5 @@ def test_short_english_with_names_and_slips_does_not(text):
 
 
 def test_at_most_one_dev_statement_in_500_looks_foreign(comve):
-    texts = [text for pair in comve.pairs("dev") for text in pair.as_filed]
+    texts = [text for pair in Comve(comve).pairs("dev") for text in pair.as_filed]
     assert sum(map(looks_foreign, texts)) <= len(texts) / 500

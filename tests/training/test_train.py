@@ -16,11 +16,18 @@ from commonwhy.data.comve import Comve, Question
 from commonwhy.pipeline.cards import read_card, weights_hash
 from commonwhy.pipeline.quantised.linear import has_int8
 from commonwhy.pipeline.results import Query
+from commonwhy.pipeline.runtime.models import load_base
 from commonwhy.pipeline.runtime.processes import ProcessGroup
+from commonwhy.pipeline.runtime.tokens import load_tokenizer
 from commonwhy.pipeline.stages.seq2seq.inputs import generator_input
 from commonwhy.training.conceptor import dev_precision
 from commonwhy.training.corpus import comve_corpus
-from commonwhy.training.generator import steerable_example, typical_reference
+from commonwhy.training.generator import (
+    Example,
+    GeneratorTask,
+    steerable_example,
+    typical_reference,
+)
 from commonwhy.training.loop import Checkpoints, fit
 from commonwhy.training.negation import affirmed, denied
 from commonwhy.training.precision import FrozenInt8Linear
@@ -122,6 +129,50 @@ def test_the_papers_recipe_trains_all_weights_into_a_working_system(
 )
 def test_mistakes_are_named(refused, tiny_bases, tiny_comve, tmp_path, stage, options, cause):
     assert cause in refused(*training_arguments(stage, tiny_bases, tiny_comve, tmp_path), *options)
+
+
+@pytest.mark.parametrize(
+    ("stage", "recipe", "config", "rate"),
+    [
+        ("conceptor", "cpu", {"model_type": "roberta", "hidden_size": 1024}, 3e-4),
+        ("conceptor", "best", {"model_type": "bert", "hidden_size": 1024}, 3e-4),
+        ("conceptor", "cpu", {"model_type": "distilbert", "dim": 768}, 1e-3),
+        ("conceptor", "paper", {"model_type": "roberta", "hidden_size": 1024}, 2e-5),
+        ("generator", "cpu", {"model_type": "t5", "d_model": 1024}, 3e-4),
+        ("validator", "cpu", {"model_type": "bert", "hidden_size": 1024}, 1e-3),
+    ],
+)
+def test_a_large_base_model_learns_more_slowly_whatever_its_name(
+    run, tiny_comve, tmp_path, monkeypatch, stage, recipe, config, rate
+):
+    rates = []
+
+    def record(started, *_):
+        rates.append(started.recipe.learning_rate)
+        return SimpleNamespace(dev_score={})
+
+    monkeypatch.setattr("commonwhy.training.stages.train_stage", record)
+    (tmp_path / "config.json").write_text(json.dumps(config))
+    command = ["train", stage, "--recipe", recipe, "--base-model", tmp_path, "--output", tmp_path]
+    run(*command, "--data", tiny_comve)
+    run(*command, "--data", tiny_comve, "--learning-rate", 0.01)
+    assert rates == [rate, 0.01]
+
+
+def test_packed_references_have_the_loss_of_separate_pairs(tiny_bases):
+    model = load_base("generator", tiny_bases / "generator").eval()
+    tokenizer = load_tokenizer(tiny_bases / "generator")
+    texts = [one.references[0] for one in STATEMENTS[:5]]
+    packed = [
+        Example(Query(NONSENSE), texts[0], (texts[1], "No </s> way", texts[2])),
+        Example(Query("Fish fly", ("water",)), texts[3]),
+    ]
+    apart = [Example(one.query, text) for one in packed for text in one.references]
+    losses = [
+        GeneratorTask(model, tokenizer, find_recipe("generator", name), [], []).loss(batch)
+        for name, batch in (("adapters", packed), ("paper", apart))
+    ]
+    torch.testing.assert_close(*losses)
 
 
 def test_steerable_examples_prefer_a_reason_and_vary_the_concepts():
