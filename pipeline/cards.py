@@ -68,6 +68,10 @@ class GraphSettings(Frozen):
     stage: Literal["conceptor"] = "conceptor"
     # The graph that it was trained on. The card's base revision is that graph's hash.
     graph_edges: int
+    # Whether its features are measured against the statement's other candidates.
+    standardised: bool = False
+    # The relations that it has not learnt, whose edges it leaves out of any graph.
+    left_out: tuple[str, ...] = ()
 
 
 class GeneratorSettings(Frozen):

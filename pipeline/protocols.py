@@ -14,8 +14,6 @@ if TYPE_CHECKING:
 
 
 class Loadable(ABC):
-    # Shown beside the stage's status once it is loaded.
-    warning = ""
     # Whether calls may overlap. Otherwise they take turns.
     thread_safe = False
 

@@ -14,6 +14,7 @@ from commonwhy.core.statements import Statement
 from commonwhy.core.words import new_tokens
 from commonwhy.pipeline.cards import Card, GraphSettings
 from commonwhy.pipeline.stages.graph.conceptor import GraphConceptor, Selector
+from commonwhy.pipeline.stages.graph.edges import LEXICAL_RELATIONS
 from commonwhy.pipeline.stages.graph.index import Graph
 from commonwhy.pipeline.stages.graph.neighbours import Neighbours
 from commonwhy.training.conceptor import dev_precision
@@ -22,25 +23,36 @@ from commonwhy.training.run import Outcome, Run, claimed_folder, finish, require
 from commonwhy.training.sampling import training_share
 
 _HIDDEN_UNITS = 32
+_LEAST_SHARE_TO_LEARN_A_RELATION = 0.001
 
 
 def train_selector(run: Run, corpus: Corpus, graph: Graph) -> Card:
     statements = training_share(corpus.train, run.recipe, run.seed)
     require_examples(statements)
     with claimed_folder(run) as folder:
-        neighbours = Neighbours(graph)
+        settings = _settings_for(graph, GraphSettings.model_validate(run.recipe.settings))
+        neighbours = Neighbours(graph, settings)
         selector, steps = _fit(neighbours, statements, run)
         if run.processes.rank == 0:
             selector.save(folder)
         dev = corpus.dev[: run.recipe.dev_size]
         outcome = Outcome(
             weights="head",
-            settings=GraphSettings(graph_edges=len(graph.heads)),
+            settings=settings,
             data=f"{corpus.name}: {len(statements):,} statements, with their references",
             steps=steps,
             dev_score=dev_precision(GraphConceptor(neighbours, selector), dev),
         )
         return finish(run, folder, graph.fingerprint(), outcome)
+
+
+def _settings_for(graph: Graph, planned: GraphSettings) -> GraphSettings:
+    unseen = tuple(
+        name
+        for name in LEXICAL_RELATIONS
+        if graph.of_relations([name]).mean() < _LEAST_SHARE_TO_LEARN_A_RELATION
+    )
+    return planned.model_copy(update={"graph_edges": len(graph.heads), "left_out": unseen})
 
 
 def _fit(neighbours: Neighbours, statements: Sequence[Statement], run: Run) -> tuple[Selector, int]:

@@ -35,13 +35,13 @@ def conceptnet(
     ] = None,
 ) -> None:
     """Download ConceptNet 5.7 and index its English edges, for paper-kg."""
-    from commonwhy.data.download import CONCEPTNET_URL, download_conceptnet
+    from commonwhy.data.download import download_conceptnet
     from commonwhy.pipeline.stages.graph.index import default_index, write_index
 
     if graph:
         edges = write_index(graph, default_index())
     else:
-        edges = download_conceptnet(url or CONCEPTNET_URL, default_index(), Announcer())
+        edges = download_conceptnet(url, default_index(), Announcer())
     print(f"Indexed {edges:,} edges in {default_index()}.")
 
 

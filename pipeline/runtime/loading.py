@@ -87,7 +87,7 @@ class StageLoader:
                 except Exception as error:
                     self.status[stage] = StageStatus("failed", str(error))
                     raise
-            self.status[stage] = StageStatus("ready", self._loaded[stage].stage.warning)
+            self.status[stage] = StageStatus("ready")
         return self._loaded[stage].stage
 
     def loading_messages(self, stage: Stage) -> Iterator[str]:

@@ -44,6 +44,8 @@ class Runtime:
         self, device: str = "auto", graph: Path | None = None, plain: bool = False
     ) -> None:
         self._asked_device, self.graph, self.plain = device, graph, plain
+        # Gets ConceptNet if it is missing. It is set only once a user has asked for that.
+        self.download_graph: Callable[[Notify], object] | None = None
         self._fetched: dict[tuple[str, str | None], Path] = {}
         self._shared: dict[Hashable, object] = {}
 

@@ -66,6 +66,15 @@ class ServedSystems:
         if due:
             threading.Thread(target=_load, args=[system, due], daemon=True).start()
 
+    def awaiting_conceptnet(self) -> list[str]:
+        """The systems that lack only its download. One with a graph of its own is not."""
+        return [
+            name
+            for name, system in self.systems.items()
+            if any(card.settings.kind == "graph" for card in system.spec.cards.values())
+            and not (system.stages.runtime.graph or default_index().is_file())
+        ]
+
     def ready(self, name: str, stages: Collection[Stage], notify: Notify) -> System:
         """Wait for those of the stages that the system has, passing on how their loading goes."""
         self.start_loading(name, stages)

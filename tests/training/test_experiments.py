@@ -110,6 +110,22 @@ def test_fang_and_zhang_s_steps_run_end_to_end(
     assert "1 step to run" in run(*command, "--plan")
 
 
+def test_the_main_rows_are_compared_in_pairs(run, tiny_hub, tiny_comve, tmp_path, monkeypatch):
+    short = [replace(one, dev_size=2, max_steps=2) for one in recipes.RECIPES]
+    monkeypatch.setattr(recipes, "RECIPES", short)
+    wanted = ["Random concepts − No concepts", "RoBERTa-large − No concepts"]
+    command = ["reproduce", "fang-main", "fang-differences", "--data", tiny_comve]
+    printed = run(*command, *(f"--row={label}" for label in wanted))
+    assert cells(printed, wanted[0])[0] == "-2.14"
+    assert f"{wanted[1]} (one of its two rows has no result)" in printed
+    main, leads = (
+        {found.row.label: found.ours for found in fill(table, Results(tmp_path / "results")).rows}
+        for table in find_tables(["fang-main", "fang-differences"])
+    )
+    gap = main["Random concepts"]["rouge_1"].value - main["No concepts"]["rouge_1"].value
+    assert leads[wanted[0]]["rouge_1"].value == pytest.approx(gap, abs=0.011)
+
+
 def test_a_sweep_shares_a_generator_only_on_the_cpu_recipe():
     assert len(set(steps_of(find_tables(["fang-figure-3"], "cpu")))) == 1
     assert len(set(steps_of(find_tables(["fang-figure-3"], "paper")))) == 1 + 3 + 5 + 8

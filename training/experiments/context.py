@@ -13,7 +13,7 @@ from commonwhy.core.intervals import Tally, rate_interval
 from commonwhy.core.progress import Notify
 from commonwhy.data.comve import Comve
 from commonwhy.metrics.explanations import measure_explanations
-from commonwhy.metrics.measures import Measure, intervals
+from commonwhy.metrics.measures import Measure, compare, intervals
 from commonwhy.pipeline.runtime.processes import ProcessGroup
 from commonwhy.pipeline.stages.graph.index import Graph, load_graph
 from commonwhy.training.experiments.records import Figure, Results
@@ -58,6 +58,12 @@ def figures_of(measures: Mapping[str, Measure], prefix: str = "") -> dict[str, F
         )
         for name, (low, high) in intervals(measures).items()
     }
+
+
+def paired_lead(first: Measure, second: Measure) -> Figure:
+    lead = compare(first, second)
+    low, high = lead.interval
+    return Figure(value=round(lead.value, 2), interval=(round(low, 2), round(high, 2)))
 
 
 def percent(yes: Sequence[float], of: Sequence[float] | None = None) -> Figure:

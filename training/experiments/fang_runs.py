@@ -11,7 +11,14 @@ from commonwhy.core.errors import ModelUnavailableError
 from commonwhy.core.folders import cache_folder
 from commonwhy.core.words import tokens
 from commonwhy.metrics.concepts import concept_precision
-from commonwhy.pipeline.cards import CARD_FILE, ConceptFilter, ConceptorSettings, read_card
+from commonwhy.metrics.explanations import measure_explanations
+from commonwhy.pipeline.cards import (
+    CARD_FILE,
+    ConceptFilter,
+    ConceptorSettings,
+    GraphSettings,
+    read_card,
+)
 from commonwhy.pipeline.protocols import Conceptor
 from commonwhy.pipeline.runtime import hub
 from commonwhy.pipeline.runtime.loading import open_system
@@ -23,8 +30,16 @@ from commonwhy.pipeline.stages.graph.conceptor import GraphConceptor, Selector
 from commonwhy.pipeline.stages.graph.neighbours import Neighbours
 from commonwhy.training.conceptor import train_conceptor
 from commonwhy.training.corpus import comve_corpus
-from commonwhy.training.experiments.context import Context, figures_of
-from commonwhy.training.experiments.fang_steps import RANKS, Copy, Generation, Lm, Point, Precision
+from commonwhy.training.experiments.context import Context, figures_of, paired_lead
+from commonwhy.training.experiments.fang_steps import (
+    RANKS,
+    Copy,
+    Generation,
+    Lead,
+    Lm,
+    Point,
+    Precision,
+)
 from commonwhy.training.experiments.records import Figure, Measurement
 from commonwhy.training.generator import train_generator
 from commonwhy.training.recipes import Recipe, find_recipe
@@ -46,6 +61,20 @@ Rank = Callable[[list[str]], list[list[str]]]
 def run_copy(_step: Copy, context: Context) -> Measurement:
     texts = [statement.text for statement in context.comve.statements("test")]
     return Measurement(figures=context.on_test(texts, None))
+
+
+def run_lead(step: Lead, context: Context) -> Measurement:
+    test = context.comve.statements("test")
+    references, measured = [one.references for one in test], []
+    for needed in step.needs():
+        record = context.results.get(needed)
+        if not (record and record.figures and record.data == context.data):
+            return Measurement(note="Not run: one of its two rows has no result.")
+        copied = isinstance(needed, Copy)
+        written = [one.text for one in test] if copied else record.answers["test"]
+        measured.append(measure_explanations(written, references))
+    first, second = measured
+    return Measurement(figures={name: paired_lead(first[name], second[name]) for name in first})
 
 
 def run_precision(step: Precision, context: Context) -> Measurement:
@@ -115,7 +144,8 @@ def _graph_conceptor(seed: int, context: Context) -> Conceptor:
         raise ModelUnavailableError("There is no graph.")
     train = partial(train_selector, corpus=comve_corpus(context.comve), graph=graph)
     folder = _trained(find_recipe("conceptor", "graph"), seed, context, train, graph.fingerprint())
-    return GraphConceptor(Neighbours(graph), Selector.load(folder))
+    settings = GraphSettings.model_validate(read_card(folder).settings)
+    return GraphConceptor(Neighbours(graph, settings), Selector.load(folder))
 
 
 def _ranking(lm: Lm, recipe_name: str, seed: int, context: Context, kind: ConceptFilter) -> Rank:

@@ -10,13 +10,12 @@ from pydantic_core import to_jsonable_python
 from commonwhy.pipeline.concept_choice import DEFAULT_K
 from commonwhy.pipeline.templates import Template
 from commonwhy.training.experiments.steps import Step
-from commonwhy.training.recipes import Recipe, find_recipe
+from commonwhy.training.recipes import LARGE_MODEL_RATE, Recipe, find_recipe
 
 RANKS = (1, 3, 5, 10, 20)
 # All weights, for more epochs, against adapters.
-_PAPER_COST = {"conceptor": 4, "generator": 12}
-# At the base models' rate, RoBERTa-large's adapters collapse after about 500 steps.
-_LARGE_LORA_RATE = 3e-4
+_PAPER_CONCEPTOR_COST = 4
+_GENERATOR_MINUTES = {"cpu": 10.0, "adapters": 80.0, "all-weights": 110.0, "paper": 120.0}
 
 
 @dataclass(frozen=True)
@@ -37,13 +36,13 @@ class Lm:
     def recipe(self, name: str) -> Recipe:
         base = find_recipe("conceptor", name)
         if self.is_large and base.lora:
-            base = replace(base, learning_rate=_LARGE_LORA_RATE)
+            base = replace(base, learning_rate=LARGE_MODEL_RATE)
         settings = base.settings.model_copy(update={"template": self.template})
         return replace(base, base_model=self.model, data_share=self.share, settings=settings)
 
     def work(self, recipe: str, seed: int) -> Mapping[str, float]:
         size = (3.5 if self.is_large else 1) * (5 if self.template == "ensemble" else 1)
-        cost = _PAPER_COST["conceptor"] if recipe == "paper" else 1
+        cost = _PAPER_CONCEPTOR_COST if recipe == "paper" else 1
         return {f"{self} {seed}": size * (1 + 30 * self.share * cost)}
 
 
@@ -115,8 +114,8 @@ class Generation(Step):
         }
 
     def work(self) -> Mapping[str, float]:
-        cost = _PAPER_COST["generator"] if self.recipe == "paper" else 1
-        pieces = {self.name: 10.0 * cost + len(self.points) + 4 * self.uses_graph}
+        training = _GENERATOR_MINUTES[self.generator.name]
+        pieces = {self.name: training + len(self.points) + 4 * self.uses_graph}
         for lm in self._models():
             pieces |= lm.work(self.recipe, self.seed)
         return pieces
@@ -132,6 +131,27 @@ class Copy(Step):
     @property
     def name(self) -> str:
         return "systems/copy"
+
+    def work(self) -> Mapping[str, float]:
+        return {self.name: 0.2}
+
+
+@dataclass(frozen=True)
+class Lead(Step):
+    """One generator's test scores less another's, paired by statement."""
+
+    first: Generation
+    second: Generation | Copy
+
+    @property
+    def name(self) -> str:
+        return f"{self.first.name}-less-{self.second.name.replace('/', '-')}"
+
+    def needs(self) -> tuple[Step, ...]:
+        return self.first, self.second
+
+    def settings(self) -> dict[str, Any]:
+        return {"first": self.first.settings(), "second": self.second.settings()}
 
     def work(self) -> Mapping[str, float]:
         return {self.name: 0.2}

@@ -4,7 +4,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from commonwhy.pipeline.templates import MODES, TEMPLATES, Template
-from commonwhy.training.experiments.fang_steps import RANKS, Copy, Generation, Lm, Point, Precision
+from commonwhy.training.experiments.fang_steps import (
+    RANKS,
+    Copy,
+    Generation,
+    Lead,
+    Lm,
+    Point,
+    Precision,
+)
 from commonwhy.training.experiments.systems import SystemTest
 from commonwhy.training.experiments.tables import Column, Row, Table
 
@@ -28,6 +36,19 @@ _TABLE_2 = {
     "RoBERTa-large": (Point(Lm(ROBERTA_LARGE)), "37.33 13.26 33.38 33.37 30.34 29.62 20.23"),
     "Upper bound": (Point("upper-bound"), "43.75 25.74 38.26 38.31 - 47.93 42.55"),
 }
+_MAIN_ROWS = ("No concepts", "Random concepts", "Knowledge graph", "BERT-base", "RoBERTa-large")
+_ALL_WEIGHTS, _COPIED = "BERT-base, all weights", "The statement, copied"
+_LEADS = (
+    ("BERT-base", "No concepts"),
+    ("RoBERTa-large", "No concepts"),
+    ("Knowledge graph", "No concepts"),
+    ("Random concepts", "No concepts"),
+    ("BERT-base", "Knowledge graph"),
+    ("RoBERTa-large", "Knowledge graph"),
+    ("RoBERTa-large", "BERT-base"),
+    (_ALL_WEIGHTS, "BERT-base"),
+    ("BERT-base", _COPIED),
+)
 _TABLE_3 = (19.67, 19.72, 19.84, 19.58, 19.89)
 _TABLE_4: dict[Template, tuple[float, float]] = {
     0: (19.67, 29.74),
@@ -81,6 +102,7 @@ def fang_zhang_tables(recipe: str) -> list[Table]:
     by_m = swept("m", [Point(m, k) for k in (1, 3, 5, 8) for m in range(1, k + 1)])
     light = SystemTest("light", "generator")
     return [
+        *_main_result(recipe),
         table(
             "table-2",
             "sources of concepts",
@@ -91,7 +113,7 @@ def fang_zhang_tables(recipe: str) -> list[Table]:
             [
                 *(alone(label, *row) for label, row in _TABLE_2.items()),
                 *(alone(f"BERT-base, seed {n}", Point(Lm(BERT)), seed=n) for n in (1, 2)),
-                Row("The statement, copied", Copy()),
+                Row(_COPIED, Copy()),
                 Row("light, first beam", light, prefix="first:"),
                 Row("light", light, prefix="default:"),
             ],
@@ -173,6 +195,55 @@ def fang_zhang_tables(recipe: str) -> list[Table]:
                 )
                 for p, row in by_m.items()
             ],
+        ),
+    ]
+
+
+def _main_result(recipe: str) -> list[Table]:
+    """Five rows of Table 2 at the paper's three epochs, and their paired differences."""
+    on_cpu = recipe == "cpu"
+    steps = {
+        label: Generation(recipe, (_TABLE_2[label][0],), longer="adapters" * on_cpu)
+        for label in _MAIN_ROWS
+    }
+    if on_cpu:
+        steps[_ALL_WEIGHTS] = replace(steps["BERT-base"], longer="all-weights")
+    printed = {label: _as_printed(_TABLE_2[label][1]) for label in _MAIN_ROWS}
+    rows = [
+        Row(label, step, printed.get(label, {}), f"{step.points[0]}:")
+        for label, step in steps.items()
+    ]
+    leads = [
+        Row(
+            f"{first} − {second}",
+            Lead(steps[first], steps.get(second, Copy())),
+            {
+                name: round(value - printed[second][name], 2)
+                for name, value in printed.get(first, {}).items()
+                if second in printed
+            },
+        )
+        for first, second in _LEADS
+        if first in steps
+    ]
+    trained = "adapters of rank 32, unless its row says otherwise" if on_cpu else "all its weights"
+    return [
+        Table(
+            "fang-main",
+            "Fang and Zhang's main result: Table 2 at three epochs",
+            f"These are test scores. T5-small sees every reference three times, with {trained}. "
+            "Bare negations are in percent.",
+            [*_ALL_METRICS[:2], Column("Bare negations", "bare_negations"), *_ALL_METRICS[2:]],
+            [*rows, Row(_COPIED, Copy())],
+        ),
+        Table(
+            "fang-differences",
+            "Fang and Zhang's main result: paired differences",
+            "Each is the first row's test score less the second's, paired by statement. The "
+            "intervals cover the choice of statements, and not that of the seed.",
+            [_BLEU_4, _METEOR, Column("Official BLEU", "bleu", 2), _BLEU_3, *_ROUGES],
+            leads,
+            rows_label="Rows",
         ),
     ]
 

@@ -9,8 +9,13 @@ from commonwhy.metrics.meteor import has_wordnet
 from commonwhy.pipeline.runtime.provenance import hardware, versions
 from commonwhy.training.experiments.blind_study import BlindStudy
 from commonwhy.training.experiments.context import Context
-from commonwhy.training.experiments.fang_runs import run_copy, run_generation, run_precision
-from commonwhy.training.experiments.fang_steps import Copy, Generation, Precision
+from commonwhy.training.experiments.fang_runs import (
+    run_copy,
+    run_generation,
+    run_lead,
+    run_precision,
+)
+from commonwhy.training.experiments.fang_steps import Copy, Generation, Lead, Precision
 from commonwhy.training.experiments.markchom import Classifier, Vote
 from commonwhy.training.experiments.markchom_runs import run_classifier, run_vote
 from commonwhy.training.experiments.records import Measurement, Record
@@ -26,6 +31,7 @@ _RUNNERS: dict[type[Step], Callable[[Any, Context], Measurement]] = {
     Copy: run_copy,
     Precision: run_precision,
     Generation: run_generation,
+    Lead: run_lead,
 }
 _LIBRARIES = (
     "torch",

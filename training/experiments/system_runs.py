@@ -3,14 +3,14 @@
 import numpy as np
 
 from commonwhy.metrics.calibration import calibration_interval, expected_calibration_error
-from commonwhy.metrics.measures import Measure, compare
+from commonwhy.metrics.measures import Measure
 from commonwhy.pipeline.runtime.loading import open_system
 from commonwhy.pipeline.runtime.runtime import Runtime
 from commonwhy.pipeline.steps import Options, Selection
 from commonwhy.pipeline.system import System
 from commonwhy.pipeline.verdicts import verdict
 from commonwhy.training.experiments.blind_study import BlindStudy, read_labels
-from commonwhy.training.experiments.context import Context, percent
+from commonwhy.training.experiments.context import Context, paired_lead, percent
 from commonwhy.training.experiments.records import Figure, Measurement
 from commonwhy.training.experiments.systems import SystemTest
 
@@ -34,11 +34,8 @@ def run_blind_study(_step: BlindStudy, _context: Context) -> Measurement:
     for (statements, system), its in labels.items():
         figures[f"{system}:{statements}"] = percent(its)
         if system != "best":
-            lead = compare(*(Measure.mean(one, "") for one in (labels[statements, "best"], its)))
-            low, high = lead.interval
-            figures[f"{system}:{statements}_lead"] = Figure(
-                value=round(lead.value, 2), interval=(round(low, 2), round(high, 2))
-            )
+            both = (Measure.mean(one, "") for one in (labels[statements, "best"], its))
+            figures[f"{system}:{statements}_lead"] = paired_lead(*both)
     return Measurement(figures=figures)
 
 
@@ -65,7 +62,9 @@ def _validation(system: System, context: Context) -> Measurement:
     answers = np.array([pair.label for pair in pairs])
     labels = np.eye(2, dtype=bool)[answers]
     right = (probabilities > 0.5) == labels
-    sure = np.reshape([one in ("nonsense", "sensible") for one in map(verdict, texts, found)], (-1, 2))
+    sure = np.reshape(
+        [one in ("nonsense", "sensible") for one in map(verdict, texts, found)], (-1, 2)
+    )
     both = [2] * len(pairs)
     low, high = calibration_interval(probabilities, labels)
     error = expected_calibration_error(found, labels.ravel())

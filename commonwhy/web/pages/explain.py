@@ -20,6 +20,7 @@ from commonwhy.pipeline.verdicts import verdict
 from commonwhy.web.charts import concept_chart
 from commonwhy.web.endpoints import add_endpoints
 from commonwhy.web.frame import PRIVATE, RUNS_MODELS, html
+from commonwhy.web.graph_download import GraphDownload
 from commonwhy.web.rendering import notice, render
 from commonwhy.web.shares import turn_of
 from commonwhy.web.site import Site
@@ -100,6 +101,7 @@ class _ExplainPage:
         self.system = gr.Radio(
             list(self._served.systems), value=self._served.default, label="System"
         )
+        self.graph = GraphDownload(self._site)
         with gr.Accordion("More settings", open=False, elem_classes="folded"):
             self.template = gr.Dropdown(
                 _TEMPLATE_CHOICES,
@@ -147,7 +149,11 @@ class _ExplainPage:
         self.asks.change(self.answer, settings, results, **RUNS_MODELS)
         watched = [self.status, self.timer]
         gr.on([blocks.load, self.system.change], self.load_system, self.system, watched, **_ASKS)
-        self.timer.tick(self.show_status, self.system, watched, **PRIVATE)
+        ticked = self.timer.tick(self.show_status, self.system, watched, **PRIVATE)
+        ticked.then(self.graph.offer, self.system, self.graph.button, **PRIVATE)
+        started = self.graph.attach(blocks, self.system)
+        started.then(self.show_status, self.system, watched, **PRIVATE)
+        started.then(self.ask_again, box, self.asks, **_ASKS)
 
     def load_system(self, name: str, request: gr.Request) -> tuple[str, Any]:
         require(request, "researcher", "guest")

@@ -1,6 +1,6 @@
 """The knowledge-graph conceptor: a small network ranks the words near a statement."""
 
-import logging
+import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,11 +18,12 @@ from commonwhy.pipeline.cards import GraphSettings, SavedStage
 from commonwhy.pipeline.protocols import Conceptor
 from commonwhy.pipeline.results import Concept, Extraction
 from commonwhy.pipeline.runtime.runtime import Runtime
-from commonwhy.pipeline.stages.graph.index import load_graph
+from commonwhy.pipeline.stages.graph.index import default_index, load_graph
 from commonwhy.pipeline.stages.graph.neighbours import Neighbours
 from commonwhy.pipeline.templates import Template
 
 _FILE = "selector.safetensors"
+_DOWNLOADING = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -57,26 +58,22 @@ class Selector:
 
 
 class GraphConceptor(Conceptor):
-    def __init__(self, neighbours: Neighbours, selector: Selector, warning: str = "") -> None:
-        self._neighbours, self._selector, self.warning = neighbours, selector, warning
+    def __init__(self, neighbours: Neighbours, selector: Selector) -> None:
+        self._neighbours, self._selector = neighbours, selector
         self._counts = neighbours.counts(selector.label_counts)
 
     @classmethod
     def prepare(cls, saved: SavedStage, runtime: Runtime, notify: Notify) -> None:
-        """It has no base model. Its graph comes from `commonwhy data conceptnet`."""
+        """It has no base model, but a graph."""
+        if runtime.download_graph and not runtime.graph:
+            with _DOWNLOADING:
+                if not default_index().is_file():
+                    runtime.download_graph(notify)
 
     @classmethod
     def load(cls, saved: SavedStage, runtime: Runtime) -> Self:
-        graph, warning = load_graph(runtime.graph), ""
-        if graph.fingerprint() != saved.card.base_revision:
-            trained_on = saved.settings(GraphSettings).graph_edges
-            warning = (
-                f"This conceptor was trained on another graph, of {trained_on:,} edges; yours has "
-                f"{len(graph.heads):,}. Its concepts may be worse. "
-                "`commonwhy train conceptor --recipe graph` fits one to your graph."
-            )
-            logging.getLogger(__name__).warning("%s", warning)
-        return cls(Neighbours(graph), Selector.load(saved.folder), warning)
+        neighbours = Neighbours(load_graph(runtime.graph), saved.settings(GraphSettings))
+        return cls(neighbours, Selector.load(saved.folder))
 
     def extract(
         self, statements: Sequence[str], k: int, template: Template | None = None

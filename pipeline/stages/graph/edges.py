@@ -17,6 +17,11 @@ RELATIONS = (
     "IsA AtLocation CapableOf Antonym UsedFor Causes HasProperty HasSubevent HasPrerequisite HasA "
     "PartOf RelatedTo"
 ).split()
+# ConceptNet's links between words and names, which are most of its dump and would swamp the rest.
+LEXICAL_RELATIONS = (
+    "RelatedTo Synonym SimilarTo DistinctFrom FormOf DerivedFrom EtymologicallyRelatedTo "
+    "EtymologicallyDerivedFrom HasContext MannerOf Entails InstanceOf ExternalURL dbpedia"
+).split()
 MAX_LINE_LENGTH = 1_000_000
 
 Edge = tuple[str, str, str, float]  # Relation, head, tail, weight.

@@ -4,6 +4,7 @@ import fileinput
 import hashlib
 import zlib
 from array import array
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -36,6 +37,19 @@ class Graph:
             digest.update(column.tobytes())
         return digest.hexdigest()
 
+    def of_relations(self, names: Collection[str]) -> NDArray[np.bool_]:
+        """Which edges have one of those relations. dbpedia stands for dbpedia/genre and its kin."""
+        named = np.array([name.partition("/")[0] in names for name in self.relation_names])
+        return named[self.relations]
+
+    def keeping(self, edges: NDArray[np.bool_]) -> "Graph":
+        """Those edges, and only the terms that they join."""
+        joined = np.stack([self.heads[edges], self.tails[edges]])
+        kept, renumbered = np.unique(joined, return_inverse=True)
+        heads, tails = renumbered.reshape(joined.shape).astype(np.int32)
+        terms, names = [self.terms[number] for number in kept], self.relation_names
+        return Graph(terms, names, self.relations[edges], heads, tails, self.weights[edges])
+
 
 def default_index() -> Path:
     return cache_folder() / "graphs" / "conceptnet.safetensors"
@@ -46,8 +60,10 @@ def load_graph(path: Path | None) -> Graph:
     index = path or default_index()
     if not index.is_file():
         raise ModelUnavailableError(
-            (f"There is no graph at {path}. " if path else "This needs the ConceptNet graph. ")
-            + "Run `commonwhy data conceptnet`, or give --graph FILE."
+            f"There is no graph at {path}. Check --graph, or leave it out to use ConceptNet."
+            if path
+            else "This needs the ConceptNet graph. Press Download ConceptNet on the Explain page, "
+            "run `commonwhy data conceptnet`, or give --graph FILE."
         )
     if index.suffix != ".safetensors":
         source = index

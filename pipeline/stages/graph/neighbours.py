@@ -10,11 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from commonwhy.core.errors import ModelUnavailableError
 from commonwhy.core.words import is_concept_word, is_content_word, lemmas, tokens, words
+from commonwhy.pipeline.cards import GraphSettings
 from commonwhy.pipeline.stages.graph.edges import RELATIONS
 from commonwhy.pipeline.stages.graph.index import Graph
 
 MOST_CANDIDATES = 200
+_LEAST_SPREAD = 0.1
 
 Indexes = NDArray[np.int64]
 
@@ -28,7 +31,14 @@ class Candidates:
 class Neighbours:
     """Edges are followed both ways. A term of several words offers each of its content words."""
 
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Graph, settings: GraphSettings) -> None:
+        graph = graph.keeping(~graph.of_relations(settings.left_out))
+        if not graph.terms:
+            raise ModelUnavailableError(
+                "The graph has no relation that this conceptor knows, such as IsA or UsedFor. "
+                "`commonwhy train conceptor --recipe graph` makes one that knows yours."
+            )
+        self._standardised = settings.standardised
         self._graph, size = graph, len(graph.terms)
         self._term_number = {term: number for number, term in enumerate(graph.terms)}
         starts = np.concatenate([graph.heads, graph.tails])
@@ -76,12 +86,20 @@ class Neighbours:
         by_kind = csr_array((self._weights[arcs], (self._kinds[arcs], self._ends[arcs])), shape)
         forms = {form for word in words(statement) for form in lemmas(word)}
         related: Any = by_kind @ self._offers
+        reach = np.column_stack(
+            [
+                np.log1p(1000 * near_sum[kept]),
+                np.log1p(1000 * far_sum[kept]),
+                (near[:, kept] > 0).sum(axis=0),
+                (far[:, kept] > 0).sum(axis=0) / max(len(seeds), 1),
+                np.log1p(self._word_strength[kept]),
+            ]
+        )
+        if self._standardised and len(kept):
+            # More edges shift these for all of a statement's words alike.
+            reach = (reach - reach.mean(axis=0)) / (reach.std(axis=0) + _LEAST_SPREAD)
         columns: list[Any] = [
-            np.log1p(1000 * near_sum[kept]),
-            np.log1p(1000 * far_sum[kept]),
-            (near[:, kept] > 0).sum(axis=0),
-            (far[:, kept] > 0).sum(axis=0) / max(len(seeds), 1),
-            np.log1p(self._word_strength[kept]),
+            reach,
             np.log1p(label_counts[kept]),
             [self._words[number] in forms for number in kept],
             np.log1p(related[:, kept].toarray().T),

@@ -2,11 +2,13 @@ import gzip
 import json
 from functools import partial
 from http.server import SimpleHTTPRequestHandler
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from commonwhy.core.errors import UserError
+from commonwhy.pipeline.cards import GraphSettings
 from commonwhy.pipeline.runtime.loading import open_system
 from commonwhy.pipeline.runtime.runtime import Runtime
 from commonwhy.pipeline.stages.graph.index import load_graph
@@ -30,6 +32,8 @@ ASSERTIONS = [
     ("/r/ExternalURL", "/c/en/milk", "http://lab.example/milk", 1.0),
 ]
 
+SETTINGS = GraphSettings(graph_edges=4, standardised=True)
+
 
 def saved(path, content):
     path.write_bytes(content)
@@ -37,7 +41,7 @@ def saved(path, content):
 
 
 def test_two_hops_are_reached_and_each_word_has_its_path(tmp_path):
-    neighbours = Neighbours(load_graph(saved(tmp_path / "graph.tsv", EDGES.encode())))
+    neighbours = Neighbours(load_graph(saved(tmp_path / "graph.tsv", EDGES.encode())), SETTINGS)
     statement, counts = "Elephants live in the fridge.", neighbours.counts({})
     found = neighbours.candidates(statement, counts)
     assert set(found.words) == {"big", "milk", "drink", "elephant"}
@@ -109,18 +113,42 @@ def test_without_a_graph_paper_kg_says_how_to_get_one(refused):
     assert "commonwhy data conceptnet" in refused("explain", NONSENSE, "--system", "paper-kg")
 
 
-def test_a_selector_is_trained_and_warns_of_another_graph(run, tiny_comve, tmp_path, caplog):
+def test_a_selector_is_trained_and_follows_only_the_relations_that_it_knows(
+    run, refused, tiny_comve, tmp_path
+):
     graph, folder = write_graph(tmp_path / "graph.tsv"), tmp_path / "kg"
     places = ["--data", tiny_comve, "--graph", graph, "--output", folder]
     run("train", "conceptor", "--recipe", "graph", "--epochs", 100, *places)
     found = json.loads(run("explain", NONSENSE, "--system", folder, "--graph", graph, "--json"))
     assert found["prompt"] is None
     assert found["concepts"][0]["text"] != "thing"
-    assert "another graph" not in caplog.text
 
-    other = saved(tmp_path / "other.tsv", EDGES.encode())
+    lexical = "RelatedTo\telephant\ttrunk\t9\ndbpedia/genus\telephant\tmammal\t9\n"
+    other = saved(tmp_path / "other.tsv", f"{lexical}{EDGES}Mine\telephant\tgrey\t1\n".encode())
     system = open_system(str(folder), Runtime("cpu", other))
-    (extraction,) = system.stages.load("conceptor").extract(["An elephant flew."], k=1)
-    assert extraction.paths == ("elephant –HasProperty→ very big",)
-    assert "another graph" in caplog.text
-    assert "yours has 4" in system.stages.status["conceptor"].message
+    (extraction,) = system.stages.load("conceptor").extract(["An elephant flew."], k=9)
+    assert {"elephant –HasProperty→ very big", "elephant –Mine→ grey"} == set(extraction.paths)
+    assert system.stages.status["conceptor"].message == ""
+    unknown = saved(tmp_path / "unknown.tsv", lexical.encode())
+    assert "no relation that" in refused(
+        "explain", NONSENSE, "--system", folder, "--graph", unknown
+    )
+
+
+def test_the_features_stay_as_they_are_when_a_graph_has_every_edge_twice(tmp_path):
+    def reach(times):
+        graph = load_graph(saved(tmp_path / f"{times}.tsv", EDGES.encode() * times))
+        neighbours = Neighbours(graph, SETTINGS)
+        found = neighbours.candidates("Elephants live in the fridge.", neighbours.counts({}))
+        return found.features[:, :5]
+
+    np.testing.assert_allclose(reach(2), reach(1), atol=0.2)
+
+
+def test_a_selector_of_the_first_release_gives_the_concepts_that_it_gave(tmp_path):
+    graph = saved(tmp_path / "graph.tsv", EDGES.encode())
+    system = open_system(str(Path(__file__).with_name("released_selector")), Runtime("cpu", graph))
+    (found,) = system.explain(["Elephants live in the fridge."])
+    assert {one.text: one.probability for one in found.concepts} == pytest.approx(
+        {"elephant": 0.17379, "big": 0.07501, "drink": 0.06619}, rel=1e-3
+    )
