@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from markupsafe import Markup
 
 from commonwhy.pipeline.results import Choice, Explanation
-from commonwhy.pipeline.verdicts import WORDING, percent, verdict
+from commonwhy.pipeline.verdicts import WORDING, percent
 
 _ROWS_SHOWN = 50
 # The classes keep a notebook from reading "$5 and $6" as a formula.
@@ -50,9 +50,9 @@ def _fields(found: Explanation) -> dict[str, str]:
 
 
 def _verdict_in_words(found: Explanation) -> str:
-    if (nonsense := found.nonsense_probability) is None:
+    said, nonsense = found.nonsense_verdict, found.nonsense_probability
+    if said is None or nonsense is None:
         return "None: this system gives no verdict"
-    said = verdict(found.statement, nonsense)
     figure = f" (probability of nonsense: {percent(nonsense)})" * (said != "not English")
     return WORDING[said] + figure
 

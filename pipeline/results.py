@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from commonwhy.pipeline.verdicts import Verdict, verdict
+from commonwhy.pipeline.verdicts import Verdict
 
 
 @dataclass(frozen=True)
@@ -96,14 +96,10 @@ class Explanation:
     explanation: str | None
     candidates: tuple[Candidate, ...] | None
     system: str
-
-    @property
-    def nonsense_verdict(self) -> Verdict | None:
-        probability = self.nonsense_probability
-        return None if probability is None else verdict(self.statement, probability)
+    nonsense_verdict: Verdict | None
 
     def as_dict(self) -> dict[str, Any]:
-        return {**asdict(self), "nonsense_verdict": self.nonsense_verdict}
+        return asdict(self)
 
     def _repr_html_(self) -> str:
         from commonwhy.pipeline.display import explanation_html

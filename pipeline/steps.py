@@ -9,6 +9,7 @@ from commonwhy.pipeline.cards import Stage
 from commonwhy.pipeline.concept_choice import DEFAULT_K, check_k
 from commonwhy.pipeline.results import Draft, Explanation, Extraction, Generation, Query
 from commonwhy.pipeline.templates import Template
+from commonwhy.pipeline.verdicts import Verdict
 
 Selection = Literal["scorer", "first"]
 
@@ -34,6 +35,7 @@ class Trace:
 
     statement: str
     nonsense_probability: float | None = None
+    verdict: Verdict | None = None
     extraction: Extraction | None = None
     query: Query | None = None
     draft: Draft = field(default_factory=Draft)
@@ -54,6 +56,7 @@ class Trace:
             explanation=generation.explanation if generation else None,
             candidates=generation.candidates if generation else None,
             system=system,
+            nonsense_verdict=self.verdict,
         )
 
 

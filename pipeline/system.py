@@ -22,6 +22,7 @@ from commonwhy.pipeline.results import (
     Reason,
 )
 from commonwhy.pipeline.steps import Finished, Options, Starting, Trace
+from commonwhy.pipeline.verdicts import verdict
 
 if TYPE_CHECKING:
     from commonwhy.pipeline.runtime.loading import StageLoader
@@ -104,6 +105,7 @@ class System:
         probabilities = self.validate([trace.statement for trace in traces])
         for trace, probability in zip(traces, probabilities, strict=True):
             trace.nonsense_probability = probability
+            trace.verdict = verdict(trace.statement, probability)
 
     def _extract(self, traces: Sequence[Trace], options: Options) -> None:
         statements = [trace.statement for trace in traces]

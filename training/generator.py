@@ -37,8 +37,15 @@ _SHARE_WITH_GOLD_CONCEPTS_AMONG_FACTS = 0.3
 class Example:
     query: Query
     reference: str
-    # Learned in the same pass, under a packed recipe.
-    further_references: tuple[str, ...] = ()
+
+    @property
+    def references(self) -> tuple[str, ...]:
+        return (self.reference,)
+
+
+@dataclass(frozen=True)
+class PackedExample(Example):
+    further_references: tuple[str, ...]
 
     @property
     def references(self) -> tuple[str, ...]:
@@ -156,7 +163,7 @@ def _reference_examples(
 def _packed_examples(statements: Sequence[Statement], source: ConceptSource) -> list[Example]:
     queries = _queries([Case(one.text, one.references[0]) for one in statements], source)
     return [
-        Example(query, one.references[0], one.references[1:])
+        PackedExample(query, one.references[0], one.references[1:])
         for query, one in zip(queries, statements, strict=True)
     ]
 

@@ -10,9 +10,9 @@ _WIDTH_OF_A_LARGE_MODEL = 1024
 
 
 def default_rate(recipe: Recipe, base_model: str, revision: str | None = None) -> float:
-    """By the model's shape, since a name or a folder need not say "large"."""
+    """By the model's shape, since a user's name or folder need not say "large"."""
     base_is_frozen = isinstance(recipe.settings, GraphSettings | HeadSettings)
-    if base_model == recipe.base_model or base_is_frozen:
+    if "large" in recipe.base_model or base_is_frozen:
         return recipe.learning_rate
     folder = hub.fetch(base_model, revision)
     try:

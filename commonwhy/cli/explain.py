@@ -16,7 +16,7 @@ from commonwhy.core.errors import UserError
 from commonwhy.pipeline.concept_choice import DEFAULT_K, check_k, split_typed_concepts
 from commonwhy.pipeline.results import Explanation
 from commonwhy.pipeline.templates import check_template
-from commonwhy.pipeline.verdicts import WORDING, verdict
+from commonwhy.pipeline.verdicts import WORDING
 
 if TYPE_CHECKING:
     from commonwhy.pipeline.system import System
@@ -124,8 +124,8 @@ def choose(
 
 def _describe(found: Explanation) -> str:
     lines = {"Statement": found.statement}
-    if (probability := found.nonsense_probability) is not None:
-        said = verdict(found.statement, probability)
+    if said := found.nonsense_verdict:
+        probability = found.nonsense_probability
         figure = f" (probability of nonsense {probability:.3f})" * (said != "not English")
         lines["Verdict"] = WORDING[said] + figure
     if found.prompt:

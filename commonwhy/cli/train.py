@@ -107,13 +107,13 @@ def train(
     chosen = find_recipe(stage.value, recipe)
     if unfit := [name for name in settings if not hasattr(chosen.settings, name)]:
         raise UserError(f"The {stage.value}'s recipe {recipe} takes no {_flag(unfit[0])}.")
-    start = find_system(start_from) if start_from else None
-    if base_model and learning_rate is None:
-        earlier = start.cards.get(stage.value) if start else None
-        revision = earlier.base_revision if earlier else None
-        rate = default_rate(chosen, budget["base_model"], revision)
-        chosen = replace(chosen, learning_rate=rate)
     chosen = replace(chosen, **budget, settings=chosen.settings.model_copy(update=settings))
+    start = find_system(start_from) if start_from else None
+    adapter = starting_point(start, stage.value, chosen) if start else None
+    if base_model and learning_rate is None:
+        revision = adapter.card.base_revision if adapter else None
+        rate = default_rate(find_recipe(stage.value, recipe), chosen.base_model, revision)
+        chosen = replace(chosen, learning_rate=rate)
     if epochs and not max_steps:
         chosen = replace(chosen, max_steps=None)
     # The card's command leaves out where things lay, so that it holds on any machine.
@@ -139,7 +139,7 @@ def train(
         shlex.join(command),
         checkpoint_seconds,
         processes,
-        starting_point(start, stage.value, chosen) if start else None,
+        adapter,
     )
     card = train_stage(run, Comve(comve_folder(data)), own, graph, not no_concepts, Announcer())
     if processes.rank == 0:

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import quote, urlsplit
 
 import pooch
-from loky import ProcessPoolExecutor
+from loky import BrokenProcessPool, ProcessPoolExecutor
 
 from commonwhy.core.errors import UserError, first_line
 from commonwhy.pipeline.stages.graph.index import write_index
@@ -21,6 +21,8 @@ COMVE_URL = (
 _CONCEPTNET_URL = (
     "https://s3.amazonaws.com/conceptnet/downloads/2019/edges/conceptnet-assertions-5.7.0.csv.gz"
 )
+# After this, a child whose parent was killed ends by itself.
+_IDLE_SECONDS = 10
 
 
 def pinned_hashes() -> dict[str, str]:
@@ -63,8 +65,11 @@ def download_conceptnet(url: str | None, index: Path, notify: Callable[[str], No
             ) from error
         notify("Indexing the English edges. This takes a few minutes.")
         # In a server's own process, this would stall annotators' saves.
-        with ProcessPoolExecutor(1) as child:
-            edges: int = child.submit(write_index, Path(dump), index).result()
+        try:
+            with ProcessPoolExecutor(1, timeout=_IDLE_SECONDS) as child:
+                edges: int = child.submit(write_index, Path(dump), index).result()
+        except BrokenProcessPool as error:
+            raise UserError("The indexing was stopped, perhaps for lack of memory.") from error
         return edges
 
 

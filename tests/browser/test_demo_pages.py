@@ -45,7 +45,6 @@ def test_compare_shows_each_system_or_what_it_lacks(server, visit):
     expect(card(page, "systems", "paper-bert").locator(".tag")).to_have_count(3)
     expect(card(page, "systems", "paper-t5")).to_contain_text("Written without concepts")
     expect(card(page, "systems", "paper-kg")).to_contain_text("commonwhy data conceptnet")
-    expect(page.get_by_role("button", name="Download ConceptNet")).to_be_visible()
     expect(card(page, "systems", "light")).to_have_count(0)
     assert pages.serious_findings(page) == []
 

@@ -113,7 +113,7 @@ def test_fang_and_zhang_s_steps_run_end_to_end(
 def test_the_main_rows_are_compared_in_pairs(run, tiny_hub, tiny_comve, tmp_path, monkeypatch):
     short = [replace(one, dev_size=2, max_steps=2) for one in recipes.RECIPES]
     monkeypatch.setattr(recipes, "RECIPES", short)
-    wanted = ["Random concepts − No concepts", "RoBERTa-large − No concepts"]
+    wanted = ["Random concepts vs No concepts", "RoBERTa-large vs No concepts"]
     command = ["reproduce", "fang-main", "fang-differences", "--data", tiny_comve]
     printed = run(*command, *(f"--row={label}" for label in wanted))
     assert cells(printed, wanted[0])[0] == "-2.14"

@@ -3,6 +3,7 @@ import random
 import shutil
 import subprocess
 import sys
+from dataclasses import asdict
 from types import SimpleNamespace
 
 import pytest
@@ -14,6 +15,7 @@ from commonwhy.core.statements import Statement
 from commonwhy.core.words import new_content_words
 from commonwhy.data.comve import Comve, Question
 from commonwhy.pipeline.cards import read_card, weights_hash
+from commonwhy.pipeline.catalog import NAMED_SYSTEMS, find_system
 from commonwhy.pipeline.quantised.linear import has_int8
 from commonwhy.pipeline.results import Query
 from commonwhy.pipeline.runtime.models import load_base
@@ -25,6 +27,7 @@ from commonwhy.training.corpus import comve_corpus
 from commonwhy.training.generator import (
     Example,
     GeneratorTask,
+    PackedExample,
     steerable_example,
     typical_reference,
 )
@@ -64,6 +67,20 @@ def test_a_killed_run_resumes_to_the_weights_of_an_unbroken_one(
     )
     torch.testing.assert_close(broken, unbroken)
     assert "already holds" in refused(*arguments)
+
+
+@pytest.mark.parametrize("system", NAMED_SYSTEMS)
+def test_a_bundled_card_has_the_settings_of_its_recipe(system):
+    trained = {s: card for s, card in find_system(system).cards.items() if card.weights != "none"}
+    assert trained
+    for stage, card in trained.items():
+        recipe = asdict(find_recipe(stage, card.recipe))
+        shared = recipe.keys() & card.hyperparameters.keys()
+        assert len(shared) > 8
+        assert {name: card.hyperparameters[name] for name in shared} == {
+            name: recipe[name] for name in shared
+        }
+        assert card.base_model == recipe["base_model"]
 
 
 def test_the_weights_that_did_best_on_dev_are_kept(tmp_path):
@@ -139,6 +156,7 @@ def test_mistakes_are_named(refused, tiny_bases, tiny_comve, tmp_path, stage, op
         ("conceptor", "cpu", {"model_type": "distilbert", "dim": 768}, 1e-3),
         ("conceptor", "paper", {"model_type": "roberta", "hidden_size": 1024}, 2e-5),
         ("generator", "cpu", {"model_type": "t5", "d_model": 1024}, 3e-4),
+        ("generator", "best", {"model_type": "t5", "d_model": 1024}, 1e-3),
         ("validator", "cpu", {"model_type": "bert", "hidden_size": 1024}, 1e-3),
     ],
 )
@@ -164,7 +182,7 @@ def test_packed_references_have_the_loss_of_separate_pairs(tiny_bases):
     tokenizer = load_tokenizer(tiny_bases / "generator")
     texts = [one.references[0] for one in STATEMENTS[:5]]
     packed = [
-        Example(Query(NONSENSE), texts[0], (texts[1], "No </s> way", texts[2])),
+        PackedExample(Query(NONSENSE), texts[0], (texts[1], "No </s> way", texts[2])),
         Example(Query("Fish fly", ("water",)), texts[3]),
     ]
     apart = [Example(one.query, text) for one in packed for text in one.references]

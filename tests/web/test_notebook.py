@@ -152,7 +152,8 @@ def test_the_link_goes_through_the_notebook_s_proxy(sqlite, monkeypatch, place, 
 
 
 def test_results_show_in_a_cell_as_tables_and_text_stays_text():
-    found = Explanation("<b>$5", 0.99, None, (Concept("<i>", 0.5),), "A & B", None, "best")
+    concepts = (Concept("<i>", 0.5),)
+    found = Explanation("<b>$5", 0.99, None, concepts, "A & B", None, "best", "nonsense")
     for shown in (found._repr_html_(), Explanations([found] * 60)._repr_html_()):
         for text in ("&lt;b&gt;$5", "Against common sense", "99.0%", "&lt;i&gt;", "A &amp; B"):
             assert text in shown

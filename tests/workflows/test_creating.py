@@ -105,6 +105,8 @@ def test_sensible_statements_are_named_only_by_what_is_at_hand(sqlite):
     assert asked == []
     assert create(sqlite, name="u", validator=validator("ready", asked)) == [recorded]
     assert "1 statement may make sense: id '2'" in recorded
+    foreign = Rows("ours", explained.header, [[1, "No.", "not English"], [2, "No.", "nonsense"]])
+    assert create(sqlite, foreign, name="v") == ["Some statements don't look like English: id '1'."]
 
 
 def test_practice_items_take_answers_of_every_kind():

@@ -147,6 +147,10 @@ class Lead(Step):
     def name(self) -> str:
         return f"{self.first.name}-less-{self.second.name.replace('/', '-')}"
 
+    @property
+    def uses_graph(self) -> bool:
+        return self.first.uses_graph or self.second.uses_graph
+
     def needs(self) -> tuple[Step, ...]:
         return self.first, self.second
 

@@ -215,7 +215,7 @@ def _main_result(recipe: str) -> list[Table]:
     ]
     leads = [
         Row(
-            f"{first} − {second}",
+            f"{first} vs {second}",
             Lead(steps[first], steps.get(second, Copy())),
             {
                 name: round(value - printed[second][name], 2)

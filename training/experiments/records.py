@@ -43,7 +43,7 @@ class Results:
 
     def get(self, step: Step) -> Record | None:
         """The step's record, unless it is missing or of other settings."""
-        path = self._path(step)
+        path = self.path(step)
         if not path.is_file():
             return None
         try:
@@ -57,10 +57,10 @@ class Results:
         fields["answers"] = fields.pop("answers")
         # A line a field keeps the figures readable above the long list of answers.
         lines = (f"  {json.dumps(name)}: {json.dumps(value)}" for name, value in fields.items())
-        partial = self._path(step).with_suffix(".partial")
+        partial = self.path(step).with_suffix(".partial")
         partial.parent.mkdir(parents=True, exist_ok=True)
         partial.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
-        partial.replace(self._path(step))
+        partial.replace(self.path(step))
 
-    def _path(self, step: Step) -> Path:
+    def path(self, step: Step) -> Path:
         return self.folder / f"{step.name}.json"

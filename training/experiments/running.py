@@ -86,7 +86,9 @@ def run_step(step: Step, context: Context) -> None:
     )
     earlier = context.results.get(step)
     measured_before = earlier and earlier.figures and earlier.data == context.data
-    if context.processes.rank == 0 and (record.figures or not measured_before):
+    of_other_settings = not earlier and context.results.path(step).exists()
+    keeps_the_old = not record.figures and (measured_before or of_other_settings)
+    if context.processes.rank == 0 and not keeps_the_old:
         context.results.put(step, record)
 
 

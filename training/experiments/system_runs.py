@@ -62,9 +62,7 @@ def _validation(system: System, context: Context) -> Measurement:
     answers = np.array([pair.label for pair in pairs])
     labels = np.eye(2, dtype=bool)[answers]
     right = (probabilities > 0.5) == labels
-    sure = np.reshape(
-        [one in ("nonsense", "sensible") for one in map(verdict, texts, found)], (-1, 2)
-    )
+    sure = np.reshape([one != "unsure" for one in map(verdict, texts, found)], (-1, 2))
     both = [2] * len(pairs)
     low, high = calibration_interval(probabilities, labels)
     error = expected_calibration_error(found, labels.ravel())

@@ -9,8 +9,7 @@ from commonwhy.core.statements import check_statement
 from commonwhy.core.words import find_concept
 from commonwhy.pipeline.steps import Options
 from commonwhy.pipeline.system import System
-from commonwhy.web.frame import PRIVATE, RUNS_MODELS, html
-from commonwhy.web.graph_download import GraphDownload
+from commonwhy.web.frame import RUNS_MODELS, html
 from commonwhy.web.rendering import notice, render
 from commonwhy.web.side_by_side import SideBySide
 from commonwhy.web.site import Site
@@ -20,7 +19,7 @@ from commonwhy.web.waiting import Updates
 _ABOUT = "Each system explains it, whatever its verdict. The concepts that it used are marked."
 
 
-def lay_out(site: Site, blocks: gr.Blocks) -> None:
+def lay_out(site: Site, _blocks: gr.Blocks) -> None:
     served = site.require_systems()
 
     def compare(typed: str, names: list[str], request: gr.Request) -> Iterator[Updates]:
@@ -57,9 +56,11 @@ def lay_out(site: Site, blocks: gr.Blocks) -> None:
         offered = [name for name, system in served.systems.items() if system.spec.has("generator")]
         at_first = [name for name in offered if name not in served.on_request]
         systems = gr.CheckboxGroup(offered, value=at_first, label="Systems")
-        graph = GraphDownload(site)
     cards = SideBySide(served, "generator", "systems")
-    asked = [statement, systems]
-    gr.on([statement.submit, button.click], compare, asked, cards.outputs, **RUNS_MODELS)
-    compared = graph.attach(blocks, systems).then(compare, asked, cards.outputs, **RUNS_MODELS)
-    compared.then(graph.offer, systems, graph.button, **PRIVATE)
+    gr.on(
+        [statement.submit, button.click],
+        compare,
+        [statement, systems],
+        cards.outputs,
+        **RUNS_MODELS,
+    )

@@ -16,7 +16,6 @@ from commonwhy.pipeline.results import Extraction, Generation
 from commonwhy.pipeline.steps import Options, Starting, Trace
 from commonwhy.pipeline.system import System
 from commonwhy.pipeline.templates import TEMPLATES, Template, check_template
-from commonwhy.pipeline.verdicts import verdict
 from commonwhy.web.charts import concept_chart
 from commonwhy.web.endpoints import add_endpoints
 from commonwhy.web.frame import PRIVATE, RUNS_MODELS, html
@@ -148,10 +147,12 @@ class _ExplainPage:
         settings = [self.visit, self.system, self.template, self.k]
         self.asks.change(self.answer, settings, results, **RUNS_MODELS)
         watched = [self.status, self.timer]
-        gr.on([blocks.load, self.system.change], self.load_system, self.system, watched, **_ASKS)
+        chosen = [blocks.load, self.system.change]
+        gr.on(chosen, self.load_system, self.system, watched, **_ASKS)
         ticked = self.timer.tick(self.show_status, self.system, watched, **PRIVATE)
         ticked.then(self.graph.offer, self.system, self.graph.button, **PRIVATE)
-        started = self.graph.attach(blocks, self.system)
+        gr.on(chosen, self.graph.offer, self.system, self.graph.button, **_ASKS)
+        started = self.graph.button.click(self.graph.start, **PRIVATE)
         started.then(self.show_status, self.system, watched, **PRIVATE)
         started.then(self.ask_again, box, self.asks, **_ASKS)
 
@@ -270,10 +271,9 @@ class _ExplainPage:
                 if step.stage == "judge" and trace.draft.text:
                     yield {place: render("explain/draft.html", text=trace.draft.text, judging=True)}
             elif step.stage == "validator":
-                said = verdict(trace.statement, trace.nonsense_probability or 0.0)
-                shown = render("explain/verdict.html", trace=trace, said=said, seconds=step.seconds)
+                shown = render("explain/verdict.html", trace=trace, seconds=step.seconds)
                 yield {self.verdict: shown}
-                if said in ("sensible", "not English") and not anyway:
+                if trace.verdict in ("sensible", "not English") and not anyway:
                     yield {self.anyway: gr.update(visible=system.spec.has("generator"))}
                     return
             elif step.stage == "conceptor":

@@ -38,6 +38,8 @@ def warn_of_sensible(
             f"id {name_some(sensible)}. Read them, since a sensible statement has no right "
             "explanation."
         )
+    if foreign := [item for item, found in verdicts.items() if found == "not English"]:
+        warn(f"Some statements don't look like English: id {name_some(foreign)}.")
 
 
 def _recorded(statements: Sequence[Statement], outputs: Sequence[SystemOutputs]) -> dict[str, str]:

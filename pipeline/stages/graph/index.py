@@ -62,8 +62,8 @@ def load_graph(path: Path | None) -> Graph:
         raise ModelUnavailableError(
             f"There is no graph at {path}. Check --graph, or leave it out to use ConceptNet."
             if path
-            else "This needs the ConceptNet graph. Press Download ConceptNet on the Explain page, "
-            "run `commonwhy data conceptnet`, or give --graph FILE."
+            else "This needs the ConceptNet graph. The researcher can download it on the Explain "
+            "page or with `commonwhy data conceptnet`, or give --graph FILE."
         )
     if index.suffix != ".safetensors":
         source = index
