@@ -14,7 +14,7 @@ from commonwhy.training.experiments.tables import Column, Row, Table
 # `python -m benchmarks.blind_study` writes it.
 LABELS = Path(__file__).parent.parent / "model_labelled_study.csv"
 REFERENCES = "references"
-_OUTSIDE = "The statements from outside ComVE are 100 model-written ones, in a second sheet."
+_OUTSIDE = "The statements from outside ComVE are 100 model-written ones."
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,8 @@ def blind_study_table() -> Table:
     return Table(
         "systems-reasonable",
         "How often the explanation is Reasonable",
-        "The figures are percentages of 200 statements from ComVE's test split, model-labelled in "
-        "one blind sheet. The lead of best is a paired difference, in points.",
+        "The figures are percentages of 200 statements from ComVE's test split, model-labelled "
+        "blind. The lead of best is a paired difference, in points.",
         [
             Column("Reasonable", "test"),
             Column("Lead of best", "test_lead"),
