@@ -1,0 +1,37 @@
+"""A validator's errors on model-written pairs about time, number, cause and comparison."""
+
+import argparse
+
+import pandas as pd
+
+from commonwhy.core.intervals import Tally, rate_interval
+from commonwhy.pipeline.runtime.loading import open_system
+from commonwhy.training.experiments.blind_study import LABELS
+
+PAIRS = LABELS.with_name("model_written_pairs.csv")
+
+
+def measure(name, split):
+    rows, system = pd.read_csv(PAIRS).query("split == @split"), open_system(name)
+    sensible, nonsense = (
+        pd.Series(system.validate(rows[side].tolist()), rows.index)
+        for side in ("sensible", "nonsense")
+    )
+    rows = rows.assign(
+        in_pair=sensible >= nonsense, alone=(sensible > 0.5).astype(int) + (nonsense <= 0.5)
+    )
+    for kind, part in [*rows.groupby("kind"), ("all", rows)]:
+        wrong = part["alone"].to_numpy(float)
+        low, high = rate_interval(Tally(wrong, 0 * wrong + 2))
+        print(
+            f"{kind}: {part['in_pair'].sum()} of {len(part)} pairs wrong; {wrong.sum():.0f} single "
+            f"statements, or {wrong.mean() / 2:.1%} ({low:.1%} to {high:.1%})"
+        )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--system", default="best")
+    parser.add_argument("--split", choices=["dev", "test"], default="dev")
+    options = parser.parse_args()
+    measure(options.system, options.split)
