@@ -54,7 +54,7 @@ def outputs(comve: Comve, work: Path, outside: bool) -> pd.DataFrame:
             # The BLEU table has run most systems on the whole test split already.
             record = Results().get(SystemTest(system, "generator")) if name == "test" else None
             if record:
-                texts = test["id"].map(dict(zip(ids, record.answers["default"], strict=True)))
+                texts = test["id"].map(dict(zip(ids, record.answers["test"], strict=True)))
             else:
                 texts = explained(system, work / f"{name}.csv")
             parts.append(statements.assign(statements=name, system=system, explanation=texts))

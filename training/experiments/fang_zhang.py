@@ -114,8 +114,8 @@ def fang_zhang_tables(recipe: str) -> list[Table]:
                 *(alone(label, *row) for label, row in _TABLE_2.items()),
                 *(alone(f"BERT-base, seed {n}", Point(Lm(BERT)), seed=n) for n in (1, 2)),
                 Row(_COPIED, Copy()),
-                Row("light, first beam", light, prefix="first:"),
-                Row("light", light, prefix="default:"),
+                Row("light, first beam", replace(light, first=True)),
+                Row("light", light),
             ],
         ),
         table(

@@ -22,7 +22,7 @@ def run_system_test(step: SystemTest, context: Context) -> Measurement:
     if step.stage == "validator":
         return _validation(system, context)
     if step.stage == "generator":
-        return _generation(system, context, picking=system.spec.picks and not step.plain)
+        return _generation(system, context, "first" if step.first else "scorer")
     questions = context.comve.questions("test")
     choices = system.choose([(item.statement, item.options) for item in questions])
     right = [found.index == item.answer for found, item in zip(choices, questions, strict=True)]
@@ -39,19 +39,12 @@ def run_blind_study(_step: BlindStudy, _context: Context) -> Measurement:
     return Measurement(figures=figures)
 
 
-def _generation(system: System, context: Context, picking: bool) -> Measurement:
+def _generation(system: System, context: Context, select: Selection) -> Measurement:
     texts = [statement.text for statement in context.comve.statements("test")]
-    ways: dict[str, Selection] = {"first" if system.spec.picks else "default": "first"}
-    if picking:
-        ways["default"] = "scorer"
-    answers: dict[str, list[str]] = {}
-    figures: dict[str, Figure] = {}
-    for way, select in ways.items():
-        explained = system.explain(texts, Options(verdicts=False, select=select))
-        answers[way] = [found.explanation or "" for found in explained]
-        concepts = [[one.text for one in found.concepts or ()] for found in explained]
-        figures |= context.on_test(answers[way], concepts, f"{way}:")
-    return Measurement(figures=figures, answers=answers)
+    explained = system.explain(texts, Options(verdicts=False, select=select))
+    written = [found.explanation or "" for found in explained]
+    concepts = [[one.text for one in found.concepts or ()] for found in explained]
+    return Measurement(figures=context.on_test(written, concepts), answers={"test": written})
 
 
 def _validation(system: System, context: Context) -> Measurement:

@@ -14,15 +14,17 @@ from commonwhy.training.experiments.tables import Column, Row, Table
 
 @dataclass(frozen=True)
 class SystemTest(Step):
-    """With `plain`, in fp32 transformers, to show what int8 costs. That run does no picking."""
+    """With `plain`, in fp32 transformers, to show what int8 costs."""
 
     system: str
     stage: Stage
     plain: bool = False
+    # As with `--select first`, which asks no validator, scorer or judge.
+    first: bool = False
 
     @property
     def name(self) -> str:
-        return f"systems/{self.system}-{self.stage}" + "-plain" * self.plain
+        return f"systems/{self.system}-{self.stage}{'-first' * self.first}{'-plain' * self.plain}"
 
     def settings(self) -> dict[str, Any]:
         spec = find_system(self.system)
@@ -30,6 +32,8 @@ class SystemTest(Step):
         if card is None:
             return {}
         stages = spec.writing_stages if self.stage == "generator" else [self.stage]
+        if self.first:
+            stages = ["conceptor", "generator"]
         return {
             "recipe": card.recipe,
             "seed": card.seed,
@@ -38,7 +42,7 @@ class SystemTest(Step):
         }
 
     def work(self) -> Mapping[str, float]:
-        of_best = {"validator": 2, "scorer": 4, "generator": 20}[self.stage]
+        of_best = {"validator": 2, "scorer": 4, "generator": 7 if self.first else 15}[self.stage]
         return {
             self.name: (of_best if self.system in ("best", "light") else 2)
             * (3 if self.plain else 1)
@@ -91,14 +95,13 @@ def system_tables() -> list[Table]:
                 Column("Bare negations", "bare_negations"),
             ],
             [
-                Row("light", SystemTest("light", "generator"), prefix="default:"),
-                Row("light, --select first", SystemTest("light", "generator"), prefix="first:"),
+                Row("light", SystemTest("light", "generator")),
+                Row("light, --select first", SystemTest("light", "generator", first=True)),
                 Row(
                     "light, --select first, in fp32",
-                    SystemTest("light", "generator", plain=True),
-                    prefix="first:",
+                    SystemTest("light", "generator", plain=True, first=True),
                 ),
-                Row("paper-bert", SystemTest("paper-bert", "generator"), prefix="default:"),
+                Row("paper-bert", SystemTest("paper-bert", "generator")),
                 Row("The statement, copied", Copy()),
                 Row("The task's winner", published={"bleu": 22.07}),
             ],
