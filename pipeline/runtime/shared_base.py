@@ -5,6 +5,8 @@ import threading
 from pathlib import Path
 from typing import Any
 
+import torch
+
 from commonwhy.pipeline.runtime.models import Model, put_adapter
 
 
@@ -25,7 +27,8 @@ class SharedBase:
         return AdaptedModel(self, name)
 
     def run(self, adapter: str, inputs: dict[str, Any]) -> Any:
-        with self._lock:
+        # A caller may be training under autocast. This model has its own precision already.
+        with self._lock, torch.autocast(self.model.device.type, enabled=False):
             if adapter != self._active:
                 self.model.set_adapter(adapter, inference_mode=True)
                 self._active = adapter

@@ -1,6 +1,7 @@
 import shutil
 
 import pytest
+import torch
 
 import commonwhy
 from commonwhy.pipeline.cards import read_card
@@ -29,12 +30,20 @@ def test_a_judge_learns_its_labels_and_keeps_its_numbers_in_its_card(
     assert "Put both in" in refused(*command)
     for stage in ("validator", "scorer"):
         shutil.copytree(tiny_system / stage, folder / stage)
-    run(*command)
+    # At the tiny scorer's own rate, unlearning can end in one score for every explanation.
+    run(*command, "--learning-rate", "0.005")
     settings = read_card(folder / "judge").settings
     assert settings.weights["own_model"] > 0
     bad, good = commonwhy.load(folder).rate([NONSENSE] * 2, [SENSIBLE, WRONG_REASONS[0]])
     assert bad < 0.2 < 0.8 < good
     assert bad < settings.threshold
+
+
+def test_the_validator_that_a_judge_asks_in_training_ignores_autocast(tiny_system):
+    system = commonwhy.load(tiny_system)
+    served = system.validate([NONSENSE, SENSIBLE])
+    with torch.autocast("cpu", torch.bfloat16):
+        assert system.validate([NONSENSE, SENSIBLE]) == served
 
 
 def test_rate_needs_a_judge_and_an_explanation(tiny_system):
