@@ -13,6 +13,7 @@ import typer
 from commonwhy.cli.options import Device, Graph, Json, SystemName, TemplateOption
 from commonwhy.cli.systems import open_system
 from commonwhy.core.errors import UserError
+from commonwhy.core.language import NOT_ENGLISH, looks_foreign
 from commonwhy.pipeline.concept_choice import DEFAULT_K, check_k, split_typed_concepts
 from commonwhy.pipeline.results import Explanation
 from commonwhy.pipeline.templates import check_template
@@ -128,6 +129,8 @@ def _describe(found: Explanation) -> str:
         probability = found.nonsense_probability
         figure = f" (probability of nonsense {probability:.3f})" * (said != "not English")
         lines["Verdict"] = WORDING[said] + figure
+    elif looks_foreign(found.statement):
+        lines["Warning"] = NOT_ENGLISH
     if found.prompt:
         lines["Prompt"] = found.prompt
     if found.concepts:

@@ -63,6 +63,7 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+_TEMPLATES.globals.update(zip=zip)
 _TEMPLATES.tests.update(foreign=looks_foreign)
 _TEMPLATES.filters.update(
     commands=_commands,

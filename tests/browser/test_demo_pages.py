@@ -53,6 +53,7 @@ def test_batch_explains_a_workbook_and_reports_a_bad_row(server, visit, tmp_path
     workbook = openpyxl.Workbook()
     for row in (["ID", "Statement"], ["007", NONSENSE], ["008", "?!"], ["009", pages.AS_TYPED]):
         workbook.active.append(row)
+    workbook.active.append(["010", RUSSIAN])
     workbook.save(tmp_path / "my data.xlsx")
     page = visit(f"{server.url}/batch/")
     page.get_by_role("button", name="Run").click()
@@ -60,14 +61,18 @@ def test_batch_explains_a_workbook_and_reports_a_bad_row(server, visit, tmp_path
     page.locator("#batch-file input[type=file]").set_input_files(tmp_path / "my data.xlsx")
     expect(page.locator("#batch-file .filename")).to_contain_text("my data")
     page.get_by_role("button", name="Run").click()
-    expect(page.get_by_text("Finished: 3 rows, 1 with an error.")).to_be_visible()
+    expect(page.get_by_text("Finished: 4 rows, 1 with an error.")).to_be_visible()
     expect(page.get_by_text("my data.xlsx, line 3")).to_be_visible()
     expect(page.locator("#batch-results")).to_contain_text(pages.AS_TYPED)
+    shown = page.locator("#batch-results tr")
+    expect(shown.filter(has_text=NONSENSE).first).to_contain_text("%")
+    expect(shown.filter(has_text="not English")).not_to_contain_text("%")
     rows = pages.download(page, "my data-results.csv")
     assert [(row["ID"], bool(row["explanation"])) for row in rows] == [
         ("007", True),
         ("008", False),
         ("009", True),
+        ("010", True),
     ]
     assert pages.serious_findings(page) == []
 

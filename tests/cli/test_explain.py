@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from benchmarks.harness.server import ROOT
-from tests.support.tiny import NONSENSE, SENSIBLE
+from tests.support.tiny import NONSENSE, RUSSIAN, SENSIBLE
 
 
 def test_json_has_the_documented_shape(run, tiny_system):
@@ -27,6 +27,11 @@ def test_what_a_system_lacks_is_null_and_given_concepts_are_used(run, paper_bert
     assert found["nonsense_probability"] is found["candidates"] is None
     assert [concept["text"] for concept in found["concepts"]] == ["hot", "air"]
     assert found["explanation"]
+
+
+def test_a_system_without_verdicts_still_names_another_language(run, paper_bert):
+    assert "doesn't look like English" in run("explain", RUSSIAN, "--system", paper_bert)
+    assert "English" not in run("explain", NONSENSE, "--system", paper_bert)
 
 
 def test_a_command_explains_even_what_makes_sense(run, tiny_system):
