@@ -6,21 +6,18 @@ import pandas as pd
 
 from commonwhy.core.intervals import Tally, rate_interval
 from commonwhy.pipeline.runtime.loading import open_system
-from commonwhy.training.experiments.blind_study import LABELS
-
-PAIRS = LABELS.with_name("model_written_pairs.csv")
+from commonwhy.training.written_pairs import written_pairs
 
 
 def measure(name, split):
-    rows, system = pd.read_csv(PAIRS).query("split == @split"), open_system(name)
+    rows, system = pd.DataFrame(written_pairs(split)), open_system(name)
     sensible, nonsense = (
-        pd.Series(system.validate(rows[side].tolist()), rows.index)
-        for side in ("sensible", "nonsense")
+        pd.Series(system.validate(rows[side].tolist())) for side in ("sensible", "nonsense")
     )
     rows = rows.assign(
         in_pair=sensible >= nonsense, alone=(sensible > 0.5).astype(int) + (nonsense <= 0.5)
     )
-    for kind, part in [*rows.groupby("kind"), ("all", rows)]:
+    for kind, part in [*rows.groupby("id"), ("all", rows)]:
         wrong = part["alone"].to_numpy(float)
         low, high = rate_interval(Tally(wrong, 0 * wrong + 2))
         print(

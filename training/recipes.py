@@ -52,6 +52,7 @@ class PackedRecipe(Recipe):
 
 
 _DEBERTA = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
+_DEBERTA_LORA = Lora(top_share=0.75)
 _BERT = "google-bert/bert-base-uncased"
 _T5 = "google-t5/t5-small"
 _PAPER_CONCEPTOR = ConceptorSettings(probability="sigmoid", labels="all", filter="content")
@@ -87,20 +88,19 @@ RECIPES = (
         "best",
         _DEBERTA,
         NliSettings(stage="validator"),
-        Lora(top_share=0.5),
+        _DEBERTA_LORA,
         batch_size=16,
-        learning_rate=4e-4,
-        evaluations=2,
+        learning_rate=3.5e-4,
+        evaluations=1,
         dev_size=None,
     ),
     Recipe(
         "best",
         _DEBERTA,
         NliSettings(stage="scorer"),
-        Lora(top_share=0.5),
+        _DEBERTA_LORA,
         batch_size=16,
-        learning_rate=5e-4,
-        data_share=0.5,
+        learning_rate=4e-4,
         evaluations=1,
         dev_size=None,
     ),
@@ -109,9 +109,9 @@ RECIPES = (
         _DEBERTA,
         # Training fits the weights.
         JudgeSettings(weights={"own_model": 0, "makes_sense": 0, "adds_nothing": 0}),
-        Lora(top_share=0.5),
+        _DEBERTA_LORA,
         batch_size=16,
-        learning_rate=6e-4,
+        learning_rate=5e-4,
         evaluations=1,
         dev_size=None,
     ),

@@ -4,12 +4,13 @@ import hashlib
 import shutil
 from collections.abc import Callable, Iterator, Sized
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import torch
 from filelock import FileLock, Timeout
+from pydantic import TypeAdapter
 
 from commonwhy.core.errors import UserError
 from commonwhy.pipeline.cards import (
@@ -30,7 +31,7 @@ from commonwhy.pipeline.runtime.provenance import versions
 from commonwhy.pipeline.runtime.tokens import Tokenizer, load_tokenizer
 from commonwhy.training.adapters import add_adapters, save_adapters
 from commonwhy.training.loop import Checkpoints, Task, fit
-from commonwhy.training.recipes import Recipe
+from commonwhy.training.recipes import Lora, Recipe
 
 _WORK = "unfinished"
 
@@ -44,7 +45,7 @@ class Run:
     command: str
     checkpoint_seconds: float = 60
     processes: ProcessGroup = field(default_factory=ProcessGroup)
-    # An adapter that is trained further.
+    # An adapter that is trained further. It keeps its own shape.
     start: SavedStage | None = None
 
 
@@ -59,9 +60,11 @@ class Outcome:
 
 def train(run: Run, data: str, make_task: Callable[[Model, Tokenizer], Task[Any]]) -> Card:
     """Write the trained stage into its own folder under the output, beside any other stages."""
-    recipe, stage = run.recipe, run.recipe.settings.stage
     if run.start:
         data = f"{run.start.card.data}. Then {data}"
+        shape = TypeAdapter(Lora).validate_python(run.start.card.hyperparameters["lora"])
+        run = replace(run, recipe=replace(run.recipe, lora=shape))
+    recipe, stage = run.recipe, run.recipe.settings.stage
     with claimed_folder(run) as folder:
         base_folder = hub.fetch(
             recipe.base_model, run.start.card.base_revision if run.start else None

@@ -1,6 +1,6 @@
 """Send a run to the training that its recipe calls for."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 
 from commonwhy.core.errors import UserError
@@ -24,22 +24,19 @@ from commonwhy.training.validator import train_validator
 
 
 def starting_point(system: SystemSpec, stage: Stage, recipe: Recipe) -> SavedStage:
-    """The system's adapter for that stage, which must fit the recipe."""
+    """The system's adapter for that stage. Where it has no scorer, its validator stands in."""
     if not recipe.lora:
         raise UserError("--start-from needs a recipe with adapters.")
-    card = system.cards.get(stage)
-    if not (
-        card
-        and card.base_model == recipe.base_model
-        and card.hyperparameters.get("lora") == asdict(recipe.lora)
-    ):
+    source = "validator" if stage == "scorer" and stage not in system.cards else stage
+    card = system.cards.get(source)
+    if not (card and card.base_model == recipe.base_model and card.hyperparameters.get("lora")):
         hint = " The Flan-T5 generator is in light." * (
             stage == "generator" and system.name == "best"
         )
         raise UserError(
-            f"{system.name} has no {stage} with this recipe's base model and adapter.{hint}"
+            f"{system.name} has no {stage} with this recipe's base model and an adapter.{hint}"
         )
-    return system.saved(stage)
+    return system.saved(source)
 
 
 def _train_judge_beside(run: Run, comve: Comve, notify: Notify) -> Card:

@@ -20,8 +20,10 @@ from commonwhy.training.negation import affirmed, negated
 from commonwhy.training.platt import fit_platt
 from commonwhy.training.run import Run, train
 from commonwhy.training.sampling import training_share
+from commonwhy.training.written_pairs import written_pairs
 
 _FLIPPED_REFERENCES_A_PAIR = 0.15
+_WRITTEN_PAIRS_A_PAIR = 0.25
 _LONGEST_REFERENCE = 10
 # With these, a reference leans on its statement, or has a second clause that a flip would miss.
 _NOT_SELF_CONTAINED = re.compile(
@@ -86,13 +88,19 @@ def flipped_references(statements: Sequence[Statement]) -> list[Pair]:
 def train_validator(run: Run, comve: Comve) -> Card:
     share = training_share(comve.pairs("train"), run.recipe, run.seed)
     pairs = [pair for pair in share if pair.nonsense != pair.sensible]
-    flipped = flipped_references(comve.statements("train"))
-    wanted = min(len(flipped), round(_FLIPPED_REFERENCES_A_PAIR * len(pairs)))
-    examples = pairs + random.Random(run.seed).sample(flipped, wanted)
+    chooser = random.Random(run.seed)
+
+    def some(extra: list[Pair], for_each_pair: float) -> list[Pair]:
+        return chooser.sample(extra, min(len(extra), round(for_each_pair * len(pairs))))
+
+    flipped = some(flipped_references(comve.statements("train")), _FLIPPED_REFERENCES_A_PAIR)
+    written = some(written_pairs("train"), _WRITTEN_PAIRS_A_PAIR)
+    examples = pairs + flipped + 2 * written
     dev = comve.pairs("dev")[: run.recipe.dev_size]
     return train(
         run,
-        f"ComVE train: {len(pairs):,} pairs of subtask A, and {wanted:,} references of subtask C, "
-        "each against itself with a negation added or removed by rule",
+        f"ComVE train: {len(pairs):,} pairs of subtask A, and {len(flipped):,} references of "
+        "subtask C, each against itself with a negation added or removed by rule; "
+        f"and {len(written):,} model-written pairs, twice each",
         lambda model, tokenizer: ValidatorTask(model, tokenizer, examples, dev),
     )

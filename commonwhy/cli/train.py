@@ -44,7 +44,11 @@ def train(
         str | None, typer.Option(help="A hub name or a folder, in place of the recipe's.")
     ] = None,
     start_from: Annotated[
-        str | None, typer.Option(help="A system whose adapter for this stage is trained further.")
+        str | None,
+        typer.Option(
+            help="A system whose adapter for this stage is trained further. "
+            "A scorer can also start from a validator."
+        ),
     ] = None,
     seed: Annotated[int, typer.Option(min=0, max=2**32)] = 0,
     epochs: Annotated[int | None, typer.Option(min=1)] = None,

@@ -3,7 +3,7 @@ import random
 import shutil
 import subprocess
 import sys
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from types import SimpleNamespace
 
 import pytest
@@ -12,7 +12,7 @@ from safetensors.torch import load_file
 
 from benchmarks.harness.server import ROOT, wait_until
 from commonwhy.core.statements import Statement
-from commonwhy.core.words import new_content_words
+from commonwhy.core.words import gist, new_content_words
 from commonwhy.data.comve import Comve, Question
 from commonwhy.pipeline.cards import read_card, weights_hash
 from commonwhy.pipeline.catalog import NAMED_SYSTEMS, find_system
@@ -34,8 +34,9 @@ from commonwhy.training.generator import (
 from commonwhy.training.loop import Checkpoints, fit
 from commonwhy.training.negation import affirmed, denied
 from commonwhy.training.precision import FrozenInt8Linear
-from commonwhy.training.recipes import find_recipe
+from commonwhy.training.recipes import RECIPES, Lora, find_recipe
 from commonwhy.training.scorer import made_option
+from commonwhy.training.written_pairs import written_pairs
 from tests.support import write_rows
 from tests.support.serving import launch_two
 from tests.support.tiny import NONSENSE, STATEMENTS, training_arguments
@@ -46,6 +47,16 @@ def test_the_validator_learns_and_its_card_says_how(tiny_system):
     assert card.dev_score["pair_accuracy"] == 100
     assert (card.recipe, card.seed, card.weights) == ("best", 0, "lora")
     assert card.command.startswith("commonwhy train validator --recipe best --seed 0")
+    assert card.data.endswith("and 5 model-written pairs, twice each")
+
+
+def test_the_written_pairs_kept_apart_share_no_statement_with_training():
+    train, dev, test = (
+        {gist(text) for pair in written_pairs(split) for text in pair.as_filed}
+        for split in ("train", "dev", "test")
+    )
+    assert min(map(len, (train, dev, test))) > 250
+    assert len(train | dev | test) == len(train) + len(dev) + len(test)
 
 
 def test_a_killed_run_resumes_to_the_weights_of_an_unbroken_one(
@@ -239,6 +250,20 @@ def test_facts_are_learnt_on_top_of_a_trained_generator(
     asked = Query("FISH FLY", ("water",), as_fact=True)
     assert generator_input(asked, card.settings).endswith("wrong? Fish fly. Tags: water")
     assert generator_input(asked, read_card(before).settings).startswith("Why is this wrong? FISH")
+
+
+def test_a_scorer_goes_on_from_a_validator_in_that_adapters_shape(
+    run, tiny_bases, tiny_comve, tmp_path, monkeypatch
+):
+    narrow = replace(find_recipe("validator", "best"), lora=Lora(rank=2, top_share=0.5))
+    monkeypatch.setattr("commonwhy.training.recipes.RECIPES", (*RECIPES, narrow))
+    run(*training_arguments("validator", tiny_bases, tiny_comve, tmp_path), "--max-steps", 2)
+    options = ["--start-from", tmp_path, "--learning-rate", 0, "--max-steps", 1]
+    run(*training_arguments("scorer", tiny_bases, tiny_comve, tmp_path), *options)
+    validator, scorer = tmp_path / "validator", tmp_path / "scorer"
+    assert weights_hash(scorer) == weights_hash(validator)
+    assert read_card(scorer).hyperparameters["lora"] == asdict(narrow.lora)
+    assert read_card(scorer).data.startswith(read_card(validator).data)
 
 
 def test_the_model_written_facts_are_of_training_statements_only(comve):
