@@ -1,6 +1,6 @@
 """The bundled systems on the test set, beside the papers and the task's winners."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -31,9 +31,9 @@ class SystemTest(Step):
         card = spec.cards.get(self.stage)
         if card is None:
             return {}
-        stages = spec.writing_stages if self.stage == "generator" else [self.stage]
-        if self.first:
-            stages = ["conceptor", "generator"]
+        stages: Sequence[Stage] = [self.stage]
+        if self.stage == "generator":
+            stages = ["conceptor", "generator"] if self.first else spec.writing_stages
         return {
             "recipe": card.recipe,
             "seed": card.seed,
