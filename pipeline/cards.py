@@ -92,6 +92,20 @@ class GeneratorSettings(Frozen):
     picks: bool = False
 
 
+class OpinionSettings(Frozen):
+    """How a chat model on this machine is asked about a statement that the validator doubts."""
+
+    instruction: str
+    # Statements, each with whether it makes sense.
+    examples: tuple[tuple[str, bool], ...]
+    # It is asked when the validator gives the likelier verdict less than this probability.
+    asked_under: float = Field(gt=0.5, lt=1)
+    # A logistic regression on the logits of the two, which `benchmarks.second_opinion` fits.
+    validator_weight: float
+    own_weight: float
+    bias: float
+
+
 class ChatSettings(Frozen):
     """A generator that prompts a chat model, which is the card's base model."""
 
@@ -118,6 +132,7 @@ class ChatSettings(Frozen):
     remote: bool = False
     timeout: float = Field(default=60, gt=0, le=3600)
     picks: bool = False
+    opinion: OpinionSettings | None = Field(default=None, exclude_if=lambda found: not found)
 
     @field_validator("prompts", "typed_prompts")
     @classmethod

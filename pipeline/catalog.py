@@ -12,6 +12,7 @@ from commonwhy.pipeline.cards import (
     STAGES,
     Card,
     ChatSettings,
+    OpinionSettings,
     SavedStage,
     Stage,
     read_card,
@@ -53,6 +54,12 @@ class SystemSpec:
     def picks(self) -> bool:
         """Whether its generator offers candidates, and it can weigh them."""
         return _offers_candidates(self.stages) and self.has("judge")
+
+    @property
+    def opinion(self) -> OpinionSettings | None:
+        """How its generator is asked for a second opinion on a verdict, if it is."""
+        settings = self.cards["generator"].settings if self.has("generator") else None
+        return settings.opinion if isinstance(settings, ChatSettings) else None
 
     @property
     def writing_stages(self) -> list[Stage]:

@@ -57,6 +57,10 @@ class Generator(Loadable):
     def generate(self, queries: Sequence[Query]) -> list[Generation]:
         """An explanation for each query, with any candidates to pick among."""
 
+    def reconsider(self, statements: Sequence[str], logits: Sequence[float]) -> list[float]:
+        """The validator's log-odds, weighed with the generator's own opinion if it has one."""
+        return list(logits)
+
 
 class Judge(Loadable):
     # The score from which a candidate counts as convincing.

@@ -4,14 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
+from scipy.special import expit
+
 from commonwhy.core.errors import UserError
 from commonwhy.pipeline.cards import Stage
 from commonwhy.pipeline.concept_choice import DEFAULT_K, check_k
 from commonwhy.pipeline.results import Draft, Explanation, Extraction, Generation, Query
 from commonwhy.pipeline.templates import Template
-from commonwhy.pipeline.verdicts import Verdict
+from commonwhy.pipeline.verdicts import Verdict, verdict
 
 Selection = Literal["scorer", "first"]
+StepName = Stage | Literal["second opinion"]
 
 
 @dataclass(frozen=True)
@@ -34,16 +37,24 @@ class Trace:
     """What the stages have found so far for one statement."""
 
     statement: str
-    nonsense_probability: float | None = None
+    nonsense_logit: float | None = None
     verdict: Verdict | None = None
+    second_opinion: Literal["due", "given"] | None = None
     extraction: Extraction | None = None
     query: Query | None = None
     draft: Draft = field(default_factory=Draft)
     generation: Generation | None = None
 
     @property
+    def nonsense_probability(self) -> float | None:
+        return None if self.nonsense_logit is None else float(expit(self.nonsense_logit))
+
+    @property
     def concepts(self) -> tuple[str, ...]:
         return tuple(one.text for one in self.extraction.concepts) if self.extraction else ()
+
+    def give_verdict(self, logit: float) -> None:
+        self.nonsense_logit, self.verdict = logit, verdict(self.statement, float(expit(logit)))
 
     def result(self, system: str) -> Explanation:
         extraction, generation = self.extraction, self.generation
@@ -64,7 +75,7 @@ class Trace:
 class Starting:
     """A stage is about to run. A consumer that can't have its models sets `skip` to go on."""
 
-    stage: Stage
+    stage: StepName
     needs: tuple[Stage, ...]
     skip: bool = False
 
@@ -73,5 +84,5 @@ class Starting:
 class Finished:
     """A stage has written its results into the traces."""
 
-    stage: Stage
+    stage: StepName
     seconds: float

@@ -21,8 +21,7 @@ from commonwhy.pipeline.results import (
     Query,
     Reason,
 )
-from commonwhy.pipeline.steps import Finished, Options, Starting, Trace
-from commonwhy.pipeline.verdicts import verdict
+from commonwhy.pipeline.steps import Finished, Options, Starting, StepName, Trace
 
 if TYPE_CHECKING:
     from commonwhy.pipeline.runtime.loading import StageLoader
@@ -87,10 +86,12 @@ class System:
 
     def _plan(
         self, traces: Sequence[Trace], options: Options
-    ) -> Iterator[tuple[Stage, tuple[Stage, ...], _Work]]:
+    ) -> Iterator[tuple[StepName, tuple[Stage, ...], _Work]]:
         has = self.spec.has
         if has("validator") and options.verdicts:
             yield "validator", ("validator",), self._give_verdicts
+        if any(trace.second_opinion == "due" for trace in traces):
+            yield "second opinion", ("generator",), self._reconsider
         if has("conceptor") and not all(trace.extraction for trace in traces):
             yield "conceptor", ("conceptor",), self._extract
         if has("generator"):
@@ -102,10 +103,28 @@ class System:
         return self.spec.picks and options.select == "scorer"
 
     def _give_verdicts(self, traces: Sequence[Trace], _options: Options) -> None:
-        probabilities = self.validate([trace.statement for trace in traces])
-        for trace, probability in zip(traces, probabilities, strict=True):
-            trace.nonsense_probability = probability
-            trace.verdict = verdict(trace.statement, probability)
+        statements = [trace.statement for trace in traces]
+        with self.stages.using("validator") as validator:
+            logits = self.stages.fitting(validator.nonsense_logits, statements)
+        opinion = self.spec.opinion
+        for trace, logit in zip(traces, logits, strict=True):
+            trace.give_verdict(logit)
+            doubted = opinion and expit(abs(logit)) < opinion.asked_under
+            if doubted and trace.verdict != "not English":
+                trace.second_opinion = "due"
+
+    def _reconsider(self, traces: Sequence[Trace], _options: Options) -> None:
+        due = [trace for trace in traces if trace.second_opinion == "due"]
+        with self.stages.using("generator") as generator:
+            logits = self.stages.fitting(
+                lambda part: generator.reconsider(
+                    [one.statement for one in part], [one.nonsense_logit or 0 for one in part]
+                ),
+                due,
+            )
+        for trace, logit in zip(due, logits, strict=True):
+            trace.give_verdict(logit)
+            trace.second_opinion = "given"
 
     def _extract(self, traces: Sequence[Trace], options: Options) -> None:
         statements = [trace.statement for trace in traces]
@@ -146,14 +165,23 @@ class System:
         with using("judge") as judge, using("validator") as validator, using("scorer") as scorer:
             return self.stages.fitting(lambda part: judge.scores(part, validator, scorer), reasons)
 
+    def verdicts(self, statements: Sequence[str], second_opinion: bool = True) -> list[Trace]:
+        """The first steps alone. The generator is loaded only if the validator has doubts."""
+        options = Options()
+        traces = self.start(statements, options)
+        self._give_verdicts(traces, options)
+        if second_opinion and any(trace.second_opinion == "due" for trace in traces):
+            self._reconsider(traces, options)
+        return traces
+
     def validate(self, statements: Sequence[str]) -> list[float]:
         """The probability that each statement is against common sense."""
-        return [float(expit(logit)) for logit in self._nonsense_logits(statements)]
+        return [trace.nonsense_probability or 0.0 for trace in self.verdicts(statements)]
 
     def compare(self, pairs: Sequence[tuple[str, str]]) -> list[Choice]:
         """Which statement of each pair is against common sense, given that just one is."""
-        logits = self._nonsense_logits([text for pair in pairs for text in pair])
-        return [_choice(logits[start : start + 2]) for start in range(0, len(logits), 2)]
+        traces = self.verdicts([text for pair in pairs for text in pair])
+        return [choice_of_two(traces[start : start + 2]) for start in range(0, len(traces), 2)]
 
     def choose(self, questions: Sequence[tuple[str, Sequence[str]]]) -> list[Choice]:
         """Which of its reasons shows why each statement is against common sense."""
@@ -166,16 +194,15 @@ class System:
             logits = iter(self.stages.fitting(scorer.reason_logits, flat))
         return [_choice([next(logits) for _ in group]) for group in grouped]
 
-    def _nonsense_logits(self, statements: Sequence[str]) -> list[float]:
-        checked = [check_statement(text) for text in statements]
-        with self.stages.using("validator") as validator:
-            return self.stages.fitting(validator.nonsense_logits, checked)
-
 
 def best_of(generation: Generation, rated: Sequence[Candidate], threshold: float) -> Generation:
     ranked = tuple(sorted(rated, key=lambda candidate: -candidate.score))
     convincing = ranked[0].score >= threshold
     return replace(generation, explanation=ranked[0].text, candidates=ranked, convincing=convincing)
+
+
+def choice_of_two(pair: Sequence[Trace]) -> Choice:
+    return _choice([trace.nonsense_logit or 0.0 for trace in pair])
 
 
 def _choice(logits: list[float]) -> Choice:

@@ -17,7 +17,12 @@ from commonwhy.core.errors import UserError
 from commonwhy.pipeline.cards import Settings
 from commonwhy.pipeline.runtime.models import Model
 from commonwhy.pipeline.runtime.processes import ProcessGroup
-from commonwhy.training.precision import fuse_activations, mixed_precision, narrow_frozen_weights
+from commonwhy.training.precision import (
+    fastest_attention,
+    fuse_activations,
+    mixed_precision,
+    narrow_frozen_weights,
+)
 from commonwhy.training.recipes import Recipe
 
 Example = TypeVar("Example")
@@ -119,7 +124,7 @@ def fit(
         torch.manual_seed(seed + progress.step * processes.size + processes.rank)
         model.train(recipe.lora is None)
         if share := batch[processes.rank :: processes.size]:
-            with mixed_precision(model.device):
+            with mixed_precision(model.device), fastest_attention(model.device):
                 loss = task.loss(share)
             (loss * (len(share) / len(batch))).backward()
             bar.set_postfix(loss=f"{loss.item():.3f}", refresh=False)

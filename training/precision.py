@@ -1,9 +1,11 @@
 """Train in the fastest precision that the hardware has: bf16, else int8 for frozen layers."""
 
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import torch
 from torch import nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from transformers.activations import NewGELUActivation
 
 from commonwhy.pipeline.quantised.linear import Int8Linear, has_int8
@@ -21,6 +23,12 @@ def trains_in_bf16(device: torch.device) -> bool:
 
 def mixed_precision(device: torch.device) -> torch.autocast:
     return torch.autocast(device.type, torch.bfloat16, enabled=trains_in_bf16(device))
+
+
+def fastest_attention(device: torch.device) -> AbstractContextManager[object]:
+    """On a CPU in bf16, fused attention runs backwards more slowly than the plain kind."""
+    plain = device.type == "cpu" and trains_in_bf16(device)
+    return sdpa_kernel(SDPBackend.MATH) if plain else nullcontext()
 
 
 def narrow_frozen_weights(model: nn.Module, device: torch.device) -> None:

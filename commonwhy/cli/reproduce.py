@@ -23,7 +23,7 @@ def reproduce(
         list[str],
         typer.Argument(
             metavar="TABLE...",
-            help="fang-main, fang-differences, fang-2 to fang-6, fang-figure-2, fang-figure-3, "
+            help="fang-main, fang-differences, fang-2 to fang-7, fang-figure-2, fang-figure-3, "
             "markchom-1 to markchom-4, systems-a to systems-c; "
             "or a group: fang, markchom, systems, all.",
         ),

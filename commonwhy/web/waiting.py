@@ -45,7 +45,9 @@ def wait_for_models(
     except ModelUnavailableError as error:
         yield {place: notice(error)}
         return False
-    yield {place: notice(f"Running the {step.stage}", "busy")}
+    asking = step.stage == "second opinion"
+    doing = "Asking for a second opinion" if asking else f"Running the {step.stage}"
+    yield {place: notice(doing, "busy")}
     return True
 
 

@@ -67,7 +67,7 @@ class Decoder:
         self._width = decoder_graph.head_width(config)
         theta = config.rope_parameters["rope_theta"]
         self._frequencies = theta ** -(np.arange(0, self._width, 2) / self._width)
-        self._prefix: tuple[tuple[int, ...], Memory] | None = None
+        self._prefixes: dict[tuple[int, ...], Memory] = {}
 
     def write(
         self,
@@ -93,8 +93,8 @@ class Decoder:
             ends = list(range(len(tokens)))
 
     def read_prefix(self, prefix: Sequence[int]) -> Memory:
-        """A long prefix takes far longer than a reply, so the last one is kept, also on disk."""
-        if self._prefix is None or self._prefix[0] != tuple(prefix):
+        """A long prefix takes far longer than a reply, so each is kept, also on disk."""
+        if tuple(prefix) not in self._prefixes:
             key = hashlib.sha256(repr(list(prefix)).encode()).hexdigest()[:24]
             path = self._folder / f"prefix-{key}.npz"
             if not path.is_file():
@@ -103,8 +103,8 @@ class Decoder:
                         with partial.open("wb") as file:
                             np.savez(file, *self._read(prefix))
             with np.load(path) as saved:
-                self._prefix = tuple(prefix), list(saved.values())
-        return self._prefix[1]
+                self._prefixes[tuple(prefix)] = list(saved.values())
+        return self._prefixes[tuple(prefix)]
 
     def _nothing(self) -> Memory:
         groups = self._config.num_key_value_heads

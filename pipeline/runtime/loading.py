@@ -90,6 +90,9 @@ class StageLoader:
             self.status[stage] = StageStatus("ready")
         return self._loaded[stage].stage
 
+    def is_ready(self, stage: Stage) -> bool:
+        return self.status.get(stage, StageStatus()).state == "ready"
+
     def loading_messages(self, stage: Stage) -> Iterator[str]:
         """Wait while another thread loads the stage, saying how that goes. Raise if it fails."""
         while (status := self.status[stage]).busy:

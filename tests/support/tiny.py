@@ -1,8 +1,10 @@
 """Tiny seeded models with real tokenizers, and a ComVE folder of model-written statements."""
 
 import json
+import shutil
 
 from commonwhy.core.words import new_content_words, words
+from commonwhy.pipeline.catalog import BUNDLED
 from commonwhy.workflows.study.creating import sample_source
 from tests.support import write_rows
 
@@ -122,3 +124,31 @@ def write_graph(path):
         rows += [f"HasProperty\t{start}\t{end}\t2.0", f"IsA\t{end}\tthing\t1.0"]
     path.write_text("\n".join(rows) + "\n")
     return path
+
+
+def write_doubting_system(folder, tiny_system, **opinion):
+    """A validator that doubts every statement, beside a chat model that is asked for an opinion."""
+    import torch
+    import transformers
+
+    tokenizer = transformers.AutoTokenizer.from_pretrained("FacebookAI/roberta-base")
+    tokenizer.chat_template = "{% for turn in messages %}{{ turn.content }}\n{% endfor %}"
+    torch.manual_seed(0)
+    config = transformers.LlamaConfig(
+        vocab_size=len(tokenizer),
+        hidden_size=64,
+        intermediate_size=128,
+        num_attention_heads=4,
+        num_hidden_layers=2,
+        initializer_range=0.12,
+    )
+    transformers.LlamaForCausalLM(config).save_pretrained(folder / "chat")
+    tokenizer.save_pretrained(folder / "chat")
+
+    shutil.copytree(tiny_system / "validator", folder / "validator")
+    with_card(folder / "validator", settings={"stage": "validator", "scale": 0, "shift": 1})
+    generator = shutil.copytree(BUNDLED / "best" / "generator", folder / "generator")
+    settings = json.loads((generator / "card.json").read_text())["settings"]
+    settings |= {"bits": 8, "opinion": settings["opinion"] | opinion}
+    with_card(generator, base_model=str(folder / "chat"), base_revision=None, settings=settings)
+    return folder

@@ -2,12 +2,12 @@
 
 import csv
 import hashlib
-from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from commonwhy.pipeline.catalog import NAMED_SYSTEMS
 from commonwhy.training.experiments.steps import Step
 from commonwhy.training.experiments.tables import Column, Row, Table
 
@@ -24,21 +24,21 @@ class BlindStudy(Step):
         return "systems/blind-study"
 
     def settings(self) -> dict[str, Any]:
-        # As text, so that a checkout's line endings don't matter.
-        labels = LABELS.read_text(encoding="utf-8").encode()
-        return {"labels": hashlib.sha256(labels).hexdigest()[:16]}
+        return {"labels": fingerprint(LABELS)}
 
     def work(self) -> Mapping[str, float]:
         return {self.name: 0}
 
 
-def read_labels() -> dict[tuple[str, str], list[int]]:
-    """By the set of statements and the system. A set's lists are in one order."""
-    labels = defaultdict(list)
-    with LABELS.open(encoding="utf-8", newline="") as file:
-        for row in sorted(csv.DictReader(file), key=lambda row: row["id"]):
-            labels[row["statements"], row["system"]].append(int(row["reasonable"]))
-    return labels
+def fingerprint(labels: Path) -> str:
+    # As text, so that a checkout's line endings don't matter.
+    return hashlib.sha256(labels.read_text(encoding="utf-8").encode()).hexdigest()[:16]
+
+
+def labelled_rows(labels: Path) -> list[dict[str, str]]:
+    """By id, so that every system's rows are in one order."""
+    with labels.open(encoding="utf-8", newline="") as file:
+        return sorted(csv.DictReader(file), key=lambda row: row["id"])
 
 
 def blind_study_table() -> Table:
@@ -53,9 +53,7 @@ def blind_study_table() -> Table:
             Column("Outside ComVE", "outside", optional=_OUTSIDE),
         ],
         [
-            Row("best", BlindStudy(), prefix="best:"),
-            Row("light", BlindStudy(), prefix="light:"),
-            Row("paper-bert", BlindStudy(), prefix="paper-bert:"),
+            *(Row(system, BlindStudy(), prefix=f"{system}:") for system in NAMED_SYSTEMS),
             Row("ComVE's first references", BlindStudy(), prefix=f"{REFERENCES}:"),
         ],
     )

@@ -1,4 +1,4 @@
-"""Tables 2 to 6 and Figures 2 and 3 of Fang and Zhang."""
+"""Tables 2 to 7 and Figures 2 and 3 of Fang and Zhang."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,6 +13,7 @@ from commonwhy.training.experiments.fang_steps import (
     Point,
     Precision,
 )
+from commonwhy.training.experiments.fang_study import fang_study_table
 from commonwhy.training.experiments.systems import SystemTest
 from commonwhy.training.experiments.tables import Column, Row, Table
 
@@ -171,6 +172,7 @@ def fang_zhang_tables(recipe: str) -> list[Table]:
                 for kind, suffix in _PRECISION_KINDS.items()
             ],
         ),
+        fang_study_table(),
         table(
             "figure-2",
             "the number of concepts",

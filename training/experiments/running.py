@@ -16,11 +16,13 @@ from commonwhy.training.experiments.fang_runs import (
     run_precision,
 )
 from commonwhy.training.experiments.fang_steps import Copy, Generation, Lead, Precision
+from commonwhy.training.experiments.fang_study import FangStudy
 from commonwhy.training.experiments.markchom import Classifier, Vote
 from commonwhy.training.experiments.markchom_runs import run_classifier, run_vote
 from commonwhy.training.experiments.records import Measurement, Record
 from commonwhy.training.experiments.steps import Step, in_order
-from commonwhy.training.experiments.system_runs import run_blind_study, run_system_test
+from commonwhy.training.experiments.study_runs import run_blind_study, run_fang_study
+from commonwhy.training.experiments.system_runs import run_system_test
 from commonwhy.training.experiments.systems import SystemTest
 
 _RUNNERS: dict[type[Step], Callable[[Any, Context], Measurement]] = {
@@ -28,6 +30,7 @@ _RUNNERS: dict[type[Step], Callable[[Any, Context], Measurement]] = {
     Vote: run_vote,
     SystemTest: run_system_test,
     BlindStudy: run_blind_study,
+    FangStudy: run_fang_study,
     Copy: run_copy,
     Precision: run_precision,
     Generation: run_generation,

@@ -3,14 +3,12 @@
 import numpy as np
 
 from commonwhy.metrics.calibration import calibration_interval, expected_calibration_error
-from commonwhy.metrics.measures import Measure
 from commonwhy.pipeline.runtime.loading import open_system
 from commonwhy.pipeline.runtime.runtime import Runtime
 from commonwhy.pipeline.steps import Options, Selection
 from commonwhy.pipeline.system import System
 from commonwhy.pipeline.verdicts import verdict
-from commonwhy.training.experiments.blind_study import BlindStudy, read_labels
-from commonwhy.training.experiments.context import Context, paired_lead, percent
+from commonwhy.training.experiments.context import Context, percent
 from commonwhy.training.experiments.records import Figure, Measurement
 from commonwhy.training.experiments.systems import SystemTest
 
@@ -27,16 +25,6 @@ def run_system_test(step: SystemTest, context: Context) -> Measurement:
     choices = system.choose([(item.statement, item.options) for item in questions])
     right = [found.index == item.answer for found, item in zip(choices, questions, strict=True)]
     return Measurement(figures={"accuracy": percent(right)})
-
-
-def run_blind_study(_step: BlindStudy, _context: Context) -> Measurement:
-    labels, figures = read_labels(), {}
-    for (statements, system), its in labels.items():
-        figures[f"{system}:{statements}"] = percent(its)
-        if system != "best":
-            both = (Measure.mean(one, "") for one in (labels[statements, "best"], its))
-            figures[f"{system}:{statements}_lead"] = paired_lead(*both)
-    return Measurement(figures=figures)
 
 
 def _generation(system: System, context: Context, select: Selection) -> Measurement:

@@ -34,12 +34,15 @@ class SystemTest(Step):
         stages: Sequence[Stage] = [self.stage]
         if self.stage == "generator":
             stages = ["conceptor", "generator"] if self.first else spec.writing_stages
-        return {
+        settings: dict[str, Any] = {
             "recipe": card.recipe,
             "seed": card.seed,
             "version": spec.version(stages),
             "stages": [spec.cards[stage].settings.model_dump() for stage in stages],
         }
+        if self.stage == "validator" and spec.opinion:
+            settings["opinion"] = spec.opinion.model_dump(mode="json")
+        return settings
 
     def work(self) -> Mapping[str, float]:
         of_best = {"validator": 2, "scorer": 4, "generator": 7 if self.first else 15}[self.stage]
@@ -50,10 +53,8 @@ class SystemTest(Step):
 
 
 def system_tables() -> list[Table]:
-    def rows(stage: Stage, ensemble: float, winner: float) -> list[Row]:
+    def others(stage: Stage, ensemble: float, winner: float) -> list[Row]:
         return [
-            Row("best and light", SystemTest("best", stage)),
-            Row("The same, in fp32", SystemTest("best", stage, plain=True)),
             Row("paper-bert", SystemTest("paper-bert", stage)),
             Row("Markchom et al., their best", published={"accuracy": ensemble}),
             Row("The task's winner", published={"accuracy": winner}),
@@ -74,7 +75,12 @@ def system_tables() -> list[Table]:
             "judged one at a time. A verdict from 30% to 70% counts as unsure. "
             "The expected calibration error uses 10 bins of equal width.",
             [Column("Pairs", "accuracy"), *singles],
-            rows("validator", 86.8, 97.0),
+            [
+                Row("best", SystemTest("best", "validator")),
+                Row("light", SystemTest("light", "validator")),
+                Row("light, in fp32", SystemTest("light", "validator", plain=True)),
+                *others("validator", 86.8, 97.0),
+            ],
             "published",
         ),
         Table(
@@ -82,7 +88,11 @@ def system_tables() -> list[Table]:
             "Subtask B: which of three reasons is right",
             "The figures are percentages of the 1,000 test items.",
             [Column("Accuracy", "accuracy")],
-            rows("scorer", 72.3, 95.0),
+            [
+                Row("best and light", SystemTest("best", "scorer")),
+                Row("The same, in fp32", SystemTest("best", "scorer", plain=True)),
+                *others("scorer", 72.3, 95.0),
+            ],
             "published",
         ),
         Table(

@@ -91,7 +91,8 @@ def _job(
 ) -> tuple[jobs.Job, tuple[Stage, ...]]:
     """The job, and the stages that it runs."""
     if task == "Validate":
-        return jobs.validating(path, system), ("validator",)
+        stages: tuple[Stage, ...] = ("generator",) if system.spec.opinion else ()
+        return jobs.validating(path, system), ("validator", *stages)
     if task == "Choose":
         return jobs.choosing(path, system), ("scorer",)
     job = jobs.explaining(path, system, check_k(k), select="scorer" if picking else "first")

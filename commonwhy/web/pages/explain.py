@@ -10,10 +10,9 @@ import gradio as gr
 from commonwhy.core.errors import UserError
 from commonwhy.core.text import MAX_CONCEPTS
 from commonwhy.core.words import find_concept
-from commonwhy.pipeline.cards import Stage
 from commonwhy.pipeline.concept_choice import DEFAULT_K, split_typed_concepts
 from commonwhy.pipeline.results import Extraction, Generation
-from commonwhy.pipeline.steps import Options, Starting, Trace
+from commonwhy.pipeline.steps import Options, Starting, StepName, Trace
 from commonwhy.pipeline.system import System
 from commonwhy.pipeline.templates import TEMPLATES, Template, check_template
 from commonwhy.web.charts import concept_chart
@@ -261,7 +260,8 @@ class _ExplainPage:
         turn: AbstractContextManager[Any],
     ) -> Iterator[Updates]:
         """Show each stage's result as it comes."""
-        seconds: dict[Stage, float] = {}
+        seconds: dict[StepName, float] = {}
+        verdict_seconds = 0.0
         for step in with_drafts(system.steps([trace], options), trace.draft, turn):
             if isinstance(step, str):
                 yield {self.explanation: render("explain/draft.html", text=step)}
@@ -270,10 +270,12 @@ class _ExplainPage:
                 step.skip = not (yield from wait_for_models(system, step, place))
                 if step.stage == "judge" and trace.draft.text:
                     yield {place: render("explain/draft.html", text=trace.draft.text, judging=True)}
-            elif step.stage == "validator":
-                shown = render("explain/verdict.html", trace=trace, seconds=step.seconds)
-                yield {self.verdict: shown}
-                if trace.verdict in ("sensible", "not English") and not anyway:
+            elif step.stage in ("validator", "second opinion"):
+                verdict_seconds += step.seconds
+                shown = render("explain/verdict.html", trace=trace, seconds=verdict_seconds)
+                yield {self.verdict: shown, self.explanation: ""}
+                settled = trace.second_opinion != "due"
+                if settled and trace.verdict in ("sensible", "not English") and not anyway:
                     yield {self.anyway: gr.update(visible=system.spec.has("generator"))}
                     return
             elif step.stage == "conceptor":
@@ -299,7 +301,7 @@ def _is_loading(system: System) -> bool:
 
 
 def _render_explanation(
-    system: System, trace: Trace, written: Generation, seconds: dict[Stage, float]
+    system: System, trace: Trace, written: Generation, seconds: dict[StepName, float]
 ) -> str:
     helpers = [system.stages.status.get(stage) for stage in ("conceptor", "scorer", "judge")]
     return render(

@@ -7,8 +7,8 @@ import gradio as gr
 from commonwhy.core.errors import UserError
 from commonwhy.core.statements import MAX_REASONS, check_reasons, check_statement
 from commonwhy.pipeline.runtime.served import ServedSystems
-from commonwhy.pipeline.system import System
-from commonwhy.pipeline.verdicts import doubt_about_pair, verdict
+from commonwhy.pipeline.system import System, choice_of_two
+from commonwhy.pipeline.verdicts import doubt_about_pair
 from commonwhy.web.frame import RUNS_MODELS, html
 from commonwhy.web.rendering import notice, render
 from commonwhy.web.side_by_side import SideBySide
@@ -46,14 +46,14 @@ def _two_statements(served: ServedSystems) -> None:
             return
 
         def work(system: System) -> str:
-            (choice,), alone = system.compare([pair]), system.validate(pair)
-            verdicts = list(map(verdict, pair, alone))
+            # This page never loads a generator, which takes gigabytes.
+            traces = system.verdicts(pair, second_opinion=system.stages.is_ready("generator"))
+            choice, verdicts = choice_of_two(traces), [one.verdict for one in traces if one.verdict]
             return render(
                 "validate/pair.html",
                 name=system.spec.name,
-                statements=pair,
+                traces=traces,
                 choice=choice,
-                alone=alone,
                 verdicts=verdicts,
                 doubt=doubt_about_pair(choice.probabilities, verdicts),
             )

@@ -13,7 +13,6 @@ from commonwhy.pipeline.results import Explanation, Reason
 from commonwhy.pipeline.steps import Options, Selection
 from commonwhy.pipeline.system import System
 from commonwhy.pipeline.templates import Template
-from commonwhy.pipeline.verdicts import verdict
 
 Inputs = tuple[str, ...]
 Results = Sequence[object]
@@ -77,9 +76,8 @@ def validating(path: Path, system: System, submission: bool = False) -> Job:
         return [(found.index,) for found in system.compare([(a, b) for a, b in rows])]
 
     def run_singles(rows: Sequence[Inputs]) -> list[Results]:
-        texts = [text for (text,) in rows]
-        probabilities = system.validate(texts)
-        return list(zip(probabilities, map(verdict, texts, probabilities), strict=True))
+        traces = system.verdicts([text for (text,) in rows])
+        return [(trace.nonsense_probability, trace.verdict) for trace in traces]
 
     system.spec.require("validator")
     table, settings = read_table_with_faults(path, STATEMENTS_OR_PAIRS), (system.stages.identity(),)

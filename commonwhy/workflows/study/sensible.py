@@ -8,7 +8,6 @@ from commonwhy.core.progress import Notify
 from commonwhy.core.statements import Statement
 from commonwhy.core.text import counted
 from commonwhy.pipeline.system import System
-from commonwhy.pipeline.verdicts import verdict
 
 # A study from files alone takes moments, and a warning must not make that minutes.
 MOST_VALIDATED = 100
@@ -53,8 +52,7 @@ def _recorded(statements: Sequence[Statement], outputs: Sequence[SystemOutputs])
 
 
 def _is_loaded(system: System) -> bool:
-    status = system.stages.status.get("validator")
-    return status is not None and status.state == "ready"
+    return system.stages.is_ready("validator")
 
 
 def _validated(statements: Sequence[Statement], system: System, progress: Notify) -> dict[str, str]:
@@ -63,9 +61,9 @@ def _validated(statements: Sequence[Statement], system: System, progress: Notify
         progress(f"Checking the statements: {start} of {len(statements)}")
         batch = statements[start : start + _STATEMENTS_AT_ONCE]
         try:
-            probabilities = system.validate([one.text for one in batch])
+            traces = system.verdicts([one.text for one in batch], second_opinion=False)
         except BadTextError:
             continue  # A statement that a model can't take can still be judged by people.
-        for one, probability in zip(batch, probabilities, strict=True):
-            verdicts[one.id] = verdict(one.text, probability)
+        for one, trace in zip(batch, traces, strict=True):
+            verdicts[one.id] = trace.verdict or ""
     return verdicts

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from commonwhy.core.errors import ModelUnavailableError, NoReplyError
 from commonwhy.core.progress import Notify
@@ -16,6 +16,9 @@ from commonwhy.pipeline.results import Candidate, Generation, Query
 from commonwhy.pipeline.runtime.runtime import Runtime
 from commonwhy.pipeline.runtime.tokens import as_plain_text
 from commonwhy.pipeline.stages.chat.model import Bonuses, ChatModel, Reply, without_thought
+
+if TYPE_CHECKING:
+    from commonwhy.pipeline.stages.chat.opinion import SecondOpinion
 
 # Asked for "bigger", a model often writes "larger". The first answer is nudged towards a user's
 # words, and later ones are pushed, so that the judge can prefer the more natural one.
@@ -48,8 +51,10 @@ def questions_for(query: Query, settings: ChatSettings) -> list[Question]:
 
 
 class ChatGenerator(Generator):
-    def __init__(self, model: ChatModel, settings: ChatSettings) -> None:
-        self._model, self._settings = model, settings
+    def __init__(
+        self, model: ChatModel, settings: ChatSettings, opinion: "SecondOpinion | None" = None
+    ) -> None:
+        self._model, self._settings, self.opinion = model, settings, opinion
         self.thread_safe = settings.remote
 
     @classmethod
@@ -69,12 +74,18 @@ class ChatGenerator(Generator):
 
             return cls(RemoteModel(saved.card.base_model, settings), settings)
         from commonwhy.pipeline.stages.chat.loading import load_local
+        from commonwhy.pipeline.stages.chat.opinion import SecondOpinion
 
         with _offering_light():
-            return cls(load_local(saved.card, settings, runtime), settings)
+            model = load_local(saved.card, settings, runtime)
+        opinion = SecondOpinion(model, settings.opinion) if settings.opinion else None
+        return cls(model, settings, opinion)
+
+    def reconsider(self, statements: Sequence[str], logits: Sequence[float]) -> list[float]:
+        return self.opinion.reconsider(statements, logits) if self.opinion else list(logits)
 
     def provenance(self) -> str:
-        asked = self._settings.model_dump(exclude={"stage", "picks", "bits", "timeout"})
+        asked = self._settings.model_dump(exclude={"stage", "picks", "bits", "timeout", "opinion"})
         return json.dumps(asked | self._model.provenance(), ensure_ascii=False)
 
     def generate(self, queries: Sequence[Query]) -> list[Generation]:

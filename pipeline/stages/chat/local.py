@@ -43,6 +43,9 @@ class _Writing:
     chance: np.random.Generator
     opening: str
     bonuses: Bonuses = field(default_factory=dict)
+    # Tokens whose logits are kept from the first step.
+    watched: list[int] = field(default_factory=list)
+    first_logits: list[float] = field(default_factory=list)
     tokens: list[int] = field(default_factory=list)
     log_probabilities: list[float] = field(default_factory=list)
     text: str = ""
@@ -56,7 +59,7 @@ class LocalModel(ABC):
     questions_at_once: int
 
     def __init__(self, folder: Path, settings: ChatSettings, facts: dict[str, object]) -> None:
-        self._settings, self._facts = settings, facts
+        self._folder, self._settings, self._facts = folder, settings, facts
         self._limit = settings.max_new_tokens or _NEW_TOKENS
         self._tokenizer = load_tokenizer(folder)
         if not self._tokenizer.chat_template:
@@ -81,12 +84,30 @@ class LocalModel(ABC):
         ]
         for writing, wanted in zip(writings, bonuses, strict=False):
             writing.bonuses = wanted
-        for start in range(0, len(writings), self.questions_at_once):
-            self._write(writings[start : start + self.questions_at_once])
+        self._write_all(writings)
         return [
             Reply(one.text, one.cut_off, math.exp(np.mean(one.log_probabilities)))
             for one in writings
         ]
+
+    def first_word_logits(
+        self, questions: Sequence[str], words: Sequence[str]
+    ) -> list[list[float]]:
+        """For each question, the logit with which its reply would start with each word."""
+        tokens = [self._pieces(word)[0] for word in words]
+        writings = [self._start(question, 0, lambda *_: None) for question in questions]
+        for writing in writings:
+            writing.watched = tokens
+        self._write_all(writings)
+        return [writing.first_logits for writing in writings]
+
+    @abstractmethod
+    def with_settings(self, settings: ChatSettings) -> "LocalModel":
+        """The same weights under another prompt."""
+
+    def _write_all(self, writings: Sequence[_Writing]) -> None:
+        for start in range(0, len(writings), self.questions_at_once):
+            self._write(writings[start : start + self.questions_at_once])
 
     @abstractmethod
     def _write(self, writings: Sequence[_Writing]) -> None:
@@ -122,6 +143,9 @@ class LocalModel(ABC):
         )
         return list(self._tokenizer(text + begun, add_special_tokens=False)["input_ids"])
 
+    def _pieces(self, word: str) -> list[int]:
+        return list(self._tokenizer(f" {word}", add_special_tokens=False)["input_ids"])
+
     def _decoded(self, tokens: list[int]) -> str:
         return str(self._tokenizer.decode(tokens, clean_up_tokenization_spaces=False))
 
@@ -131,12 +155,14 @@ class LocalModel(ABC):
         for word, bonus in writing.bonuses.items():
             # A reply's first word has a capital, and is left to the model.
             if writing.tokens and not find_concept(word, writing.text):
-                pieces = self._tokenizer(f" {word}", add_special_tokens=False)["input_ids"]
+                pieces = self._pieces(word)
                 begun = [n for n in range(1, len(pieces)) if writing.tokens[-n:] == pieces[:n]]
                 scores[pieces[max(begun, default=0)]] += bonus
         return scores
 
     def _choose(self, writing: _Writing, logits: Floats) -> int:
+        if not writing.tokens:
+            writing.first_logits = logits[writing.watched].tolist()
         scores = self._with_bonuses(writing, logits)
         if temperature := self._settings.temperature:
             scores = scores / temperature + writing.chance.gumbel(size=len(logits))
@@ -167,6 +193,9 @@ class QuantisedModel(LocalModel):
         self._decoder = decoder
         decoder.read_prefix(self.prefix)
 
+    def with_settings(self, settings: ChatSettings) -> LocalModel:
+        return QuantisedModel(self._decoder, self._folder, settings, self._facts)
+
     def _write(self, writings: Sequence[_Writing]) -> None:
         def choose(index: int, logits: Floats) -> int | None:
             token = self._choose(writings[index], logits)
@@ -188,6 +217,9 @@ class TransformersModel(LocalModel):
         # The model's own defaults, such as a penalty for repeats, would change its logits.
         model.generation_config = GenerationConfig()
         self._cache = self._read_prefix()
+
+    def with_settings(self, settings: ChatSettings) -> LocalModel:
+        return TransformersModel(self._model, self._folder, settings, self._facts)
 
     @torch.no_grad()
     def _read_prefix(self) -> DynamicCache | None:
