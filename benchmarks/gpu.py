@@ -50,14 +50,23 @@ def stage_calls(system: System) -> Calls:
         options = [(one.text, [one.references[0], *TEXTS[:2]]) for one in STATEMENTS[:count]]
         return [choice.probabilities[0] for choice in system.choose(options)]
 
+    def validate(count: int) -> list[float]:
+        traces = system.verdicts(TEXTS[:count], second_opinion=False)
+        return [trace.nonsense_probability for trace in traces]
+
+    def reconsider(count: int) -> list[float]:
+        with system.stages.using("generator") as generator:
+            return generator.reconsider(TEXTS[:count], [0] * count)
+
     calls: Calls = {
-        "validator": lambda count: system.validate(TEXTS[:count]),
+        "validator": validate,
         "conceptor": extract,
         "generator": generate,
         "scorer": choose,
         "judge": lambda count: system.rate(reasons(count)),
     }
-    return {stage: call for stage, call in calls.items() if stage in system.spec.cards}
+    its = {stage: call for stage, call in calls.items() if stage in system.spec.cards}
+    return its | ({"second opinion": reconsider} if system.spec.opinion else {})
 
 
 def seconds_each(call: Callable[[int], object], count: int, repeats: int) -> float:

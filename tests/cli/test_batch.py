@@ -78,16 +78,16 @@ def test_a_stopped_run_resumes_unless_its_input_changed(
             tiny_system,
         ]
 
-    validate, seen, stop_at = System.validate, [], [64]
+    verdicts, seen, stop_at = System.verdicts, [], [64]
 
     def counting(system, texts):
         if len(seen) == stop_at[0]:
             raise RuntimeError("stopped")
         seen.extend(texts)
-        return validate(system, texts)
+        return verdicts(system, texts)
 
     run(*command("unbroken.csv"))
-    monkeypatch.setattr(System, "validate", counting)
+    monkeypatch.setattr(System, "verdicts", counting)
     for name in ("resumed.csv", "changed.csv"):
         seen.clear()
         with pytest.raises(RuntimeError, match="stopped"):

@@ -15,7 +15,7 @@ from commonwhy.core.remarks import remarks_to
 from commonwhy.files.known_answers import read_checks, read_practice
 from commonwhy.files.rows import Rows
 from commonwhy.files.study_files import giveaways_in
-from commonwhy.pipeline.runtime.loading import StageStatus
+from commonwhy.pipeline.steps import Trace
 from commonwhy.workflows.study.creating import StudyRequest, file_source, make_study
 from commonwhy.workflows.study.exporting import export_study
 from commonwhy.workflows.study.importing import import_file
@@ -88,12 +88,15 @@ def test_a_frame_s_lists_and_whole_numbers_are_read():
 
 
 def validator(state, asked):
-    def validate(texts):
+    def verdicts(texts, second_opinion):
+        assert not second_opinion, "It would load a generator."
         asked.extend(texts)
-        return [0.1 if "melts" in text else 0.9 for text in texts]
+        return [
+            Trace(text, verdict="sensible" if "melts" in text else "nonsense") for text in texts
+        ]
 
-    stages = SimpleNamespace(status={"validator": StageStatus(state)})
-    return SimpleNamespace(stages=stages, validate=validate)
+    stages = SimpleNamespace(is_ready=lambda stage: (stage, state) == ("validator", "ready"))
+    return SimpleNamespace(stages=stages, verdicts=verdicts)
 
 
 def test_sensible_statements_are_named_only_by_what_is_at_hand(sqlite):
