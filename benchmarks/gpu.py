@@ -48,7 +48,7 @@ def stage_calls(system: System) -> Calls:
 
     def choose(count: int) -> list[float]:
         options = [(one.text, [one.references[0], *TEXTS[:2]]) for one in STATEMENTS[:count]]
-        return [choice.probabilities[0] for choice in system.choose(options)]
+        return [one.choice.probabilities[0] for one in system.rankings(options, False)]
 
     def validate(count: int) -> list[float]:
         traces = system.verdicts(TEXTS[:count], second_opinion=False)

@@ -106,6 +106,17 @@ class OpinionSettings(Frozen):
     bias: float
 
 
+class ReasonOpinionSettings(Frozen):
+    """The same, for the reasons that the scorer doubts its choice among."""
+
+    instruction: str
+    # Statements, each with a reason and whether that shows why.
+    examples: tuple[tuple[str, str, bool], ...]
+    asked_under: float = Field(gt=0, lt=1)
+    scorer_weight: float
+    own_weight: float
+
+
 class ChatSettings(Frozen):
     """A generator that prompts a chat model, which is the card's base model."""
 
@@ -133,6 +144,9 @@ class ChatSettings(Frozen):
     timeout: float = Field(default=60, gt=0, le=3600)
     picks: bool = False
     opinion: OpinionSettings | None = Field(default=None, exclude_if=lambda found: not found)
+    reason_opinion: ReasonOpinionSettings | None = Field(
+        default=None, exclude_if=lambda found: not found
+    )
 
     @field_validator("prompts", "typed_prompts")
     @classmethod

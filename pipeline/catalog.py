@@ -13,6 +13,7 @@ from commonwhy.pipeline.cards import (
     Card,
     ChatSettings,
     OpinionSettings,
+    ReasonOpinionSettings,
     SavedStage,
     Stage,
     read_card,
@@ -58,8 +59,17 @@ class SystemSpec:
     @property
     def opinion(self) -> OpinionSettings | None:
         """How its generator is asked for a second opinion on a verdict, if it is."""
+        return self._chat.opinion if self._chat else None
+
+    @property
+    def reason_opinion(self) -> ReasonOpinionSettings | None:
+        """The same, on a choice among reasons."""
+        return self._chat.reason_opinion if self._chat else None
+
+    @property
+    def _chat(self) -> ChatSettings | None:
         settings = self.cards["generator"].settings if self.has("generator") else None
-        return settings.opinion if isinstance(settings, ChatSettings) else None
+        return settings if isinstance(settings, ChatSettings) else None
 
     @property
     def writing_stages(self) -> list[Stage]:

@@ -61,6 +61,10 @@ class Generator(Loadable):
         """The validator's log-odds, weighed with the generator's own opinion if it has one."""
         return list(logits)
 
+    def reconsider_reasons(self, reasons: Sequence[Reason], logits: Sequence[float]) -> list[float]:
+        """The same, for the scorer's."""
+        return list(logits)
+
 
 class Judge(Loadable):
     # The score from which a candidate counts as convincing.

@@ -4,17 +4,27 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
-from scipy.special import expit
+from scipy.special import expit, softmax
 
 from commonwhy.core.errors import UserError
 from commonwhy.pipeline.cards import Stage
 from commonwhy.pipeline.concept_choice import DEFAULT_K, check_k
-from commonwhy.pipeline.results import Draft, Explanation, Extraction, Generation, Query
+from commonwhy.pipeline.results import (
+    Choice,
+    Draft,
+    Explanation,
+    Extraction,
+    Generation,
+    Query,
+    Reason,
+)
 from commonwhy.pipeline.templates import Template
 from commonwhy.pipeline.verdicts import Verdict, verdict
 
 Selection = Literal["scorer", "first"]
 StepName = Stage | Literal["second opinion"]
+# None where the first stage had no doubts.
+OpinionState = Literal["due", "given"] | None
 
 
 @dataclass(frozen=True)
@@ -39,7 +49,7 @@ class Trace:
     statement: str
     nonsense_logit: float | None = None
     verdict: Verdict | None = None
-    second_opinion: Literal["due", "given"] | None = None
+    second_opinion: OpinionState = None
     extraction: Extraction | None = None
     query: Query | None = None
     draft: Draft = field(default_factory=Draft)
@@ -69,6 +79,23 @@ class Trace:
             system=system,
             nonsense_verdict=self.verdict,
         )
+
+
+@dataclass
+class Ranking:
+    """What the stages have found for one statement's reasons."""
+
+    reasons: list[Reason]
+    logits: list[float]
+    second_opinion: OpinionState = None
+
+    @property
+    def choice(self) -> Choice:
+        return choice_by(self.logits)
+
+
+def choice_by(logits: list[float]) -> Choice:
+    return Choice(logits.index(max(logits)), tuple(softmax(logits).tolist()))
 
 
 @dataclass

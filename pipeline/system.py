@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from scipy.special import expit, softmax
+from scipy.special import expit
 
 from commonwhy.core.statements import check_reasons, check_statement
 from commonwhy.pipeline.cards import Stage
@@ -21,7 +21,15 @@ from commonwhy.pipeline.results import (
     Query,
     Reason,
 )
-from commonwhy.pipeline.steps import Finished, Options, Starting, StepName, Trace
+from commonwhy.pipeline.steps import (
+    Finished,
+    Options,
+    Ranking,
+    Starting,
+    StepName,
+    Trace,
+    choice_by,
+)
 
 if TYPE_CHECKING:
     from commonwhy.pipeline.runtime.loading import StageLoader
@@ -185,6 +193,12 @@ class System:
 
     def choose(self, questions: Sequence[tuple[str, Sequence[str]]]) -> list[Choice]:
         """Which of its reasons shows why each statement is against common sense."""
+        return [ranking.choice for ranking in self.rankings(questions)]
+
+    def rankings(
+        self, questions: Sequence[tuple[str, Sequence[str]]], second_opinion: bool = True
+    ) -> list[Ranking]:
+        """The generator is loaded only if the scorer has doubts."""
         grouped = [
             [Reason(check_statement(statement), text) for text in check_reasons(reasons)]
             for statement, reasons in questions
@@ -192,7 +206,18 @@ class System:
         flat = [reason for group in grouped for reason in group]
         with self.stages.using("scorer") as scorer:
             logits = iter(self.stages.fitting(scorer.reason_logits, flat))
-        return [_choice([next(logits) for _ in group]) for group in grouped]
+        rankings = [Ranking(group, [next(logits) for _ in group]) for group in grouped]
+        opinion = self.spec.reason_opinion
+        for ranking in rankings:
+            if opinion and max(ranking.choice.probabilities) < opinion.asked_under:
+                ranking.second_opinion = "due"
+                if second_opinion:
+                    with self.stages.using("generator") as generator:
+                        ranking.logits = generator.reconsider_reasons(
+                            ranking.reasons, ranking.logits
+                        )
+                    ranking.second_opinion = "given"
+        return rankings
 
 
 def best_of(generation: Generation, rated: Sequence[Candidate], threshold: float) -> Generation:
@@ -202,8 +227,4 @@ def best_of(generation: Generation, rated: Sequence[Candidate], threshold: float
 
 
 def choice_of_two(pair: Sequence[Trace]) -> Choice:
-    return _choice([trace.nonsense_logit or 0.0 for trace in pair])
-
-
-def _choice(logits: list[float]) -> Choice:
-    return Choice(logits.index(max(logits)), tuple(softmax(logits).tolist()))
+    return choice_by([trace.nonsense_logit or 0.0 for trace in pair])

@@ -36,3 +36,5 @@ def test_the_verdict_stands_without_the_generator_and_heeds_it_once_it_loads(
 
         pair.get_by_role("button", name="Validate").press("Enter")
         expect(pair.locator("#pair")).to_contain_text("Both statements seem to make sense")
+        pair.get_by_role("button", name="Rank the reasons").press("Enter")
+        expect(pair.locator("#reasons")).to_contain_text("The scorer had doubts, so this includes")

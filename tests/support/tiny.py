@@ -147,6 +147,8 @@ def write_doubting_system(folder, tiny_system, **opinion):
 
     shutil.copytree(tiny_system / "validator", folder / "validator")
     with_card(folder / "validator", settings={"stage": "validator", "scale": 0, "shift": 1})
+    shutil.copytree(tiny_system / "scorer", folder / "scorer")
+    with_card(folder / "scorer", settings={"stage": "scorer", "scale": 0})
     generator = shutil.copytree(BUNDLED / "best" / "generator", folder / "generator")
     settings = json.loads((generator / "card.json").read_text())["settings"]
     settings |= {"bits": 8, "opinion": settings["opinion"] | opinion}

@@ -40,12 +40,13 @@ class SystemTest(Step):
             "version": spec.version(stages),
             "stages": [spec.cards[stage].settings.model_dump() for stage in stages],
         }
-        if self.stage == "validator" and spec.opinion:
-            settings["opinion"] = spec.opinion.model_dump(mode="json")
+        if opinion := {"validator": spec.opinion, "scorer": spec.reason_opinion}.get(self.stage):
+            settings["opinion"] = opinion.model_dump(mode="json")
         return settings
 
     def work(self) -> Mapping[str, float]:
         of_best = {"validator": 2, "scorer": 4, "generator": 7 if self.first else 15}[self.stage]
+        of_best += 5 * (self.system == "best")  # For its second opinions.
         return {
             self.name: (of_best if self.system in ("best", "light") else 2)
             * (3 if self.plain else 1)
@@ -53,8 +54,11 @@ class SystemTest(Step):
 
 
 def system_tables() -> list[Table]:
-    def others(stage: Stage, ensemble: float, winner: float) -> list[Row]:
+    def rows(stage: Stage, ensemble: float, winner: float) -> list[Row]:
         return [
+            Row("best", SystemTest("best", stage)),
+            Row("light", SystemTest("light", stage)),
+            Row("light, in fp32", SystemTest("light", stage, plain=True)),
             Row("paper-bert", SystemTest("paper-bert", stage)),
             Row("Markchom et al., their best", published={"accuracy": ensemble}),
             Row("The task's winner", published={"accuracy": winner}),
@@ -75,12 +79,7 @@ def system_tables() -> list[Table]:
             "judged one at a time. A verdict from 30% to 70% counts as unsure. "
             "The expected calibration error uses 10 bins of equal width.",
             [Column("Pairs", "accuracy"), *singles],
-            [
-                Row("best", SystemTest("best", "validator")),
-                Row("light", SystemTest("light", "validator")),
-                Row("light, in fp32", SystemTest("light", "validator", plain=True)),
-                *others("validator", 86.8, 97.0),
-            ],
+            rows("validator", 86.8, 97.0),
             "published",
         ),
         Table(
@@ -88,11 +87,7 @@ def system_tables() -> list[Table]:
             "Subtask B: which of three reasons is right",
             "The figures are percentages of the 1,000 test items.",
             [Column("Accuracy", "accuracy")],
-            [
-                Row("best and light", SystemTest("best", "scorer")),
-                Row("The same, in fp32", SystemTest("best", "scorer", plain=True)),
-                *others("scorer", 72.3, 95.0),
-            ],
+            rows("scorer", 72.3, 95.0),
             "published",
         ),
         Table(

@@ -91,10 +91,11 @@ def _job(
 ) -> tuple[jobs.Job, tuple[Stage, ...]]:
     """The job, and the stages that it runs."""
     if task == "Validate":
-        stages: tuple[Stage, ...] = ("generator",) if system.spec.opinion else ()
-        return jobs.validating(path, system), ("validator", *stages)
+        asked: tuple[Stage, ...] = ("generator",) if system.spec.opinion else ()
+        return jobs.validating(path, system), ("validator", *asked)
     if task == "Choose":
-        return jobs.choosing(path, system), ("scorer",)
+        asked = ("generator",) if system.spec.reason_opinion else ()
+        return jobs.choosing(path, system), ("scorer", *asked)
     job = jobs.explaining(path, system, check_k(k), select="scorer" if picking else "first")
     return job, tuple(s for s in STAGES if s != "scorer" or system.spec.has("judge"))
 

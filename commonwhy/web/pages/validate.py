@@ -89,12 +89,19 @@ def _reasons(served: ServedSystems) -> None:
             return
 
         def work(system: System) -> str:
-            (choice,) = system.choose([(statement, reasons)])
+            (found,) = system.rankings([(statement, reasons)], system.stages.is_ready("generator"))
+            choice = found.choice
             ranked = sorted(
                 zip(choice.probabilities, reasons, strict=True), key=lambda one: -one[0]
             )
             name, typed_texts = system.spec.name, [statement, *reasons]
-            return render("validate/reasons.html", name=name, ranked=ranked, texts=typed_texts)
+            return render(
+                "validate/reasons.html",
+                name=name,
+                ranked=ranked,
+                texts=typed_texts,
+                second_opinion=found.second_opinion,
+            )
 
         yield from cards.answer(lambda _: ["scorer"], work)
 

@@ -12,13 +12,13 @@ from commonwhy.core.progress import Notify
 from commonwhy.core.words import find_concept, repeats, say_the_same
 from commonwhy.pipeline.cards import ChatSettings, SavedStage
 from commonwhy.pipeline.protocols import Generator
-from commonwhy.pipeline.results import Candidate, Generation, Query
+from commonwhy.pipeline.results import Candidate, Generation, Query, Reason
 from commonwhy.pipeline.runtime.runtime import Runtime
 from commonwhy.pipeline.runtime.tokens import as_plain_text
 from commonwhy.pipeline.stages.chat.model import Bonuses, ChatModel, Reply, without_thought
 
 if TYPE_CHECKING:
-    from commonwhy.pipeline.stages.chat.opinion import SecondOpinion
+    from commonwhy.pipeline.stages.chat.opinion import ReasonOpinion, SecondOpinion
 
 # Asked for "bigger", a model often writes "larger". The first answer is nudged towards a user's
 # words, and later ones are pushed, so that the judge can prefer the more natural one.
@@ -51,10 +51,10 @@ def questions_for(query: Query, settings: ChatSettings) -> list[Question]:
 
 
 class ChatGenerator(Generator):
-    def __init__(
-        self, model: ChatModel, settings: ChatSettings, opinion: "SecondOpinion | None" = None
-    ) -> None:
-        self._model, self._settings, self.opinion = model, settings, opinion
+    def __init__(self, model: ChatModel, settings: ChatSettings) -> None:
+        self._model, self._settings = model, settings
+        self.opinion: SecondOpinion | None = None
+        self.reason_opinion: ReasonOpinion | None = None
         self.thread_safe = settings.remote
 
     @classmethod
@@ -74,18 +74,27 @@ class ChatGenerator(Generator):
 
             return cls(RemoteModel(saved.card.base_model, settings), settings)
         from commonwhy.pipeline.stages.chat.loading import load_local
-        from commonwhy.pipeline.stages.chat.opinion import SecondOpinion
+        from commonwhy.pipeline.stages.chat.opinion import ReasonOpinion, SecondOpinion
 
         with _offering_light():
             model = load_local(saved.card, settings, runtime)
-        opinion = SecondOpinion(model, settings.opinion) if settings.opinion else None
-        return cls(model, settings, opinion)
+        generator = cls(model, settings)
+        if settings.opinion:
+            generator.opinion = SecondOpinion(model, settings.opinion)
+        if settings.reason_opinion:
+            generator.reason_opinion = ReasonOpinion(model, settings.reason_opinion)
+        return generator
 
     def reconsider(self, statements: Sequence[str], logits: Sequence[float]) -> list[float]:
         return self.opinion.reconsider(statements, logits) if self.opinion else list(logits)
 
+    def reconsider_reasons(self, reasons: Sequence[Reason], logits: Sequence[float]) -> list[float]:
+        opinion = self.reason_opinion
+        return opinion.reconsider(reasons, logits) if opinion else list(logits)
+
     def provenance(self) -> str:
-        asked = self._settings.model_dump(exclude={"stage", "picks", "bits", "timeout", "opinion"})
+        unrecorded = {"stage", "picks", "bits", "timeout", "opinion", "reason_opinion"}
+        asked = self._settings.model_dump(exclude=unrecorded)
         return json.dumps(asked | self._model.provenance(), ensure_ascii=False)
 
     def generate(self, queries: Sequence[Query]) -> list[Generation]:

@@ -11,7 +11,14 @@ from commonwhy.pipeline.catalog import find_system
 from commonwhy.pipeline.runtime.loading import open_system
 from commonwhy.pipeline.runtime.runtime import Runtime
 from commonwhy.pipeline.steps import Options
-from tests.support.tiny import NONSENSE, RUSSIAN, SENSIBLE, with_card, write_doubting_system
+from tests.support.tiny import (
+    NONSENSE,
+    RUSSIAN,
+    SENSIBLE,
+    WRONG_REASONS,
+    with_card,
+    write_doubting_system,
+)
 
 WEIGHTS = {"validator_weight": 0.5, "own_weight": 2, "bias": -1}
 PROMPT = {"instruction": "Judge.", "examples": [["fish fly", False], ["Fish swim.", True]]}
@@ -64,6 +71,19 @@ def test_a_sure_or_foreign_verdict_loads_no_generator(folder, text, logit, tmp_p
     system = open_system(str(copy), Runtime("cpu"))
     assert system.validate([text]) == pytest.approx([expit(logit)])
     assert not system.stages.is_ready("generator")
+
+
+def test_a_doubted_choice_follows_the_generator_in_any_order(folder):
+    system, reasons = open_system(str(folder), Runtime("cpu")), [SENSIBLE, *WRONG_REASONS]
+    (alone,) = system.rankings([(NONSENSE, reasons)], second_opinion=False)
+    assert (alone.logits, alone.second_opinion) == ([0, 0, 0], "due")
+    assert not system.stages.is_ready("generator")
+    found, turned = system.rankings([(NONSENSE, reasons), (NONSENSE, reasons[::-1])])
+    own = system.stages.load("generator").reason_opinion.own_logits(found.reasons)
+    assert len(set(own)) == 3
+    assert found.logits == pytest.approx([system.spec.reason_opinion.own_weight * x for x in own])
+    assert turned.logits[::-1] == pytest.approx(found.logits, abs=0.01)
+    assert system.choose([(NONSENSE, reasons)])[0].index == own.index(max(own))
 
 
 def test_the_weights_of_best_are_not_used_for_another_generator(tmp_path):
