@@ -212,12 +212,13 @@ class System:
             if opinion and max(ranking.choice.probabilities) < opinion.asked_under:
                 ranking.second_opinion = "due"
                 if second_opinion:
-                    with self.stages.using("generator") as generator:
-                        ranking.logits = generator.reconsider_reasons(
-                            ranking.reasons, ranking.logits
-                        )
-                    ranking.second_opinion = "given"
+                    self._reconsider_reasons(ranking)
         return rankings
+
+    def _reconsider_reasons(self, ranking: Ranking) -> None:
+        with self.stages.using("generator") as generator:
+            ranking.logits = generator.reconsider_reasons(ranking.reasons, ranking.logits)
+        ranking.second_opinion = "given"
 
 
 def best_of(generation: Generation, rated: Sequence[Candidate], threshold: float) -> Generation:

@@ -90,9 +90,8 @@ def _reasons(served: ServedSystems) -> None:
 
         def work(system: System) -> str:
             (found,) = system.rankings([(statement, reasons)], system.stages.is_ready("generator"))
-            choice = found.choice
             ranked = sorted(
-                zip(choice.probabilities, reasons, strict=True), key=lambda one: -one[0]
+                zip(found.choice.probabilities, reasons, strict=True), key=lambda one: -one[0]
             )
             name, typed_texts = system.spec.name, [statement, *reasons]
             return render(
