@@ -64,6 +64,8 @@ def time_system(
         timings.queries |= {at: t.query for at, t in zip(indexes, traces, strict=True) if t.query}
 
     with _watching_memory(timings):
+        if system.spec.opinion:
+            system.verdicts(texts)  # The first doubt reads a long prompt, which is not to be timed.
         for mode, indexes in calls:
             timings.clock(mode, "whole", len(indexes), partial(call, mode, indexes))
     return timings
