@@ -56,6 +56,13 @@ class Trace:
     generation: Generation | None = None
 
     @property
+    def given_logit(self) -> float:
+        """For what runs after the validator."""
+        if self.nonsense_logit is None:
+            raise RuntimeError("The validator has not seen this statement.")
+        return self.nonsense_logit
+
+    @property
     def nonsense_probability(self) -> float | None:
         return None if self.nonsense_logit is None else float(expit(self.nonsense_logit))
 

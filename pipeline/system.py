@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from scipy.special import expit
 
+from commonwhy.core.language import looks_foreign
 from commonwhy.core.statements import check_reasons, check_statement
 from commonwhy.pipeline.cards import Stage
 from commonwhy.pipeline.catalog import SystemSpec
@@ -126,7 +127,7 @@ class System:
         with self.stages.using("generator") as generator:
             logits = self.stages.fitting(
                 lambda part: generator.reconsider(
-                    [one.statement for one in part], [one.nonsense_logit or 0 for one in part]
+                    [one.statement for one in part], [one.given_logit for one in part]
                 ),
                 due,
             )
@@ -184,7 +185,7 @@ class System:
 
     def validate(self, statements: Sequence[str]) -> list[float]:
         """The probability that each statement is against common sense."""
-        return [trace.nonsense_probability or 0.0 for trace in self.verdicts(statements)]
+        return [float(expit(trace.given_logit)) for trace in self.verdicts(statements)]
 
     def compare(self, pairs: Sequence[tuple[str, str]]) -> list[Choice]:
         """Which statement of each pair is against common sense, given that just one is."""
@@ -209,7 +210,8 @@ class System:
         rankings = [Ranking(group, [next(logits) for _ in group]) for group in grouped]
         opinion = self.spec.reason_opinion
         for ranking in rankings:
-            if opinion and max(ranking.choice.probabilities) < opinion.asked_under:
+            doubted = opinion and max(ranking.choice.probabilities) < opinion.asked_under
+            if doubted and not looks_foreign(ranking.reasons[0].statement):
                 ranking.second_opinion = "due"
                 if second_opinion:
                     self._reconsider_reasons(ranking)
@@ -228,4 +230,4 @@ def best_of(generation: Generation, rated: Sequence[Candidate], threshold: float
 
 
 def choice_of_two(pair: Sequence[Trace]) -> Choice:
-    return choice_by([trace.nonsense_logit or 0.0 for trace in pair])
+    return choice_by([trace.given_logit for trace in pair])

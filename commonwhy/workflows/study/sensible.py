@@ -25,11 +25,11 @@ def warn_of_sensible(
     """By the verdicts in the files, or else by a validator that is in memory already."""
     checked, verdicts = statements, _recorded(statements, outputs)
     if not verdicts:
-        if validator := next(filter(_is_loaded, ran), None):
-            verdicts = _validated(checked, validator, progress)
-        elif at_hand and _is_loaded(at_hand):
+        if system := next((one for one in ran if one.stages.is_ready("validator")), None):
+            verdicts = _validated(checked, system, system.stages.is_ready("generator"), progress)
+        elif at_hand and at_hand.stages.is_ready("validator"):
             checked = statements[:MOST_VALIDATED]
-            verdicts = _validated(checked, at_hand, progress)
+            verdicts = _validated(checked, at_hand, False, progress)
     if sensible := [item for item, found in verdicts.items() if found == "sensible"]:
         among = f" of the first {len(checked):,}" if len(checked) < len(statements) else ""
         warn(
@@ -51,17 +51,15 @@ def _recorded(statements: Sequence[Statement], outputs: Sequence[SystemOutputs])
     }
 
 
-def _is_loaded(system: System) -> bool:
-    return system.stages.is_ready("validator")
-
-
-def _validated(statements: Sequence[Statement], system: System, progress: Notify) -> dict[str, str]:
+def _validated(
+    statements: Sequence[Statement], system: System, second_opinion: bool, progress: Notify
+) -> dict[str, str]:
     verdicts: dict[str, str] = {}
     for start in range(0, len(statements), _STATEMENTS_AT_ONCE):
         progress(f"Checking the statements: {start} of {len(statements)}")
         batch = statements[start : start + _STATEMENTS_AT_ONCE]
         try:
-            traces = system.verdicts([one.text for one in batch], second_opinion=False)
+            traces = system.verdicts([one.text for one in batch], second_opinion)
         except BadTextError:
             continue  # A statement that a model can't take can still be judged by people.
         for one, trace in zip(batch, traces, strict=True):

@@ -86,6 +86,13 @@ def test_a_doubted_choice_follows_the_generator_in_any_order(folder):
     assert system.choose([(NONSENSE, reasons)])[0].index == own.index(max(own))
 
 
+def test_a_doubted_choice_in_another_language_loads_no_generator(folder):
+    system = open_system(str(folder), Runtime("cpu"))
+    (found,) = system.rankings([(RUSSIAN, [SENSIBLE, *WRONG_REASONS])])
+    assert found.second_opinion is None
+    assert not system.stages.is_ready("generator")
+
+
 def test_the_weights_of_best_are_not_used_for_another_generator(tmp_path):
     (tmp_path / "other.toml").write_text('like = "best"\ngenerator = "hf:someone/model"')
     assert find_system("best").opinion
