@@ -43,9 +43,8 @@ class Database:
             with self._plain_errors():
                 bring_up_to_date(self._engine)
                 if self.is_sqlite:
-                    with self._engine.connect() as connection:
-                        # Only now, since it rewrites the file's header. Readers then block no one.
-                        connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+                    # Only now, since it rewrites the file's header. Readers then block no one.
+                    _switch_to_wal(self._engine)
         except UserError:
             self.close()
             raise
@@ -134,6 +133,21 @@ def _sqlite_engine(url: URL) -> Engine:
         connection.execute("PRAGMA synchronous = FULL")
 
     return engine
+
+
+def _switch_to_wal(engine: Engine) -> None:
+    """While another connection writes, SQLite refuses this at once, whatever its timeout."""
+    end = time.monotonic() + _SQLITE_WAIT_SECONDS
+    while True:
+        try:
+            with engine.connect() as connection:
+                connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+            return
+        except DatabaseError as error:
+            busy = getattr(error.orig, "sqlite_errorname", "").startswith("SQLITE_BUSY")
+            if not busy or time.monotonic() > end:
+                raise
+            time.sleep(_PAUSE_SECONDS)
 
 
 def _server_engine(url: URL) -> Engine:

@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
@@ -25,7 +26,7 @@ from commonwhy.annotation.store.hidden import delete_study
 from commonwhy.annotation.store.location import to_url
 from commonwhy.annotation.store.schema import STUDY_TABLES, metadata
 from commonwhy.annotation.store.studies import get_study, list_studies, set_open
-from commonwhy.annotation.store.upgrade import VERSION_TABLE, alembic_config
+from commonwhy.annotation.store.upgrade import VERSION_TABLE, alembic_config, bring_up_to_date
 from commonwhy.core.errors import UserError
 from commonwhy.workflows.study.exporting import export_study, study_report
 from commonwhy.workflows.study.importing import import_file
@@ -294,6 +295,20 @@ def test_servers_that_start_together_share_one_new_database(location):
 
     with ThreadPoolExecutor(3) as pool:
         assert list(pool.map(start, range(3))) == [[]] * 3
+
+
+def test_a_new_file_opens_while_another_server_is_checking_its_format(tmp_path, monkeypatch):
+    path = tmp_path / "new.db"
+    other = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
+
+    def then_let_the_other_in(engine):
+        bring_up_to_date(engine)
+        other.execute("BEGIN IMMEDIATE")
+        threading.Timer(0.3, other.close).start()
+
+    monkeypatch.setattr(f"{Database.__module__}.bring_up_to_date", then_let_the_other_in)
+    with closing(Database(str(path))) as database, database.reading() as connection:
+        assert connection.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
 
 
 @pytest.mark.parametrize("url", ["mysql://localhost/studies", "sqlite://"])
