@@ -7,10 +7,21 @@ from http.server import BaseHTTPRequestHandler
 
 import pytest
 
+from commonwhy.pipeline.runtime import hub
 from tests.support.serving import local_site
 
 SMALL_CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 KEY = "sk-not-a-real-key-1234567890"
+
+
+def small_chat_folder():
+    """Downloaded at one revision, which then also serves if the hub can't list the newest."""
+    return hub.fetch(SMALL_CHAT_MODEL, "12fd25f77366fa6b3b4b768ec3050bf629380bac")
+
+
+def small_chat_system():
+    small_chat_folder()
+    return f"hf:{SMALL_CHAT_MODEL}"
 
 
 def completion(text, finish_reason="stop"):

@@ -13,7 +13,7 @@ from commonwhy.pipeline.stages.chat import loading
 from commonwhy.pipeline.stages.chat.local import TransformersModel
 from commonwhy.pipeline.stages.chat.model import messages, without_thought
 from commonwhy.pipeline.steps import Options
-from tests.support.chat import SMALL_CHAT_MODEL
+from tests.support.chat import SMALL_CHAT_MODEL, small_chat_folder, small_chat_system
 
 TEXTS = ["The goldfish climbed a tree.", "He put a very large elephant into his small fridge."]
 SIZES = {"hidden_size": 64, "intermediate_size": 128, "num_attention_heads": 4}
@@ -22,12 +22,12 @@ SIZES |= {"num_key_value_heads": 2, "num_hidden_layers": 4, "pad_token_id": 0}
 
 @pytest.fixture(scope="module")
 def small():
-    return open_system(f"hf:{SMALL_CHAT_MODEL}", Runtime("cpu"))
+    return open_system(small_chat_system(), Runtime("cpu"))
 
 
 @pytest.fixture(scope="module")
 def tokenizer():
-    return transformers.AutoTokenizer.from_pretrained(hub.fetch(SMALL_CHAT_MODEL))
+    return transformers.AutoTokenizer.from_pretrained(small_chat_folder())
 
 
 @pytest.mark.parametrize(("bits", "least"), [(8, 0.995), (4, 0.8)])
@@ -137,7 +137,7 @@ def test_a_thought_that_the_template_opened_is_no_explanation(small, monkeypatch
 def test_a_model_that_will_not_fit_says_so_and_offers_light(monkeypatch):
     monkeypatch.setattr(loading, "available_memory", lambda: 1e7)
     with pytest.raises(commonwhy.UserError, match=r"needs 0\.2 GB of memory.*system light"):
-        commonwhy.load(f"hf:{SMALL_CHAT_MODEL}", device="cpu").explain(TEXTS[0])
+        commonwhy.load(small_chat_system(), device="cpu").explain(TEXTS[0])
 
 
 def test_a_model_that_is_no_chat_model_is_refused(tiny_bases):

@@ -12,10 +12,9 @@ import pytest
 
 import commonwhy
 from benchmarks.harness.server import wait_until
-from commonwhy.pipeline.runtime import hub
 from commonwhy.pipeline.runtime.served import ServedSystems
 from tests.support import read_rows, write_rows
-from tests.support.chat import KEY, SMALL_CHAT_MODEL, completion, failure, mock_server
+from tests.support.chat import KEY, completion, failure, mock_server, small_chat_folder
 from tests.support.serving import free_port
 from tests.support.tiny import NONSENSE, SENSIBLE
 
@@ -160,7 +159,7 @@ def test_with_no_key_and_no_address_nothing_is_sent(monkeypatch):
 
 
 def test_a_real_server_answers(monkeypatch, tmp_path):
-    folder, port = hub.fetch(SMALL_CHAT_MODEL), free_port()
+    folder, port = small_chat_folder(), free_port()
     command = [sys.executable, "-m", "transformers.cli.transformers", "serve", str(folder)]
     command += ["--host", "127.0.0.1", "--port", str(port), "--device", "cpu", "--dtype", "float32"]
 
