@@ -32,12 +32,13 @@ def test_a_statement_goes_through_every_stage(server, visit):
     expect(page.locator("#explanation .large")).to_be_in_viewport()
     expect(page.get_by_label("Template")).to_be_hidden()
 
-    page.get_by_label("Edit the concepts").fill("garden, zebra")
+    # Which beam wins differs between CPUs, but each of them names the dryer.
+    page.get_by_label("Edit the concepts").fill("dryer, zebra")
     page.get_by_role("button", name="Generate again").click()
-    expect(page.locator("#explanation")).to_contain_text("It uses 1 of 2 concepts: garden.")
-    expect(page.locator("#explanation mark").first).to_contain_text("garden", ignore_case=True)
+    expect(page.locator("#explanation")).to_contain_text("It uses 1 of 2 concepts: dryer.")
+    expect(page.locator("#explanation mark").first).to_contain_text("dryer", ignore_case=True)
 
-    page.get_by_role("button", name="More settings").click()
+    pages.reveal(page, "More settings")
     page.get_by_label("number input for Concepts").fill("5")
     expect(page.locator("#concept-chart .point")).to_have_count(5)
     page.get_by_label("Template").click()
@@ -103,7 +104,7 @@ def test_results_belong_to_the_statement_in_the_box(server, visit):
     explain(page, SENSIBLE)
     expect(page.locator("#verdict")).to_contain_text("seems to make sense")
     page.get_by_label("Statement", exact=True).fill(NONSENSE)
-    page.get_by_role("button", name="More settings").click()
+    pages.reveal(page, "More settings")
     page.get_by_label("number input for Concepts").fill("4")
     expect(page.locator("#verdict")).to_contain_text("Against common sense")
     expect(page.locator("#verdict .typed")).to_have_text(NONSENSE)

@@ -13,7 +13,7 @@ from commonwhy.annotation.store.model_ratings import list_model_raters
 from commonwhy.annotation.store.rulings import list_disputes
 from commonwhy.annotation.store.studies import get_study
 from tests.support import write_rows
-from tests.support.pages import part, press
+from tests.support.pages import part, press, reveal
 
 OF_A, OF_B = check("Ants sing.", "Ants are mute.", True), check("Bees bark.", "Bees bark.", False)
 
@@ -51,7 +51,7 @@ def test_actions_follow_the_chosen_study(running, visit):
     expect(page.locator(".issued code")).to_have_count(2)
     button(page, "Issue a study link").click()
     expect(page.locator(".issued code")).to_have_count(4)
-    button(page, "Attention checks").click()
+    reveal(page, "Attention checks")
     choose(page, page.get_by_label("The study's checks"), "Ants sing.")
     button(page, "Remove the check").click()
     expect(page.get_by_text("from “Ants” with its 1 answer?")).to_be_in_viewport()
@@ -87,17 +87,17 @@ def test_a_new_study_is_made_once_and_becomes_the_chosen_one(running, visit, tmp
     make_study(database, 1, "Earlier")
     page = visit(f"{server.url}/studies/")
     expect(button(page, "Close “Earlier”")).to_be_visible()
-    page.get_by_role("tab", name="New study").click()
+    reveal(page, "New study", "tab")
     page.get_by_label("Name of the new study").fill("Later")
     rows = [["id", "statement", "explanation"], ["1", "Fish fly.", "Fish swim."]]
     for place in ("#statements-file", "#output-files"):
         upload(page, place, write_rows(tmp_path / "a.csv", rows))
     for _ in range(2):
-        page.get_by_role("tab", name="New study").click()
+        reveal(page, "New study", "tab")
         button(page, "Create the study").press("Enter")
         expect(page).to_have_url(re.compile("study=Later$"))
         expect(page.get_by_text("“Later” is ready")).to_be_in_viewport()
-        page.get_by_role("tab", name="Manage").click()
+        reveal(page, "Manage", "tab")
         expect(button(page, "Close “Later”")).to_be_visible()
         choose(page, picker(page), "Earlier")
         expect(button(page, "Close “Earlier”")).to_be_visible()
@@ -108,7 +108,7 @@ def test_a_study_gets_a_rubric_built_on_the_page_with_consent_and_practice(
 ):
     server, database = running
     page = visit(f"{server.url}/studies/")
-    page.get_by_role("tab", name="New study").click()
+    reveal(page, "New study", "tab")
     page.get_by_label("Name of the new study").fill("Own")
     rows = [["id", "statement", "explanation", "Clear"], ["1", "Fish fly.", "Fish **swim**.", 2]]
     table = write_rows(tmp_path / "a.csv", rows)
@@ -117,7 +117,7 @@ def test_a_study_gets_a_rubric_built_on_the_page_with_consent_and_practice(
     expect(page.get_by_text("Markdown in 1 output in a.csv")).to_be_visible()
     page.get_by_label("Strip <think> text").check()
 
-    button(page, "Questions to ask").click()
+    reveal(page, "Questions to ask")
     expect(part(page, "choices")).to_contain_text("Is the explanation true")
     page.get_by_label("My own").check()
     page.get_by_label("A scale", exact=True).check()
@@ -128,7 +128,7 @@ def test_a_study_gets_a_rubric_built_on_the_page_with_consent_and_practice(
     button(page, "Add the criterion").press("Enter")
     expect(part(page, "choices")).to_contain_text("How <b>clear</b> is it?")
 
-    button(page, "Ask for consent").click()
+    reveal(page, "Ask for consent")
     page.get_by_label("Consent text").fill("You may stop at any time.")
     upload(page, "#practice-file", table)
     page.get_by_label("Pass mark").fill("0.5")
@@ -172,23 +172,23 @@ def test_rulings_reservations_practice_and_a_models_ratings(running, visit, tmp_
     button(page, "Withdraw the ruling").click()
     expect(page.get_by_text("0 ruled on")).to_be_visible()
 
-    button(page, "Reservations").click()
+    reveal(page, "Reservations")
     choose(page, page.get_by_label("Whose reservation"), "cy")
     button(page, "Release it").click()
     expect(page.get_by_text("Released 1 item that cy held")).to_be_visible()
-    button(page, "Consent and practice").click()
+    reveal(page, "Consent and practice")
     choose(page, page.get_by_label("Who failed"), "dee")
     button(page, "Allow another try").click()
     expect(page.get_by_text("dee can take the practice")).to_be_visible()
     assert dee.item().statement == "Fish fly."
 
-    page.get_by_role("tab", name="Import").click()
+    reveal(page, "Import", "tab")
     page.get_by_label("Into the study named").fill("Odds")
     rows = [["id", "system", "Judge", "Verdict"], ["000", "alpha", "gpt", "unsure"]]
     rows.append(["001", "alpha", "gpt", "yes"])
     upload(page, "#import-file", write_rows(tmp_path / "model.csv", rows))
     page.get_by_label("These are a model's ratings").check()
-    button(page, "columns have other names").click()
+    reveal(page, "columns have other names")
     page.get_by_label("Our name").fill("annotator=Judge\nReasonable=Verdict\n")
     button(page, "Import the file").click()
     expect(page.get_by_text("Added 2 model ratings")).to_be_visible()

@@ -30,7 +30,7 @@ def upload(page, place, path):
 
 
 def create_study(page, folder):
-    click(page, "New study", "tab")
+    pages.reveal(page, "New study", "tab")
     page.get_by_label("Name of the new study").fill("pilot")
     page.get_by_label("Raters for each output").fill("2")
     click(page, "Create the study")
@@ -39,14 +39,14 @@ def create_study(page, folder):
     upload(page, "#output-files", write_rows(folder / "mine.csv", OUTPUTS))
     page.get_by_role("button", name="Create the study").dblclick(delay=100)
     expect(page.get_by_text("“pilot” is ready")).to_be_visible()
-    click(page, "Manage", "tab")
-    click(page, "Attention checks")
+    pages.reveal(page, "Manage", "tab")
+    pages.reveal(page, "Attention checks")
     page.get_by_label("Statement of the check").fill("Stones sing.")
     page.get_by_label("Explanation of the check").fill("Stones sing.")
     page.get_by_label("Reasonable: No").check()
     click(page, "Add the check")
     expect(page.locator("#study-list")).to_contain_text("1 check")
-    click(page, "Guidelines ▼")
+    pages.reveal(page, "Guidelines ▼")
     page.get_by_label("In Markdown").fill("Be **strict** about <i>this</i>.")
     click(page, "Save the guidelines")
     expect(page.get_by_text("Saved the guidelines of “pilot”.")).to_be_visible()
@@ -82,14 +82,14 @@ def test_a_shared_study_from_creation_to_export(sqlite, visit, tmp_path):
             expect(part(annotator, "code")).to_have_text(list_studies(sqlite)[0].completion_code)
         assert ana.goto(f"{server.url}/results/").status == 403
 
-        click(page, "Guest links", "tab")
+        pages.reveal(page, "Guest links", "tab")
         expect(page.get_by_text("A study is open: 'pilot'")).to_be_visible()
         click(page, "Results", "link")
         (both,) = pages.download(page, "summary.csv")
         assert list(both.values())[:5] == ["mine", "0.5", "0.5", "0.5", "0.0"]
         assert len(pages.download(page, "judgments.csv")) == 2 * 2 * 10
 
-        click(page, "Annotators", "tab")
+        pages.reveal(page, "Annotators", "tab")
         expect(page.get_by_role("row", name="ana")).to_contain_text("0 of 1")
         page.get_by_label("Annotator", exact=True).click()
         click(page, "ana", "option")
@@ -103,14 +103,14 @@ def test_a_shared_study_from_creation_to_export(sqlite, visit, tmp_path):
         expect(page.locator("#study-list")).to_contain_text("closed")
         bo.reload()
         expect(part(bo, "end")).to_contain_text("This study is closed.")
-        click(page, "Delete ▼")
+        pages.reveal(page, "Delete ▼")
         click(page, "Delete it with all judgments")
         expect(page.get_by_role("alert")).to_contain_text("Nothing was deleted")
         page.get_by_label("Type the study's name").fill("pilot")
         click(page, "Delete it with all judgments")
         expect(page.get_by_text("There are no studies yet")).to_be_visible()
         set_password(sqlite, "another horse")
-        click(page, "Guest links", "tab")
+        pages.reveal(page, "Guest links", "tab")
         expect(page.get_by_text("Your session has ended. Log in again").first).to_be_visible()
         page.reload()
         expect(page.get_by_role("alert")).to_contain_text("Your session has ended")

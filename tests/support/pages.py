@@ -24,6 +24,13 @@ def press(page, *keys):
         page.keyboard.press(key)
 
 
+def reveal(page, name, role="button"):
+    """Open a folded part or a tab. Gradio resets its fields in the next three frames."""
+    page.get_by_role(role, name=name).click()
+    for _ in range(5):
+        page.evaluate("new Promise(requestAnimationFrame)")
+
+
 def judge_by_keyboard(page, done, reasonable="y", concept="cy"):
     """Answer the item after `done` others, and return how many keys it took."""
     expect_done(page, done)
