@@ -56,6 +56,26 @@ def test_a_tab_holds_no_connection_so_that_six_cannot_freeze_the_site(demo, visi
     settle()
 
 
+def test_leaving_a_page_during_an_answer_raises_no_error(demo, visit):
+    page, errors = visit(f"{demo}?statement=Fish+walk."), []
+    page.on("pageerror", errors.append)
+    expect(page.locator("#explanation .large")).to_have_text(REASON)
+    settle = pages.connections_of(page)
+    # Gradio stops reading as soon as the visitor leaves, and the page lives until the next loads.
+    page.evaluate("""() => {
+        window.EventSource = class extends EventSource {
+            constructor(address) {
+                super(address);
+                this.addEventListener("message", () => dispatchEvent(new Event("beforeunload")));
+            }
+        };
+    }""")
+    with page.expect_request("**/queue/data*"):
+        page.get_by_role("button", name="Explain", exact=True).click()
+    settle()
+    assert errors == []
+
+
 def test_a_study_is_judged_and_exported_in_a_notebook_s_frame(sqlite, visit):
     make_study(sqlite)
     with commonwhy.launch(models=False) as app, framing_site(f"{app.url}evaluate/") as notebook:

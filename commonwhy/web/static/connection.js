@@ -12,7 +12,7 @@
   let address, toGradio, fromServer;
 
   function pass(message) {
-    toGradio.enqueue(new TextEncoder().encode(`data: ${JSON.stringify(message)}\n\n`));
+    toGradio?.enqueue(new TextEncoder().encode(`data: ${JSON.stringify(message)}\n\n`));
   }
 
   function hangUp() {
@@ -46,7 +46,14 @@
   window.fetch = async (request, options) => {
     const url = String(request.url ?? request);
     if (url.includes("/gradio_api/queue/data?")) {
-      const stream = new ReadableStream({ start: (controller) => void (toGradio = controller) });
+      let own;
+      const stream = new ReadableStream({
+        start: (controller) => void (toGradio = own = controller),
+        // Gradio stops reading when the visitor leaves, while answers may still arrive.
+        cancel() {
+          if (toGradio === own) toGradio = null;
+        },
+      });
       address = url;
       listen();
       return new Response(stream);
