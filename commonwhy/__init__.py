@@ -46,7 +46,7 @@ if TYPE_CHECKING:
     from commonwhy.api.systems import System, load
     from commonwhy.core.errors import UserError
     from commonwhy.pipeline.results import Candidate, Choice, Concept, Explanation
-    from commonwhy.web.notebook import App, launch
+    from commonwhy.web.server.notebook import App, launch
 else:
 
     def __getattr__(name: str) -> Any:

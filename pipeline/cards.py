@@ -100,7 +100,7 @@ class OpinionSettings(Frozen):
     examples: tuple[tuple[str, bool], ...]
     # It is asked when the validator gives the likelier verdict less than this probability.
     asked_under: float = Field(gt=0.5, lt=1)
-    # A logistic regression on the logits of the two, which `benchmarks.second_opinion` fits.
+    # A logistic regression on the logits of the two, fitted on dev.
     validator_weight: float
     own_weight: float
     bias: float

@@ -4,15 +4,15 @@ import csv
 import random
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from commonwhy.core.errors import UserError, name_some
 from commonwhy.core.statements import Statement
 from commonwhy.core.words import gist
 from commonwhy.data.comve import Comve
+from commonwhy.training.data import DATA
 
 _SHARE_FOR_DEV = 0.1
-_FACTS = Path(__file__).with_name("model_written_facts.csv")
+_FACTS = DATA / "model_written_facts.csv"
 
 
 @dataclass(frozen=True)

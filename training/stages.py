@@ -11,16 +11,16 @@ from commonwhy.pipeline.catalog import SystemSpec
 from commonwhy.pipeline.runtime.loading import open_system
 from commonwhy.pipeline.runtime.runtime import Runtime
 from commonwhy.pipeline.stages.graph.index import load_graph
-from commonwhy.training.conceptor import train_conceptor
 from commonwhy.training.corpus import Corpus, comve_corpus
-from commonwhy.training.generator import train_generator
-from commonwhy.training.judge import train_judge
 from commonwhy.training.recipes import Recipe
 from commonwhy.training.run import Run
-from commonwhy.training.scorer import train_scorer
-from commonwhy.training.selector import train_selector
 from commonwhy.training.sources import AllButOne, NoConcepts, Predicted
-from commonwhy.training.validator import train_validator
+from commonwhy.training.tasks.conceptor import train_conceptor
+from commonwhy.training.tasks.generator import train_generator
+from commonwhy.training.tasks.judge import train_judge
+from commonwhy.training.tasks.scorer import train_scorer
+from commonwhy.training.tasks.selector import train_selector
+from commonwhy.training.tasks.validator import train_validator
 
 
 def starting_point(system: SystemSpec, stage: Stage, recipe: Recipe) -> SavedStage:

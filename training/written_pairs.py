@@ -1,11 +1,11 @@
 """Model-written pairs about time, number, cause and comparison, and unusual statements."""
 
 import csv
-from pathlib import Path
 
 from commonwhy.data.comve import Pair, Split
+from commonwhy.training.data import DATA
 
-PAIRS = Path(__file__).with_name("model_written_pairs.csv")
+PAIRS = DATA / "model_written_pairs.csv"
 
 
 def written_pairs(split: Split) -> list[Pair]:

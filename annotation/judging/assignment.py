@@ -21,8 +21,8 @@ from sqlalchemy import (
     update,
 )
 
-from commonwhy.annotation.judging.reservations import change_vacancies, release
-from commonwhy.annotation.records import Seat, Study
+from commonwhy.annotation.store.records import Seat, Study
+from commonwhy.annotation.store.reservations import change_vacancies, release
 from commonwhy.annotation.store.schema import annotators, items, statements, tasks
 from commonwhy.annotation.store.studies import count_rows
 

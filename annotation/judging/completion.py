@@ -5,7 +5,7 @@ import math
 from sqlalchemy import Connection, bindparam, exists, func, insert, literal_column, select
 
 from commonwhy.annotation.judging.assignment import MINE, of
-from commonwhy.annotation.records import Seat, Study
+from commonwhy.annotation.store.records import Seat, Study
 from commonwhy.annotation.store.schema import completions, items, tasks
 from commonwhy.annotation.store.studies import count_rows
 from commonwhy.core.text import counted

@@ -10,12 +10,12 @@ from sqlalchemy import Connection, bindparam, insert, select, update
 from commonwhy.annotation.judging.assignment import MINE, Assigner, of, saw_concepts
 from commonwhy.annotation.judging.completion import closing_words, earned_code, reach_end
 from commonwhy.annotation.judging.practice import Entrance, is_practice
-from commonwhy.annotation.judging.reservations import change_vacancies
 from commonwhy.annotation.judging.screens import Item, Screen, word_match_hints
 from commonwhy.annotation.judging.standing import replace_judgments
-from commonwhy.annotation.records import Seat
-from commonwhy.annotation.rubric import Answer, Rubric, as_stored, from_stored, turned
+from commonwhy.annotation.rubrics.rubric import Answer, Rubric, as_stored, from_stored, turned
 from commonwhy.annotation.store.database import Database
+from commonwhy.annotation.store.records import Seat
+from commonwhy.annotation.store.reservations import change_vacancies
 from commonwhy.annotation.store.schema import annotators, history, items, statements, tasks
 from commonwhy.annotation.store.studies import find_study
 from commonwhy.core.errors import UserError

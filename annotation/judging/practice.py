@@ -9,10 +9,10 @@ from sqlalchemy import Connection, insert, select, update
 
 from commonwhy.annotation.judging.completion import RETURN_SUBMISSION, is_all_judged, reach_end
 from commonwhy.annotation.judging.screens import Feedback, Item, Practice, Screen, word_match_hints
-from commonwhy.annotation.records import PracticeItem, Seat, Study
-from commonwhy.annotation.rubric import Answer, as_stored, from_stored
-from commonwhy.annotation.store.practice import right_answers_needed
+from commonwhy.annotation.rubrics.rubric import Answer, as_stored, from_stored
+from commonwhy.annotation.store.records import PracticeItem, Seat, Study
 from commonwhy.annotation.store.schema import annotators, practice_answers, practice_items
+from commonwhy.annotation.studies.practice import right_answers_needed
 from commonwhy.core.text import counted
 
 _KEY_START = "practice-"

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from commonwhy.annotation.criteria import ItemKind
-from commonwhy.annotation.rubric import Answer, Rubric
+from commonwhy.annotation.rubrics.criteria import ItemKind
+from commonwhy.annotation.rubrics.rubric import Answer, Rubric
 from commonwhy.core.words import find_concept
 
 

@@ -6,8 +6,8 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, delete, insert, or_, select
 
 from commonwhy.annotation.judging.assignment import of
-from commonwhy.annotation.records import Seat
-from commonwhy.annotation.rubric import Answer, Rubric, turned
+from commonwhy.annotation.rubrics.rubric import Answer, Rubric, turned
+from commonwhy.annotation.store.records import Seat
 from commonwhy.annotation.store.schema import judgments, outputs, pairs, value_columns
 
 _OUTPUTS = select(outputs.c.number).where(

@@ -9,11 +9,10 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, func, select
 
-from commonwhy.annotation.records import Study
-from commonwhy.annotation.rubric import Question, Rubric
-from commonwhy.annotation.scales import TIE, Value, for_the_other
+from commonwhy.annotation.rubrics.rubric import Question, Rubric
+from commonwhy.annotation.rubrics.scales import TIE, Value, for_the_other
 from commonwhy.annotation.store.database import Database
-from commonwhy.annotation.store.pending import reading_study
+from commonwhy.annotation.store.records import Study
 from commonwhy.annotation.store.schema import (
     annotators,
     items,
@@ -23,6 +22,7 @@ from commonwhy.annotation.store.schema import (
     systems,
 )
 from commonwhy.annotation.store.studies import find_study
+from commonwhy.annotation.studies.pending import reading_study
 
 CASES_A_PAGE = 10
 

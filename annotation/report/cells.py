@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from commonwhy.annotation.criteria import Criterion
-from commonwhy.annotation.report.figures import Estimate, Rate, Report, SystemRow
+from commonwhy.annotation.analysis.figures import Estimate, Rate, Report, SystemRow
+from commonwhy.annotation.rubrics.criteria import Criterion
 
 NOTHING = "-"
 

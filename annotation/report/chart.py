@@ -4,10 +4,10 @@ import io
 import math
 from collections.abc import Sequence
 
-from commonwhy.annotation.criteria import Criterion
+from commonwhy.annotation.analysis.figures import MEASURES, Rate, Report, figure_range
 from commonwhy.annotation.report.cells import system_label
-from commonwhy.annotation.report.figures import MEASURES, Rate, Report, figure_range
 from commonwhy.annotation.report.methods_of_figures import judged_columns
+from commonwhy.annotation.rubrics.criteria import Criterion
 from commonwhy.core.text import on_one_line
 
 # Lengths are in points.

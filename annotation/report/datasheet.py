@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from commonwhy import __version__
+from commonwhy.annotation.analysis.figures import POWER, Report
+from commonwhy.annotation.analysis.snapshot import Snapshot
 from commonwhy.annotation.report import methods, methods_of_figures
-from commonwhy.annotation.report.figures import POWER, Report
-from commonwhy.annotation.report.snapshot import Snapshot
 from commonwhy.core.text import counted, on_one_line
 
 if TYPE_CHECKING:

@@ -8,8 +8,8 @@ from functools import cache
 from string import ascii_lowercase
 from typing import Any
 
+from commonwhy.annotation.analysis.figures import Rate, Report
 from commonwhy.annotation.report.cells import figure_meanings, sentences, system_label
-from commonwhy.annotation.report.figures import Rate, Report
 from commonwhy.annotation.report.methods import methods_paragraph
 from commonwhy.core.intervals import ALPHA
 from commonwhy.core.text import counted, on_one_line

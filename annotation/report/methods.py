@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from commonwhy import __version__
-from commonwhy.annotation.criteria import Criterion
+from commonwhy.annotation.analysis.figures import Report
 from commonwhy.annotation.report import methods_of_figures
 from commonwhy.annotation.report.cells import listed, sentences
-from commonwhy.annotation.report.figures import Report
 from commonwhy.annotation.report.sections import references_note
+from commonwhy.annotation.rubrics.criteria import Criterion
 from commonwhy.core.text import counted
 
 

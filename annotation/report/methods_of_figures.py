@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from commonwhy.annotation.analysis.figures import ModelRater, Report
 from commonwhy.annotation.report.cells import coefficient, figure_meanings, listed
-from commonwhy.annotation.report.figures import ModelRater, Report
 from commonwhy.core.text import counted
 
 

@@ -1,5 +1,6 @@
 """A model rater's part of the report, as tables of text."""
 
+from commonwhy.annotation.analysis.figures import Agreement, ModelRater, Report
 from commonwhy.annotation.report.cells import (
     NOTHING,
     Section,
@@ -11,7 +12,6 @@ from commonwhy.annotation.report.cells import (
     system_label,
     with_interval,
 )
-from commonwhy.annotation.report.figures import Agreement, ModelRater, Report
 from commonwhy.core.text import counted
 
 

@@ -3,7 +3,18 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from commonwhy.annotation.criteria import Criterion
+from commonwhy.annotation.analysis.figures import (
+    MOST_REMARKS,
+    MOST_TEXTS,
+    POWER,
+    Analysis,
+    Comparison,
+    Group,
+    Report,
+    Split,
+    SystemRow,
+)
+from commonwhy.annotation.analysis.questions import changed_by_references, name_without_references
 from commonwhy.annotation.report.cells import (
     NOTHING,
     Section,
@@ -18,19 +29,8 @@ from commonwhy.annotation.report.cells import (
     system_label,
     with_interval,
 )
-from commonwhy.annotation.report.figures import (
-    MOST_REMARKS,
-    MOST_TEXTS,
-    POWER,
-    Analysis,
-    Comparison,
-    Group,
-    Report,
-    Split,
-    SystemRow,
-)
 from commonwhy.annotation.report.model_sections import model_sections
-from commonwhy.annotation.report.questions import changed_by_references, name_without_references
+from commonwhy.annotation.rubrics.criteria import Criterion
 from commonwhy.core.text import counted
 
 _GAP_HEADER = ["Criterion", "Systems", "Difference", "p", "Holm p", "Finding"]

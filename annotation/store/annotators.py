@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from sqlalchemy import Connection, func, insert, select, update
 
-from commonwhy.annotation.judging.reservations import change_vacancies, release
-from commonwhy.annotation.records import Seat
 from commonwhy.annotation.store.database import Database
+from commonwhy.annotation.store.records import Seat
+from commonwhy.annotation.store.reservations import change_vacancies, release
 from commonwhy.annotation.store.schema import annotators, tasks
 from commonwhy.annotation.store.studies import check_name, find_study
 from commonwhy.core.errors import UserError

@@ -28,8 +28,8 @@ from sqlalchemy import (
     true,
 )
 
-from commonwhy.annotation.rubric import Rubric
-from commonwhy.annotation.scales import Value
+from commonwhy.annotation.rubrics.rubric import Rubric
+from commonwhy.annotation.rubrics.scales import Value
 
 metadata = MetaData(
     naming_convention={

@@ -4,8 +4,8 @@ from dataclasses import dataclass, fields
 
 from sqlalchemy import ColumnElement, Connection, Table, func, select, update
 
-from commonwhy.annotation.records import Study
 from commonwhy.annotation.store.database import Database
+from commonwhy.annotation.store.records import Study
 from commonwhy.annotation.store.schema import (
     import_batches,
     items,

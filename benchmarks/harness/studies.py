@@ -2,11 +2,11 @@
 
 from commonwhy.annotation.judging import form as judging
 from commonwhy.annotation.judging.form import Submission
-from commonwhy.annotation.records import Check, Design, Output, Settings, SystemOutputs
-from commonwhy.annotation.rubric import Answer, Rubric
+from commonwhy.annotation.rubrics.rubric import Answer, Rubric
 from commonwhy.annotation.store.annotators import take_seat
-from commonwhy.annotation.store.creation import create_study
+from commonwhy.annotation.store.records import Check, Design, Output, Settings, SystemOutputs
 from commonwhy.annotation.store.studies import get_study
+from commonwhy.annotation.studies.creation import create_study
 from commonwhy.core.statements import Statement
 
 CONCEPTS = ("ice", "river", "size")

@@ -11,7 +11,7 @@ from commonwhy.annotation.report.methods import methods_paragraph
 from commonwhy.annotation.report.sheets import Sheets
 from commonwhy.annotation.report.sheets.sheet import Sheet
 from commonwhy.annotation.store.database import Database
-from commonwhy.annotation.store.pending import reading_study
+from commonwhy.annotation.studies.pending import reading_study
 from commonwhy.workflows.study import exporting
 
 PathLike = str | os.PathLike[str]

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 from pydantic import BaseModel, ValidationError
 
-from commonwhy.annotation.rubric import Rubric
+from commonwhy.annotation.rubrics.rubric import Rubric
 from commonwhy.api.reports import PathLike, open_database
 from commonwhy.api.systems import System, load
 from commonwhy.core.errors import UserError

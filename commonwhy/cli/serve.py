@@ -60,8 +60,8 @@ def serve(
             from commonwhy.pipeline.runtime.served import ServedSystems
 
             served = ServedSystems(*system or (), device=device, graph=graph, public=demo)
-        from commonwhy.web.server import WebServer
-        from commonwhy.web.site import Site
+        from commonwhy.web.server.app import WebServer
+        from commonwhy.web.server.site import Site
 
     with nullcontext() if demo else open_database(db) as database:
         WebServer(Site(database, served, comve_folder(data), prefix=prefix), host, port).run()
@@ -91,7 +91,7 @@ def password(
     db: Database = None,
 ) -> None:
     """Set the researcher's password, asked for or piped in. Every visitor then needs a login."""
-    from commonwhy.annotation.access import set_password
+    from commonwhy.annotation.access.credentials import set_password
 
     if remove:
         chosen = None

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from commonwhy.annotation.criteria import Criterion
-from commonwhy.annotation.scales import LOST, WON, Value
+from commonwhy.annotation.rubrics.criteria import Criterion
+from commonwhy.annotation.rubrics.scales import LOST, WON, Value
 from commonwhy.core.errors import UserError
 from commonwhy.files.cells import text_or_empty, value_or_empty, without_point
 from commonwhy.files.scanning import Columns

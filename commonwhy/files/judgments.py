@@ -8,12 +8,12 @@ from functools import lru_cache
 from operator import itemgetter
 from pathlib import Path
 
-from commonwhy.annotation.criteria import Criterion
 from commonwhy.annotation.judging.form import MAX_COMMENT_LENGTH
-from commonwhy.annotation.rubric import Question, Rubric
-from commonwhy.annotation.scales import LOST, WON, Value, YesNo
-from commonwhy.annotation.store.importing import Judgment
-from commonwhy.annotation.store.model_ratings import NO_REPLY
+from commonwhy.annotation.rubrics.criteria import Criterion
+from commonwhy.annotation.rubrics.rubric import Question, Rubric
+from commonwhy.annotation.rubrics.scales import LOST, WON, Value, YesNo
+from commonwhy.annotation.studies.importing import Judgment
+from commonwhy.annotation.studies.model_ratings import NO_REPLY
 from commonwhy.core.errors import UserError, name_some
 from commonwhy.core.remarks import remark
 from commonwhy.core.stripping import stripped

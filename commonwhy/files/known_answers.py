@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from commonwhy.annotation.criteria import Criterion
-from commonwhy.annotation.records import Check, PracticeItem
-from commonwhy.annotation.rubric import Answer, Rubric
-from commonwhy.annotation.store.checks import vet
+from commonwhy.annotation.rubrics.criteria import Criterion
+from commonwhy.annotation.rubrics.rubric import Answer, Rubric
+from commonwhy.annotation.store.records import Check, PracticeItem
+from commonwhy.annotation.studies.checks import vet
 from commonwhy.core.errors import UserError, name_some
 from commonwhy.core.remarks import remark
 from commonwhy.files.answers import criterion_columns, value_of

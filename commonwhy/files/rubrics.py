@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from commonwhy.annotation.rubric import PRESETS, Rubric
+from commonwhy.annotation.rubrics.rubric import PRESETS, Rubric
 from commonwhy.core.errors import UserError, name_some
 from commonwhy.files.reading import read_text
 

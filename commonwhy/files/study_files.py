@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from commonwhy.annotation.records import Output, SystemOutputs
+from commonwhy.annotation.store.records import Output, SystemOutputs
 from commonwhy.core.errors import UserError, name_some
 from commonwhy.core.statements import Statement
 from commonwhy.core.stripping import stripped

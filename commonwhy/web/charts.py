@@ -9,7 +9,7 @@ from typing import Any
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from commonwhy.annotation.report.figures import MEASURES, Rate, Report, figure_range
+from commonwhy.annotation.analysis.figures import MEASURES, Rate, Report, figure_range
 from commonwhy.pipeline.results import Concept
 from commonwhy.training.experiments.records import Figure
 from commonwhy.training.experiments.tables import Filled

@@ -9,8 +9,8 @@ import gradio as gr
 from commonwhy.annotation.store.studies import list_studies
 from commonwhy.web.pages import PAGES, VISITORS, Page
 from commonwhy.web.rendering import STATIC, notice, render
-from commonwhy.web.site import Site
-from commonwhy.web.visitors import require
+from commonwhy.web.server.site import Site
+from commonwhy.web.server.visitors import require
 
 # For every listener: no handler is public API, and pages show their own progress.
 PRIVATE: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden"}

@@ -7,8 +7,8 @@ import gradio as gr
 from commonwhy.core.progress import Notify
 from commonwhy.data.download import download_conceptnet
 from commonwhy.pipeline.stages.graph.index import default_index
-from commonwhy.web.site import Site
-from commonwhy.web.visitors import require
+from commonwhy.web.server.site import Site
+from commonwhy.web.server.visitors import require
 
 
 class GraphDownload:

@@ -15,7 +15,7 @@ Result = TypeVar("Result")
 _WORDS = re.compile(
     r"out of memory|ALLOC_FAILED|(can't|failed to) allocate|not enough memory|bad.alloc", re.I
 )
-# Rounded up: the size of the weights on a GPU without bf16, and `benchmarks.serving` on the CPU.
+# Rounded up: the weights on a GPU without bf16, and `benchmarks.speed.serving` on the CPU.
 _NEEDS_ON_GPU = "best takes about 9 GB on a GPU, light 6 and paper-bert 2"
 _NEEDS_ON_CPU = "best takes about 6 GB, light 4 and paper-bert 2"
 

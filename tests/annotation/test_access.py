@@ -1,9 +1,9 @@
 import pytest
 from sqlalchemy import select
 
-from commonwhy.annotation import access
-from commonwhy.annotation.access import identify, issue_link, log_in, set_password
-from commonwhy.annotation.joining import follow_link
+from commonwhy.annotation.access import credentials as access
+from commonwhy.annotation.access.credentials import identify, issue_link, log_in, set_password
+from commonwhy.annotation.access.joining import follow_link
 from commonwhy.annotation.store.schema import metadata
 from commonwhy.core.errors import UserError
 

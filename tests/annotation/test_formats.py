@@ -15,18 +15,18 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import MetaData, create_engine, func, inspect, select
 
 from benchmarks.harness.studies import PAPER, Annotator, check, make_study
-from commonwhy.annotation.access import hash_token, identify
-from commonwhy.annotation.joining import follow_link
+from commonwhy.annotation.access.credentials import hash_token, identify
+from commonwhy.annotation.access.joining import follow_link
 from commonwhy.annotation.judging.form import current_screen
-from commonwhy.annotation.records import Design
-from commonwhy.annotation.store.checks import list_checks
-from commonwhy.annotation.store.creation import create_study
 from commonwhy.annotation.store.database import Database
-from commonwhy.annotation.store.hidden import delete_study
 from commonwhy.annotation.store.location import to_url
+from commonwhy.annotation.store.records import Design
 from commonwhy.annotation.store.schema import STUDY_TABLES, metadata
 from commonwhy.annotation.store.studies import get_study, list_studies, set_open
 from commonwhy.annotation.store.upgrade import VERSION_TABLE, alembic_config, bring_up_to_date
+from commonwhy.annotation.studies.checks import list_checks
+from commonwhy.annotation.studies.creation import create_study
+from commonwhy.annotation.studies.hidden import delete_study
 from commonwhy.core.errors import UserError
 from commonwhy.workflows.study.exporting import export_study, study_report
 from commonwhy.workflows.study.importing import import_file

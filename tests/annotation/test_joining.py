@@ -3,14 +3,14 @@
 import pytest
 
 from benchmarks.harness.studies import Annotator, make_study, statements, system
-from commonwhy.annotation import access
-from commonwhy.annotation.access import identify, issue_link, list_links, revoke_link
-from commonwhy.annotation.joining import MOVE_MINUTES, follow_link, issue_move, seat_of
-from commonwhy.annotation.records import Design
+from commonwhy.annotation.access import credentials as access
+from commonwhy.annotation.access.credentials import identify, issue_link, list_links, revoke_link
+from commonwhy.annotation.access.joining import MOVE_MINUTES, follow_link, issue_move, seat_of
 from commonwhy.annotation.store.annotators import annotator_names, take_seat
-from commonwhy.annotation.store.creation import create_study
-from commonwhy.annotation.store.hidden import delete_study
+from commonwhy.annotation.store.records import Design
 from commonwhy.annotation.store.studies import get_study, set_open
+from commonwhy.annotation.studies.creation import create_study
+from commonwhy.annotation.studies.hidden import delete_study
 from commonwhy.core.errors import UserError
 from commonwhy.workflows.study.exporting import export_study
 from commonwhy.workflows.study.importing import import_file

@@ -7,14 +7,14 @@ import pytest
 from sqlalchemy import event
 
 from benchmarks.harness.studies import Annotator, answers_to, check, make_study, statements, system
-from commonwhy.annotation.records import Design
-from commonwhy.annotation.rubric import Answer
+from commonwhy.annotation.rubrics.rubric import Answer
 from commonwhy.annotation.store import studies
 from commonwhy.annotation.store.annotators import set_exclusion
-from commonwhy.annotation.store.checks import list_checks, remove_check
-from commonwhy.annotation.store.creation import add_checks, create_study
 from commonwhy.annotation.store.database import Database
-from commonwhy.annotation.store.hidden import delete_study
+from commonwhy.annotation.store.records import Design
+from commonwhy.annotation.studies.checks import list_checks, remove_check
+from commonwhy.annotation.studies.creation import add_checks, create_study
+from commonwhy.annotation.studies.hidden import delete_study
 from commonwhy.core.errors import UserError
 from commonwhy.workflows.study.exporting import export_study, study_report
 from tests.support import read_rows

@@ -15,15 +15,15 @@ from benchmarks.harness.studies import (
     statements,
     system,
 )
-from commonwhy.annotation.records import Check, Design, Output, PracticeItem, Settings
-from commonwhy.annotation.rubric import Answer, Rubric
-from commonwhy.annotation.scales import LOST, TIE, WON
+from commonwhy.annotation.rubrics.rubric import Answer, Rubric
+from commonwhy.annotation.rubrics.scales import LOST, TIE, WON
 from commonwhy.annotation.store import schema
 from commonwhy.annotation.store.annotators import set_exclusion
-from commonwhy.annotation.store.checks import list_checks, remove_check
-from commonwhy.annotation.store.creation import add_checks, check_plan, create_study
-from commonwhy.annotation.store.holders import list_reservations, release_reservation
+from commonwhy.annotation.store.records import Check, Design, Output, PracticeItem, Settings
 from commonwhy.annotation.store.studies import find_study, get_study, list_studies, overview
+from commonwhy.annotation.studies.checks import list_checks, remove_check
+from commonwhy.annotation.studies.creation import add_checks, check_plan, create_study
+from commonwhy.annotation.studies.holders import list_reservations, release_reservation
 from commonwhy.core.errors import UserError
 from commonwhy.workflows.study.exporting import study_report
 

@@ -9,11 +9,12 @@ import pytest
 from sqlalchemy import func, select
 
 from benchmarks.harness.studies import Annotator, make_study, system
-from commonwhy.annotation.rubric import Question
+from commonwhy.annotation.rubrics.rubric import Question
 from commonwhy.annotation.store import database as database_module
-from commonwhy.annotation.store import hidden, importing, schema
-from commonwhy.annotation.store.importing import Judgment, import_judgments
+from commonwhy.annotation.store import schema
 from commonwhy.annotation.store.studies import list_studies, overview
+from commonwhy.annotation.studies import hidden, importing
+from commonwhy.annotation.studies.importing import Judgment, import_judgments
 from commonwhy.core.errors import UserError
 from commonwhy.workflows.study.exporting import export_study, study_report
 from commonwhy.workflows.study.importing import import_file

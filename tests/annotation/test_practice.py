@@ -5,20 +5,20 @@ from dataclasses import asdict, replace
 import pytest
 
 from benchmarks.harness.studies import EVERY_KIND, Annotator, make_study
-from commonwhy.annotation.access import identify, issue_link
-from commonwhy.annotation.joining import follow_link, seat_of
-from commonwhy.annotation.records import Design, PracticeItem
-from commonwhy.annotation.rubric import Answer
+from commonwhy.annotation.access.credentials import identify, issue_link
+from commonwhy.annotation.access.joining import follow_link, seat_of
+from commonwhy.annotation.rubrics.rubric import Answer
 from commonwhy.annotation.store.annotators import set_exclusion
-from commonwhy.annotation.store.creation import create_study
-from commonwhy.annotation.store.practice import (
+from commonwhy.annotation.store.records import Design, PracticeItem
+from commonwhy.annotation.store.studies import set_open
+from commonwhy.annotation.studies.creation import create_study
+from commonwhy.annotation.studies.practice import (
     PracticeResult,
     allow_another_try,
     practice_results,
     record_consent,
     right_answers_needed,
 )
-from commonwhy.annotation.store.studies import set_open
 from commonwhy.core.errors import UserError
 
 YES = (Answer("Reasonable", "", 1),)

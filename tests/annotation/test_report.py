@@ -6,15 +6,15 @@ from dataclasses import replace
 import pytest
 
 from benchmarks.harness.studies import CONCEPTS, Annotator, check, make_study, statements, system
-from commonwhy.annotation.records import Design, Output, SystemOutputs
 from commonwhy.annotation.report.cases import find_cases
 from commonwhy.annotation.report.latex import latex_table
 from commonwhy.annotation.report.methods import methods_paragraph
 from commonwhy.annotation.report.sections import report_sections
 from commonwhy.annotation.store.annotators import set_exclusion
-from commonwhy.annotation.store.creation import create_study
 from commonwhy.annotation.store.database import Database
+from commonwhy.annotation.store.records import Design, Output, SystemOutputs
 from commonwhy.annotation.store.studies import list_studies
+from commonwhy.annotation.studies.creation import create_study
 from commonwhy.core.errors import UserError
 from commonwhy.core.statements import Statement
 from commonwhy.files.statements import read_statements

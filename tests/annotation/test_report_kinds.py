@@ -7,18 +7,22 @@ from scipy import stats
 from sqlalchemy import insert
 
 from benchmarks.harness.studies import EVERY_KIND, PAPER, Annotator, statements, system
-from commonwhy.annotation.records import Check, Design, Output, Settings, SystemOutputs
+from commonwhy.annotation.analysis.snapshot import take_snapshot
 from commonwhy.annotation.report.cases import find_cases
 from commonwhy.annotation.report.sections import report_sections
-from commonwhy.annotation.report.snapshot import take_snapshot
-from commonwhy.annotation.rubric import Answer, Question, Rubric
-from commonwhy.annotation.scales import LOST, TIE, WON
+from commonwhy.annotation.rubrics.rubric import Answer, Question, Rubric
+from commonwhy.annotation.rubrics.scales import LOST, TIE, WON
 from commonwhy.annotation.store import schema
 from commonwhy.annotation.store.annotators import set_exclusion
-from commonwhy.annotation.store.creation import create_study
-from commonwhy.annotation.store.importing import Judgment, import_judgments, import_model_judgments
-from commonwhy.annotation.store.model_ratings import Rating, import_ratings
-from commonwhy.annotation.store.rulings import list_disputes, set_ruling
+from commonwhy.annotation.store.records import Check, Design, Output, Settings, SystemOutputs
+from commonwhy.annotation.studies.creation import create_study
+from commonwhy.annotation.studies.importing import (
+    Judgment,
+    import_judgments,
+    import_model_judgments,
+)
+from commonwhy.annotation.studies.model_ratings import Rating, import_ratings
+from commonwhy.annotation.studies.rulings import list_disputes, set_ruling
 from commonwhy.core.errors import UserError
 from commonwhy.files.rows import Rows
 from commonwhy.web.charts import rates_chart

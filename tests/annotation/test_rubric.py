@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from benchmarks.harness.studies import EVERY_KIND, PAPER
-from commonwhy.annotation.rubric import PRESETS, Answer, Rubric
-from commonwhy.annotation.scales import LOST, TIE, WON
+from commonwhy.annotation.rubrics.rubric import PRESETS, Answer, Rubric
+from commonwhy.annotation.rubrics.scales import LOST, TIE, WON
 from commonwhy.core.errors import UserError
 
 YES_NO = '[[criterion]]\nname = "True"\nquestion = "Is it?"\nkind = "yes-no"\n'

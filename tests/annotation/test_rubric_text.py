@@ -1,7 +1,7 @@
 import pytest
 
-from commonwhy.annotation.rubric import Rubric
-from commonwhy.annotation.rubric_text import with_criterion, without_criterion
+from commonwhy.annotation.rubrics.rubric import Rubric
+from commonwhy.annotation.rubrics.rubric_text import with_criterion, without_criterion
 from commonwhy.core.errors import UserError
 
 FLUENT = {"name": "Fluent", "question": 'Is it "good"?\n[[criterion]]', "kind": "yes-no"}

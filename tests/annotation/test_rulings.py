@@ -4,10 +4,10 @@ import pytest
 from sqlalchemy import select
 
 from benchmarks.harness.studies import EVERY_KIND, Annotator, check, make_study, system
-from commonwhy.annotation.rubric import Answer
+from commonwhy.annotation.rubrics.rubric import Answer
 from commonwhy.annotation.store import schema
 from commonwhy.annotation.store.annotators import set_exclusion
-from commonwhy.annotation.store.rulings import browse_disputes, list_disputes, set_ruling
+from commonwhy.annotation.studies.rulings import browse_disputes, list_disputes, set_ruling
 from commonwhy.core.errors import UserError
 from commonwhy.web.rendering import render
 

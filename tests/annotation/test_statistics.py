@@ -1,16 +1,16 @@
 import numpy as np
 import pytest
 
-from benchmarks.coverage import rankings
-from commonwhy.annotation.report.agreement import agreement_from_counts
-from commonwhy.annotation.report.bradley_terry import Contests, fit_contests
-from commonwhy.annotation.report.differences import (
+from benchmarks.statistics import rankings
+from commonwhy.annotation.analysis.agreement import agreement_from_counts
+from commonwhy.annotation.analysis.bradley_terry import Contests, fit_contests
+from commonwhy.annotation.analysis.differences import (
     compare_systems,
     every_two,
     holm,
     statements_needed,
 )
-from commonwhy.annotation.report.figures import Agreement
+from commonwhy.annotation.analysis.figures import Agreement
 from commonwhy.core.intervals import Tally, rate_difference, rate_interval
 
 

@@ -5,10 +5,10 @@ from playwright.sync_api import expect
 
 from benchmarks.harness.server import Server
 from benchmarks.harness.studies import make_study, system
-from commonwhy.annotation.access import issue_link, list_links, revoke_link
-from commonwhy.annotation.records import Design, Output, SystemOutputs
-from commonwhy.annotation.rubric import Rubric
-from commonwhy.annotation.store.creation import create_study
+from commonwhy.annotation.access.credentials import issue_link, list_links, revoke_link
+from commonwhy.annotation.rubrics.rubric import Rubric
+from commonwhy.annotation.store.records import Design, Output, SystemOutputs
+from commonwhy.annotation.studies.creation import create_study
 from commonwhy.core.statements import Statement
 from commonwhy.workflows.study.exporting import export_study
 from tests.support import pages, read_rows

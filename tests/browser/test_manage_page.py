@@ -5,13 +5,13 @@ import re
 from playwright.sync_api import expect
 
 from benchmarks.harness.studies import Annotator, check, make_study, system
-from commonwhy.annotation.records import PracticeItem
-from commonwhy.annotation.rubric import Answer
-from commonwhy.annotation.store.blind_items import read_items
-from commonwhy.annotation.store.checks import list_checks
-from commonwhy.annotation.store.model_ratings import list_model_raters
-from commonwhy.annotation.store.rulings import list_disputes
+from commonwhy.annotation.rubrics.rubric import Answer
+from commonwhy.annotation.store.records import PracticeItem
 from commonwhy.annotation.store.studies import get_study
+from commonwhy.annotation.studies.blind_items import read_items
+from commonwhy.annotation.studies.checks import list_checks
+from commonwhy.annotation.studies.model_ratings import list_model_raters
+from commonwhy.annotation.studies.rulings import list_disputes
 from tests.support import write_rows
 from tests.support.pages import part, press, reveal
 

@@ -5,8 +5,8 @@ from statistics import mean
 import pytest
 from playwright.sync_api import expect
 
-from commonwhy.annotation.access import issue_link
-from commonwhy.annotation.store.practice import allow_another_try
+from commonwhy.annotation.access.credentials import issue_link
+from commonwhy.annotation.studies.practice import allow_another_try
 from tests.support import read_rows, write_rows
 from tests.support.pages import expect_done, part, press
 

@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from benchmarks.harness.server import Server
-from commonwhy.annotation.access import set_password
+from commonwhy.annotation.access.credentials import set_password
 from commonwhy.annotation.store.studies import list_studies
 from tests.support import pages, write_rows
 from tests.support.pages import expect_done, judge_by_keyboard, part

@@ -1,6 +1,6 @@
 from benchmarks.harness.studies import Annotator, make_study
-from commonwhy.annotation.records import PracticeItem
-from commonwhy.annotation.rubric import Answer
+from commonwhy.annotation.rubrics.rubric import Answer
+from commonwhy.annotation.store.records import PracticeItem
 
 
 def test_a_released_reservation_goes_to_someone_else(sqlite, run, refused):

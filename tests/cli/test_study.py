@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 
 from benchmarks.harness.studies import Annotator
-from commonwhy.annotation.access import log_in
+from commonwhy.annotation.access.credentials import log_in
 from commonwhy.annotation.store.studies import list_studies
 from tests.support import read_rows, tiny, write_rows
 

@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from benchmarks.coverage import assisted, figures
-from benchmarks.coverage.designs import DESIGNS
+from benchmarks.statistics import assisted, figures
+from benchmarks.statistics.designs import DESIGNS
 from commonwhy.core.intervals import Tally, assisted_rate, rate_difference, rate_interval
 
 
@@ -78,7 +78,7 @@ def test_the_rates_their_difference_its_interval_and_p_never_disagree(pair):
 
 @pytest.mark.parametrize("design", DESIGNS)
 def test_the_intervals_cover_the_truth_in_simulated_studies(design):
-    """A corner of benchmarks.coverage, where a bootstrap fails: few statements, rare answers."""
+    """A corner of benchmarks.statistics, where a bootstrap fails: few statements, rare answers."""
     generator = np.random.default_rng(0)
     for statements, rates in ((20, (0.9, 0.95)), (50, (0.05, 0.02))):
         found = figures.simulate(DESIGNS[design], statements, rates, 500, 3, generator)

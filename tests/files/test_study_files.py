@@ -3,13 +3,13 @@ import tracemalloc
 
 import pytest
 
-from commonwhy.annotation.records import Design, Output, SystemOutputs
-from commonwhy.annotation.rubric import Rubric
-from commonwhy.annotation.store.creation import create_study
+from commonwhy.annotation.rubrics.rubric import Rubric
+from commonwhy.annotation.store.records import Design, Output, SystemOutputs
+from commonwhy.annotation.studies.creation import create_study
 from commonwhy.core.statements import Statement
 from commonwhy.files.judgments import Expected, JudgmentRows
 from commonwhy.files.study_files import read_outputs
-from commonwhy.workflows.study.fitting import fit_outputs
+from commonwhy.workflows.study.cleaning import fit_outputs
 from commonwhy.workflows.study.importing import import_file
 from tests.support import read_rows, write_rows
 

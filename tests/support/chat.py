@@ -70,8 +70,8 @@ def mock_server(answer):
 def demo_of_a_mock(answer, **site):
     """A demo in this process, whose first system is `openai:mock`. Yields its address."""
     from commonwhy.pipeline.runtime.served import ServedSystems
-    from commonwhy.web.server import WebServer
-    from commonwhy.web.site import Site
+    from commonwhy.web.server.app import WebServer
+    from commonwhy.web.server.site import Site
 
     with mock_server(answer) as (env, _), pytest.MonkeyPatch.context() as patch:
         for name, value in env.items():

@@ -5,7 +5,7 @@ import torch
 
 import commonwhy
 from commonwhy.pipeline.cards import read_card
-from commonwhy.training import judge
+from commonwhy.training.tasks import judge
 from tests.support import write_rows
 from tests.support.tiny import NONSENSE, SENSIBLE, STATEMENTS, WRONG_REASONS, training_arguments
 

@@ -22,20 +22,20 @@ from commonwhy.pipeline.runtime.models import load_base
 from commonwhy.pipeline.runtime.processes import ProcessGroup
 from commonwhy.pipeline.runtime.tokens import load_tokenizer
 from commonwhy.pipeline.stages.seq2seq.inputs import generator_input
-from commonwhy.training.conceptor import dev_precision
 from commonwhy.training.corpus import comve_corpus
-from commonwhy.training.generator import (
+from commonwhy.training.loop import Checkpoints, fit
+from commonwhy.training.precision import FrozenInt8Linear
+from commonwhy.training.recipes import RECIPES, Lora, find_recipe
+from commonwhy.training.tasks.conceptor import dev_precision
+from commonwhy.training.tasks.generator import (
     Example,
     GeneratorTask,
     PackedExample,
     steerable_example,
     typical_reference,
 )
-from commonwhy.training.loop import Checkpoints, fit
-from commonwhy.training.negation import affirmed, denied
-from commonwhy.training.precision import FrozenInt8Linear
-from commonwhy.training.recipes import RECIPES, Lora, find_recipe
-from commonwhy.training.scorer import made_option
+from commonwhy.training.tasks.negation import affirmed, denied
+from commonwhy.training.tasks.scorer import made_option
 from commonwhy.training.written_pairs import written_pairs
 from tests.support import write_rows
 from tests.support.serving import launch_two

@@ -1,10 +1,10 @@
 import gradio as gr
 
 from benchmarks.harness.studies import make_study
-from commonwhy.annotation.records import Check, Design
-from commonwhy.annotation.rubric import Answer, Rubric
-from commonwhy.annotation.store.checks import list_checks
-from commonwhy.annotation.store.creation import create_study
+from commonwhy.annotation.rubrics.rubric import Answer, Rubric
+from commonwhy.annotation.store.records import Check, Design
+from commonwhy.annotation.studies.checks import list_checks
+from commonwhy.annotation.studies.creation import create_study
 from commonwhy.web.panels.checks import ChecksPanel
 from commonwhy.web.panels.chosen import ChosenStudy
 from tests.web.test_model_rater_panel import RESEARCHER

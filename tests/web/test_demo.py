@@ -133,7 +133,7 @@ def test_app_py_serves_a_demo_on_a_space_and_only_there(monkeypatch, tmp_path, v
         started.append((site.is_demo, host, port, site.prefix))
         return SimpleNamespace(run=lambda: None)
 
-    monkeypatch.setattr("commonwhy.web.server.WebServer", web_server)
+    monkeypatch.setattr("commonwhy.web.server.app.WebServer", web_server)
     monkeypatch.setattr(sys, "argv", ["app.py"])
     database = tmp_path / "studies.db"
     monkeypatch.setattr(os, "environ", {**os.environ, **variables, "COMMONWHY_DB": str(database)})

@@ -6,7 +6,7 @@ from fastapi import FastAPI
 from starlette.testclient import TestClient
 
 from benchmarks.harness.studies import make_study
-from commonwhy.web.downloads import download_routes
+from commonwhy.web.server.downloads import download_routes
 from commonwhy.workflows.study import exporting
 from commonwhy.workflows.study.child import StoppedError
 

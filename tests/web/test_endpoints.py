@@ -10,7 +10,7 @@ from gradio_client.exceptions import AppError
 
 import commonwhy
 from benchmarks.harness.server import ROOT, Server
-from commonwhy.annotation.access import issue_link, set_password
+from commonwhy.annotation.access.credentials import issue_link, set_password
 from commonwhy.annotation.store.database import Database
 from commonwhy.web.frame import MOST_WAITING
 from tests.support.tiny import NONSENSE, STATEMENTS

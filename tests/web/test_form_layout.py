@@ -3,9 +3,9 @@
 import pytest
 
 from benchmarks.harness.studies import EVERY_KIND, PAPER
-from commonwhy.annotation.guidelines import default_guidelines
-from commonwhy.annotation.rubric import Rubric
-from commonwhy.web.form_layout import groups_of
+from commonwhy.annotation.rubrics.guidelines import default_guidelines
+from commonwhy.annotation.rubrics.rubric import Rubric
+from commonwhy.web.form.layout import groups_of
 from commonwhy.web.rendering import markdown
 
 

@@ -8,8 +8,8 @@ import pytest
 from commonwhy.pipeline.runtime.served import ServedSystems
 from commonwhy.pipeline.system import System
 from commonwhy.web.pages.explain import Visit, _ExplainPage
+from commonwhy.web.server.site import Site
 from commonwhy.web.side_by_side import SideBySide
-from commonwhy.web.site import Site
 from tests.web.test_model_rater_panel import RESEARCHER
 
 

@@ -3,12 +3,12 @@ from types import SimpleNamespace
 import gradio as gr
 
 from benchmarks.harness.studies import make_study
-from commonwhy.annotation.access import Pass
+from commonwhy.annotation.access.credentials import Pass
 from commonwhy.pipeline.runtime.served import ServedSystems
 from commonwhy.web.panels.chosen import ChosenStudy
 from commonwhy.web.panels.model_rater import ModelRaterPanel
-from commonwhy.web.site import Site
-from commonwhy.web.visitors import Visitor
+from commonwhy.web.server.site import Site
+from commonwhy.web.server.visitors import Visitor
 from tests.support.chat import mock_server
 
 RESEARCHER = SimpleNamespace(

@@ -17,13 +17,13 @@ from starlette.requests import Request
 import commonwhy
 from benchmarks.harness.server import ROOT
 from benchmarks.harness.studies import make_study
-from commonwhy.annotation.access import issue_link
+from commonwhy.annotation.access.credentials import issue_link
 from commonwhy.pipeline.results import Choice, Concept, Explanation, Explanations
 from commonwhy.pipeline.runtime.served import ServedSystems
 from commonwhy.web.frame import served_pages
 from commonwhy.web.panels.links import LinksPanel
-from commonwhy.web.server import WebServer
-from commonwhy.web.site import Site
+from commonwhy.web.server.app import WebServer
+from commonwhy.web.server.site import Site
 from tests.support.chat import mock_server
 from tests.support.serving import is_listening
 from tests.web.test_model_rater_panel import RESEARCHER

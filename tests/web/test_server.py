@@ -16,13 +16,19 @@ import pytest
 
 from benchmarks.harness.server import FormClient, Server, researcher
 from benchmarks.harness.studies import Annotator, check, make_study, system
-from commonwhy.annotation.access import Pass, issue_link, list_links, revoke_link, set_password
+from commonwhy.annotation.access.credentials import (
+    Pass,
+    issue_link,
+    list_links,
+    revoke_link,
+    set_password,
+)
 from commonwhy.annotation.store.database import Database
 from commonwhy.pipeline.runtime.served import ServedSystems
 from commonwhy.web.frame import build_page, served_pages
 from commonwhy.web.rendering import STATIC, notice
-from commonwhy.web.site import Site
-from commonwhy.web.visitors import Visitor
+from commonwhy.web.server.site import Site
+from commonwhy.web.server.visitors import Visitor
 from commonwhy.workflows.study.exporting import export_study
 from tests.support import read_rows
 

@@ -4,10 +4,10 @@ from dataclasses import replace
 import pytest
 
 from benchmarks.harness.studies import EVERY_KIND, Annotator, Clock, statements, system
-from commonwhy.annotation.records import Check, Design, Output, Settings
-from commonwhy.annotation.rubric import Answer
-from commonwhy.annotation.store.creation import create_study
+from commonwhy.annotation.rubrics.rubric import Answer
 from commonwhy.annotation.store.database import Database
+from commonwhy.annotation.store.records import Check, Design, Output, Settings
+from commonwhy.annotation.studies.creation import create_study
 from commonwhy.files.rows import Rows
 from commonwhy.workflows.study.exporting import export_study
 from commonwhy.workflows.study.importing import import_file

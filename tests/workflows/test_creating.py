@@ -6,8 +6,8 @@ import pytest
 from sqlalchemy import select
 
 from benchmarks.harness.studies import EVERY_KIND, PAPER
-from commonwhy.annotation.rubric import Answer
-from commonwhy.annotation.scales import LOST
+from commonwhy.annotation.rubrics.rubric import Answer
+from commonwhy.annotation.rubrics.scales import LOST
 from commonwhy.annotation.store import schema
 from commonwhy.annotation.store.studies import study_statements
 from commonwhy.core.errors import UserError

@@ -6,7 +6,7 @@ import pytest
 from sqlalchemy import select
 
 from benchmarks.harness.studies import EVERY_KIND, Annotator, make_study, system
-from commonwhy.annotation.rubric import Rubric
+from commonwhy.annotation.rubrics.rubric import Rubric
 from commonwhy.annotation.store import schema
 from commonwhy.annotation.store.annotators import annotator_names
 from commonwhy.annotation.store.studies import overview

@@ -7,11 +7,11 @@ import pytest
 from sqlalchemy import select
 
 from benchmarks.harness.studies import EVERY_KIND, PAPER, Annotator, check, make_study, system
-from commonwhy.annotation.judging.choices import choices_for
-from commonwhy.annotation.rubric import Rubric
+from commonwhy.annotation.rubrics.choices import choices_for
+from commonwhy.annotation.rubrics.rubric import Rubric
 from commonwhy.annotation.store import schema
-from commonwhy.annotation.store.model_ratings import Rating, import_ratings, list_model_raters
 from commonwhy.annotation.store.studies import overview, set_guidelines
+from commonwhy.annotation.studies.model_ratings import Rating, import_ratings, list_model_raters
 from commonwhy.core.errors import BadTextError, UserError
 from commonwhy.pipeline.stages.chat.model import Reply
 from commonwhy.workflows.study.model_rater.replies import chosen_option

@@ -7,12 +7,12 @@ from markdown_it import MarkdownIt
 from pypdf import PdfReader
 
 from benchmarks.harness.studies import PAPER, Annotator, make_study, statements, system
-from commonwhy.annotation.records import Design, PracticeItem, Settings
 from commonwhy.annotation.report.latex import escaped, latex_table
 from commonwhy.annotation.report.methods import methods_paragraph
-from commonwhy.annotation.rubric import Answer, Rubric
+from commonwhy.annotation.rubrics.rubric import Answer, Rubric
 from commonwhy.annotation.store.annotators import set_exclusion
-from commonwhy.annotation.store.creation import create_study
+from commonwhy.annotation.store.records import Design, PracticeItem, Settings
+from commonwhy.annotation.studies.creation import create_study
 from commonwhy.files.rows import Rows
 from commonwhy.workflows.study import creating
 from commonwhy.workflows.study.exporting import export_one, study_report

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from benchmarks.harness.studies import Annotator, check, make_study
-from commonwhy.annotation.store.creation import create_study
+from commonwhy.annotation.studies.creation import create_study
 from commonwhy.core.errors import UserError
 from commonwhy.workflows.study.exporting import export_one, export_study
 from commonwhy.workflows.study.importing import import_file

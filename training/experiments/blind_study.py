@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from commonwhy.pipeline.catalog import NAMED_SYSTEMS
+from commonwhy.training.data import DATA
 from commonwhy.training.experiments.steps import Step
 from commonwhy.training.experiments.tables import Column, Row, Table
 
-# `python -m benchmarks.blind_study` writes it.
-LABELS = Path(__file__).parent.parent / "model_labelled_study.csv"
+# `python -m benchmarks.quality.blind_study` writes it.
+LABELS = DATA / "model_labelled_study.csv"
 REFERENCES = "references"
 _OUTSIDE = "The statements from outside ComVE are 100 model-written ones."
 

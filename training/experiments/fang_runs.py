@@ -28,7 +28,6 @@ from commonwhy.pipeline.runtime.tokens import load_tokenizer
 from commonwhy.pipeline.stages.conceptor import MaskedConceptor
 from commonwhy.pipeline.stages.graph.conceptor import GraphConceptor, Selector
 from commonwhy.pipeline.stages.graph.neighbours import Neighbours
-from commonwhy.training.conceptor import train_conceptor
 from commonwhy.training.corpus import comve_corpus
 from commonwhy.training.experiments.context import Context, figures_of, paired_lead
 from commonwhy.training.experiments.fang_steps import (
@@ -41,10 +40,8 @@ from commonwhy.training.experiments.fang_steps import (
     Precision,
 )
 from commonwhy.training.experiments.records import Figure, Measurement
-from commonwhy.training.generator import train_generator
 from commonwhy.training.recipes import Recipe, find_recipe
 from commonwhy.training.run import Run
-from commonwhy.training.selector import train_selector
 from commonwhy.training.sources import (
     Case,
     ConceptSource,
@@ -54,6 +51,9 @@ from commonwhy.training.sources import (
     Sweep,
     UpperBound,
 )
+from commonwhy.training.tasks.conceptor import train_conceptor
+from commonwhy.training.tasks.generator import train_generator
+from commonwhy.training.tasks.selector import train_selector
 
 Rank = Callable[[list[str]], list[list[str]]]
 

@@ -8,7 +8,7 @@ from commonwhy.training.experiments.blind_study import LABELS, BlindStudy, finge
 from commonwhy.training.experiments.steps import Step
 from commonwhy.training.experiments.tables import Column, Row, Table
 
-# What their study asks beyond the blind study. `python -m benchmarks.fang_study` writes it.
+# What their study asks beyond the blind study. `python -m benchmarks.quality.fang_study` writes it.
 FURTHER_LABELS = LABELS.with_name("model_labelled_fang_study.csv")
 THEIR_SYSTEM = "paper-bert"
 PAPER_SYSTEMS = ("paper-t5", "paper-kg", THEIR_SYSTEM)

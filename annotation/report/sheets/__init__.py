@@ -5,13 +5,13 @@ from functools import cached_property
 
 from sqlalchemy import Connection
 
-from commonwhy.annotation.report.build import build_report
-from commonwhy.annotation.report.figures import Report, Split
-from commonwhy.annotation.report.questions import average_raters, numeric_answers
+from commonwhy.annotation.analysis.build import build_report
+from commonwhy.annotation.analysis.figures import Report, Split
+from commonwhy.annotation.analysis.questions import average_raters, numeric_answers
+from commonwhy.annotation.analysis.snapshot import take_snapshot
+from commonwhy.annotation.analysis.splits import split_questions
 from commonwhy.annotation.report.sheets import answers, figures, material, models
 from commonwhy.annotation.report.sheets.sheet import Sheet
-from commonwhy.annotation.report.snapshot import take_snapshot
-from commonwhy.annotation.report.splits import split_questions
 
 MOST_SPLITS = 10
 

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from sqlalchemy import Connection, select
 
-from commonwhy.annotation.criteria import Criterion
+from commonwhy.annotation.analysis.snapshot import Snapshot
 from commonwhy.annotation.report.sheets.sheet import Sheet, moment, of_columns
 from commonwhy.annotation.report.sheets.subjects import subjects_by_item, word_for_a_tie
-from commonwhy.annotation.report.snapshot import Snapshot
-from commonwhy.annotation.scales import LOST, TIE, WON, Value
+from commonwhy.annotation.rubrics.criteria import Criterion
+from commonwhy.annotation.rubrics.scales import LOST, TIE, WON, Value
 from commonwhy.annotation.store.database import STREAMED
 from commonwhy.annotation.store.schema import history
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import astuple, fields
 
-from commonwhy.annotation.report.figures import (
+from commonwhy.annotation.analysis.figures import (
     Analysis,
     AnnotatorRow,
     Comparison,
@@ -11,6 +11,7 @@ from commonwhy.annotation.report.figures import (
     Report,
     Split,
 )
+from commonwhy.annotation.analysis.snapshot import Snapshot
 from commonwhy.annotation.report.sheets.sheet import (
     Sheet,
     moment,
@@ -18,7 +19,6 @@ from commonwhy.annotation.report.sheets.sheet import (
     whole_if_it_is,
     with_ends,
 )
-from commonwhy.annotation.report.snapshot import Snapshot
 
 _TOTALS = {"yes-no": "yes", "scale": "sum", "pair": "won"}
 _GAP_FIGURES = ["difference", "low", "high", "p", "p_holm"]

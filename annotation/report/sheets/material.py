@@ -4,8 +4,8 @@ from typing import Any
 
 import pandas as pd
 
+from commonwhy.annotation.analysis.snapshot import Snapshot
 from commonwhy.annotation.report.sheets.sheet import Sheet, of_columns
-from commonwhy.annotation.report.snapshot import Snapshot
 
 
 def outputs_sheet(snapshot: Snapshot) -> Sheet:

@@ -6,10 +6,10 @@ from dataclasses import astuple
 
 from sqlalchemy import Connection, select
 
-from commonwhy.annotation.report.figures import Report
+from commonwhy.annotation.analysis.figures import Report
+from commonwhy.annotation.analysis.snapshot import Snapshot
 from commonwhy.annotation.report.sheets.sheet import Sheet, with_ends
 from commonwhy.annotation.report.sheets.subjects import subjects_by_item, word_for_a_tie
-from commonwhy.annotation.report.snapshot import Snapshot
 from commonwhy.annotation.store.database import STREAMED
 from commonwhy.annotation.store.schema import model_ratings
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from commonwhy.annotation.report.figures import Estimate, Rate
+from commonwhy.annotation.analysis.figures import Estimate, Rate
 
 
 class Sheet(NamedTuple):

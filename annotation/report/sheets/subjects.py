@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection
 from typing import NamedTuple
 
-from commonwhy.annotation.report.snapshot import Snapshot
-from commonwhy.annotation.scales import LOST, WON, for_the_other
+from commonwhy.annotation.analysis.snapshot import Snapshot
+from commonwhy.annotation.rubrics.scales import LOST, WON, for_the_other
 
 
 class Subject(NamedTuple):

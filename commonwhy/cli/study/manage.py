@@ -36,7 +36,7 @@ def delete(
     db: Database = None,
 ) -> None:
     """Delete a study with its judgments and links."""
-    from commonwhy.annotation.store.hidden import delete_study
+    from commonwhy.annotation.studies.hidden import delete_study
 
     with open_database(db) as database:
         if not yes:
@@ -55,8 +55,8 @@ def _set_open(db: str | None, name: str, is_open: bool) -> None:
 
 
 def describe(database: "OpenDatabase", name: str) -> str:
-    from commonwhy.annotation.store.pending import finish_import
     from commonwhy.annotation.store.studies import overview
+    from commonwhy.annotation.studies.pending import finish_import
 
     while (found := overview(database, name)).importing:
         finish_import(database, found.study.id)

@@ -28,7 +28,7 @@ def include(name: str, annotator: str, db: Database = None) -> None:
 
 def reservations(name: str, db: Database = None) -> None:
     """List who holds items."""
-    from commonwhy.annotation.store.holders import list_reservations
+    from commonwhy.annotation.studies.holders import list_reservations
 
     with open_database(db) as database:
         held, now = list_reservations(database, name), database.now()
@@ -43,7 +43,7 @@ def reservations(name: str, db: Database = None) -> None:
 
 def release(name: str, annotator: str, db: Database = None) -> None:
     """Offer the items that an annotator holds to others. Their saved answers stay."""
-    from commonwhy.annotation.store.holders import release_reservation
+    from commonwhy.annotation.studies.holders import release_reservation
 
     with open_database(db) as database:
         freed = release_reservation(database, name, annotator)
@@ -58,8 +58,8 @@ def practice(
     db: Database = None,
 ) -> None:
     """List how each annotator did in the practice."""
-    from commonwhy.annotation.store.practice import allow_another_try, practice_results
     from commonwhy.annotation.store.studies import get_study
+    from commonwhy.annotation.studies.practice import allow_another_try, practice_results
 
     with open_database(db) as database:
         if get_study(database, name).pass_mark is None:
@@ -101,7 +101,7 @@ def remove_model(
     db: Database = None,
 ) -> None:
     """Delete a model rater with its ratings."""
-    from commonwhy.annotation.store.model_ratings import remove_model_rater
+    from commonwhy.annotation.studies.model_ratings import remove_model_rater
 
     if not yes:
         typer.confirm(f"Delete the ratings of {rater} for good?", abort=True, err=True)

@@ -9,7 +9,7 @@ from commonwhy.core.errors import UserError
 from commonwhy.core.text import counted
 
 if TYPE_CHECKING:
-    from commonwhy.annotation.store.rulings import Dispute
+    from commonwhy.annotation.studies.rulings import Dispute
 
 
 def disputes(
@@ -18,7 +18,7 @@ def disputes(
     db: Database = None,
 ) -> None:
     """List the questions on which raters differ, each under its key and without its system."""
-    from commonwhy.annotation.store.rulings import list_disputes
+    from commonwhy.annotation.studies.rulings import list_disputes
 
     total = unruled = 0
     with open_database(db) as database:
@@ -38,7 +38,7 @@ def rule(
     db: Database = None,
 ) -> None:
     """Make, change or withdraw a ruling. No rater's answer is changed."""
-    from commonwhy.annotation.store.rulings import set_ruling
+    from commonwhy.annotation.studies.rulings import set_ruling
 
     if withdraw == (answer is not None):
         raise UserError("Give either an answer or --withdraw.")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from commonwhy.annotation.access import Role
+from commonwhy.annotation.access.credentials import Role
 
 RESEARCHER: tuple[Role, ...] = ("researcher",)
 VISITORS: tuple[Role, ...] = ("researcher", "guest")

@@ -18,8 +18,8 @@ from commonwhy.pipeline.system import System
 from commonwhy.web.frame import PRIVATE, html
 from commonwhy.web.progress import with_progress
 from commonwhy.web.rendering import render
-from commonwhy.web.site import Site
-from commonwhy.web.visitors import require
+from commonwhy.web.server.site import Site
+from commonwhy.web.server.visitors import require
 from commonwhy.workflows.batch import jobs, kept
 from commonwhy.workflows.batch.running import Outcome, Progress, run_job
 

@@ -15,8 +15,8 @@ from commonwhy.training.experiments.tables import Filled, fill
 from commonwhy.web.charts import benchmark_chart
 from commonwhy.web.frame import PRIVATE, html
 from commonwhy.web.rendering import notice, render
-from commonwhy.web.site import Site
-from commonwhy.web.visitors import require
+from commonwhy.web.server.site import Site
+from commonwhy.web.server.visitors import require
 
 
 def lay_out(site: Site, blocks: gr.Blocks) -> None:

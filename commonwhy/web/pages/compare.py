@@ -11,9 +11,9 @@ from commonwhy.pipeline.steps import Options
 from commonwhy.pipeline.system import System
 from commonwhy.web.frame import RUNS_MODELS, html
 from commonwhy.web.rendering import notice, render
+from commonwhy.web.server.site import Site
+from commonwhy.web.server.visitors import require
 from commonwhy.web.side_by_side import SideBySide
-from commonwhy.web.site import Site
-from commonwhy.web.visitors import require
 from commonwhy.web.waiting import Updates
 
 _ABOUT = "Each system explains it, whatever its verdict. The concepts that it used are marked."

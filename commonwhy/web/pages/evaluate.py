@@ -6,19 +6,19 @@ from typing import Any
 
 import gradio as gr
 
-from commonwhy.annotation.records import Seat
 from commonwhy.annotation.store.annotators import take_seat
+from commonwhy.annotation.store.records import Seat
 from commonwhy.annotation.store.studies import list_studies
 from commonwhy.core.errors import UserError
 from commonwhy.core.progress import Notify
 from commonwhy.pipeline.runtime.served import ServedSystems
 from commonwhy.pipeline.system import System
+from commonwhy.web.form.component import Step, judging_form
 from commonwhy.web.frame import PRIVATE, html, study_choices, study_picker
-from commonwhy.web.judging_form import Step, judging_form
 from commonwhy.web.progress import with_progress
 from commonwhy.web.rendering import render
-from commonwhy.web.site import Site
-from commonwhy.web.visitors import require
+from commonwhy.web.server.site import Site
+from commonwhy.web.server.visitors import require
 from commonwhy.workflows.study.creating import StudyRequest, make_study, sample_source
 
 _RESUMING = "Each answer is saved before the next appears. Give the same name to go on later."

@@ -16,13 +16,13 @@ from commonwhy.pipeline.steps import Options, Starting, StepName, Trace
 from commonwhy.pipeline.system import System
 from commonwhy.pipeline.templates import TEMPLATES, Template, check_template
 from commonwhy.web.charts import concept_chart
-from commonwhy.web.endpoints import add_endpoints
 from commonwhy.web.frame import PRIVATE, RUNS_MODELS, html
 from commonwhy.web.graph_download import GraphDownload
 from commonwhy.web.rendering import notice, render
-from commonwhy.web.shares import turn_of
-from commonwhy.web.site import Site
-from commonwhy.web.visitors import require
+from commonwhy.web.server.endpoints import add_endpoints
+from commonwhy.web.server.rate_limits import turn_of
+from commonwhy.web.server.site import Site
+from commonwhy.web.server.visitors import require
 from commonwhy.web.waiting import Updates, failing_in_words, wait_for_models, with_drafts
 
 EXAMPLES = (

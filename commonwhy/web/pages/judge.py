@@ -2,11 +2,11 @@
 
 import gradio as gr
 
-from commonwhy.annotation.joining import seat_of
-from commonwhy.annotation.records import Seat
-from commonwhy.web.judging_form import Step, judging_form
-from commonwhy.web.site import Site
-from commonwhy.web.visitors import require
+from commonwhy.annotation.access.joining import seat_of
+from commonwhy.annotation.store.records import Seat
+from commonwhy.web.form.component import Step, judging_form
+from commonwhy.web.server.site import Site
+from commonwhy.web.server.visitors import require
 
 
 def lay_out(site: Site, _blocks: gr.Blocks) -> None:

@@ -13,8 +13,8 @@ from commonwhy.core.errors import UserError
 from commonwhy.web.charts import rates_chart
 from commonwhy.web.frame import PRIVATE, html, keep_in_address, study_choices, study_picker
 from commonwhy.web.rendering import attempt, notice, render
-from commonwhy.web.site import Site
-from commonwhy.web.visitors import require
+from commonwhy.web.server.site import Site
+from commonwhy.web.server.visitors import require
 from commonwhy.workflows.study.exporting import study_report
 
 _WHOLE = "(nothing)"

@@ -6,7 +6,7 @@ from commonwhy.web.panels.importing import lay_out_import
 from commonwhy.web.panels.links import lay_out_guest_links
 from commonwhy.web.panels.manage import ManagePanel
 from commonwhy.web.panels.new_study import NewStudyPanel
-from commonwhy.web.site import Site
+from commonwhy.web.server.site import Site
 
 
 def lay_out(site: Site, blocks: gr.Blocks) -> None:

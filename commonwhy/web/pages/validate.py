@@ -11,9 +11,9 @@ from commonwhy.pipeline.system import System, choice_of_two
 from commonwhy.pipeline.verdicts import doubt_about_pair
 from commonwhy.web.frame import RUNS_MODELS, html
 from commonwhy.web.rendering import notice, render
+from commonwhy.web.server.site import Site
+from commonwhy.web.server.visitors import require
 from commonwhy.web.side_by_side import SideBySide
-from commonwhy.web.site import Site
-from commonwhy.web.visitors import require
 from commonwhy.web.waiting import Updates
 
 _PAIR = "The percentages are each statement's probability of being against common sense."

@@ -2,17 +2,17 @@
 
 import gradio as gr
 
-from commonwhy.annotation.records import Study
 from commonwhy.annotation.store.database import Database
-from commonwhy.annotation.store.holders import list_reservations, release_reservation
-from commonwhy.annotation.store.practice import allow_another_try, practice_results
+from commonwhy.annotation.store.records import Study
+from commonwhy.annotation.studies.holders import list_reservations, release_reservation
+from commonwhy.annotation.studies.practice import allow_another_try, practice_results
 from commonwhy.core.errors import UserError
 from commonwhy.core.text import counted
 from commonwhy.web.frame import PRIVATE, message_area
 from commonwhy.web.panels.chosen import ChosenStudy
 from commonwhy.web.panels.folding import FoldingPanel, Updates
 from commonwhy.web.rendering import render
-from commonwhy.web.visitors import require
+from commonwhy.web.server.visitors import require
 
 
 class ReservationsPanel(FoldingPanel):

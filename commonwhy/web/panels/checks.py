@@ -6,20 +6,20 @@ from typing import Any
 
 import gradio as gr
 
-from commonwhy.annotation.criteria import ItemKind
-from commonwhy.annotation.judging.choices import Option, choices_for
-from commonwhy.annotation.records import Check, Study
-from commonwhy.annotation.rubric import Rubric
-from commonwhy.annotation.store.checks import check_disguise, list_checks, remove_check
-from commonwhy.annotation.store.creation import add_checks
+from commonwhy.annotation.rubrics.choices import Option, choices_for
+from commonwhy.annotation.rubrics.criteria import ItemKind
+from commonwhy.annotation.rubrics.rubric import Rubric
 from commonwhy.annotation.store.database import Database
+from commonwhy.annotation.store.records import Check, Study
 from commonwhy.annotation.store.studies import get_study, study_statements
+from commonwhy.annotation.studies.checks import check_disguise, list_checks, remove_check
+from commonwhy.annotation.studies.creation import add_checks
 from commonwhy.core.errors import UserError
 from commonwhy.core.text import counted
 from commonwhy.web.frame import PRIVATE, html, message_area
 from commonwhy.web.panels.chosen import ChosenStudy, study_list
 from commonwhy.web.rendering import notice, render
-from commonwhy.web.visitors import require
+from commonwhy.web.server.visitors import require
 
 # A check of concepts comes from a file.
 _KINDS: tuple[ItemKind, ...] = ("explanation", "pair")

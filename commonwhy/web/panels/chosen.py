@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import gradio as gr
 
-from commonwhy.annotation.records import Study
 from commonwhy.annotation.store.database import Database
+from commonwhy.annotation.store.records import Study
 from commonwhy.annotation.store.studies import get_study, list_studies, overview
 from commonwhy.core.errors import UserError
 from commonwhy.web.frame import study_picker

@@ -6,14 +6,14 @@ from typing import Any
 
 import gradio as gr
 
-from commonwhy.annotation.records import Study
 from commonwhy.annotation.store.database import Database
+from commonwhy.annotation.store.records import Study
 from commonwhy.annotation.store.studies import get_study
 from commonwhy.core.errors import UserError
 from commonwhy.web.frame import PRIVATE, html
 from commonwhy.web.panels.chosen import ChosenStudy
 from commonwhy.web.rendering import notice
-from commonwhy.web.visitors import require
+from commonwhy.web.server.visitors import require
 
 Updates = dict[Any, Any]
 

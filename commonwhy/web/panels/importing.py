@@ -9,8 +9,8 @@ from commonwhy.core.progress import Notify
 from commonwhy.web.frame import PRIVATE, html, message_area
 from commonwhy.web.progress import with_progress
 from commonwhy.web.rendering import notice, render
-from commonwhy.web.site import Site
-from commonwhy.web.visitors import require
+from commonwhy.web.server.site import Site
+from commonwhy.web.server.visitors import require
 from commonwhy.workflows.study.importing import column_names, import_file
 
 _ABOUT = (

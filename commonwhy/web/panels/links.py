@@ -5,15 +5,21 @@ from typing import Any
 
 import gradio as gr
 
-from commonwhy.annotation.access import LinkKind, hash_token, issue_link, list_links, revoke_link
+from commonwhy.annotation.access.credentials import (
+    LinkKind,
+    hash_token,
+    issue_link,
+    list_links,
+    revoke_link,
+)
 from commonwhy.annotation.store.studies import check_name, list_studies
 from commonwhy.core.errors import UserError, name_some
 from commonwhy.core.text import counted
 from commonwhy.web.frame import PRIVATE, html, message_area
 from commonwhy.web.panels.chosen import ChosenStudy
 from commonwhy.web.rendering import notice, render
-from commonwhy.web.site import Site
-from commonwhy.web.visitors import require
+from commonwhy.web.server.site import Site
+from commonwhy.web.server.visitors import require
 
 _GUESTS = "For a class or a talk: a guest link opens the Explain page and nothing else."
 _ANNOTATORS = (

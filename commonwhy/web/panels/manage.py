@@ -4,9 +4,9 @@ from typing import Any
 
 import gradio as gr
 
-from commonwhy.annotation.records import Study
 from commonwhy.annotation.store import studies
-from commonwhy.annotation.store.hidden import delete_study
+from commonwhy.annotation.store.records import Study
+from commonwhy.annotation.studies.hidden import delete_study
 from commonwhy.core.errors import UserError
 from commonwhy.web.frame import PRIVATE, html, keep_in_address, message_area, study_choices
 from commonwhy.web.panels.annotators import PracticePanel, ReservationsPanel
@@ -17,8 +17,8 @@ from commonwhy.web.panels.links import LinksPanel
 from commonwhy.web.panels.model_rater import ModelRaterPanel
 from commonwhy.web.panels.rulings import RulingsPanel
 from commonwhy.web.rendering import notice
-from commonwhy.web.site import Site
-from commonwhy.web.visitors import require
+from commonwhy.web.server.site import Site
+from commonwhy.web.server.visitors import require
 
 
 class ManagePanel:

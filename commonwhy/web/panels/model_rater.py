@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import gradio as gr
 
-from commonwhy.annotation.records import Study
-from commonwhy.annotation.store.model_ratings import list_model_raters, remove_model_rater
+from commonwhy.annotation.store.records import Study
+from commonwhy.annotation.studies.model_ratings import list_model_raters, remove_model_rater
 from commonwhy.core.errors import UserError
 from commonwhy.core.progress import Notify
 from commonwhy.pipeline.catalog import NAMED_SYSTEMS
@@ -15,8 +15,8 @@ from commonwhy.web.panels.chosen import ChosenStudy
 from commonwhy.web.panels.folding import FoldingPanel, Updates
 from commonwhy.web.progress import with_progress
 from commonwhy.web.rendering import notice, render
-from commonwhy.web.site import Site
-from commonwhy.web.visitors import require
+from commonwhy.web.server.site import Site
+from commonwhy.web.server.visitors import require
 from commonwhy.workflows.study.model_rater.running import chat_model_of, judge_with_model
 
 _NO_MODELS = (

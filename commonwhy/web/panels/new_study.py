@@ -7,7 +7,7 @@ from typing import Any
 
 import gradio as gr
 
-from commonwhy.annotation.records import DEFAULT_PASS_MARK, Settings, Study
+from commonwhy.annotation.store.records import DEFAULT_PASS_MARK, Settings, Study
 from commonwhy.annotation.store.studies import get_study, list_studies
 from commonwhy.core.errors import UserError
 from commonwhy.core.progress import Notify
@@ -19,8 +19,8 @@ from commonwhy.web.frame import PRIVATE, html, message_area, study_choices, stud
 from commonwhy.web.panels.rubric_choice import RubricChoice
 from commonwhy.web.progress import with_progress
 from commonwhy.web.rendering import notice, render
-from commonwhy.web.site import Site
-from commonwhy.web.visitors import require
+from commonwhy.web.server.site import Site
+from commonwhy.web.server.visitors import require
 from commonwhy.workflows.study import creating
 from commonwhy.workflows.study.creating import Source, StudyRequest
 

@@ -6,12 +6,12 @@ from typing import Any
 import gradio as gr
 from gradio.blocks import Block
 
-from commonwhy.annotation.rubric_text import with_criterion, without_criterion
+from commonwhy.annotation.rubrics.rubric_text import with_criterion, without_criterion
 from commonwhy.core.errors import UserError
 from commonwhy.files.rubrics import read_rubric
 from commonwhy.web.frame import PRIVATE, message_area
 from commonwhy.web.rendering import notice
-from commonwhy.web.visitors import require
+from commonwhy.web.server.visitors import require
 
 Form = dict[Any, Any]
 

@@ -4,13 +4,13 @@ from typing import Any
 
 import gradio as gr
 
-from commonwhy.annotation.rubric import Rubric
+from commonwhy.annotation.rubrics.rubric import Rubric
 from commonwhy.core.errors import UserError
-from commonwhy.web.form_preview import form_preview, preview_of
+from commonwhy.web.form.preview import form_preview, preview_of
 from commonwhy.web.frame import PRIVATE, html
 from commonwhy.web.panels.rubric_builder import RubricBuilder
 from commonwhy.web.rendering import notice, render
-from commonwhy.web.visitors import require
+from commonwhy.web.server.visitors import require
 
 Form = dict[Any, Any]
 

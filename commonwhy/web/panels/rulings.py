@@ -5,14 +5,14 @@ from typing import Any
 
 import gradio as gr
 
-from commonwhy.annotation.records import Study
 from commonwhy.annotation.store.database import Database
-from commonwhy.annotation.store.rulings import Move, browse_disputes, set_ruling
+from commonwhy.annotation.store.records import Study
+from commonwhy.annotation.studies.rulings import Move, browse_disputes, set_ruling
 from commonwhy.web.frame import PRIVATE, html, message_area
 from commonwhy.web.panels.chosen import ChosenStudy
 from commonwhy.web.panels.folding import FoldingPanel, Updates
 from commonwhy.web.rendering import notice, render
-from commonwhy.web.visitors import require
+from commonwhy.web.server.visitors import require
 
 # After a ruling, the keyboard is ready for the next.
 _TO_THE_ANSWERS = "() => document.querySelector('#rulings input[type=radio]')?.focus()"

@@ -6,22 +6,22 @@ from pathlib import Path
 from typing import Any
 
 from commonwhy import __version__
-from commonwhy.annotation.records import Design, Output, Settings, Study, SystemOutputs
-from commonwhy.annotation.store.checks import check_disguise, merge_checks
-from commonwhy.annotation.store.creation import (
-    check_plan,
-    check_settings,
-    check_system_names,
-    create_study,
-    sample_statements,
-)
 from commonwhy.annotation.store.database import Database
+from commonwhy.annotation.store.records import Design, Output, Settings, Study, SystemOutputs
 from commonwhy.annotation.store.studies import (
     check_name,
     find_study,
     require_unused,
     study_statements,
     system_names,
+)
+from commonwhy.annotation.studies.checks import check_disguise, merge_checks
+from commonwhy.annotation.studies.creation import (
+    check_plan,
+    check_settings,
+    check_system_names,
+    create_study,
+    sample_statements,
 )
 from commonwhy.core.errors import BadTextError, NoReplyError, UserError
 from commonwhy.core.progress import Notify
@@ -36,7 +36,7 @@ from commonwhy.files.tables import read_table
 from commonwhy.pipeline.catalog import BUNDLED
 from commonwhy.pipeline.steps import Options
 from commonwhy.pipeline.system import System
-from commonwhy.workflows.study.fitting import fit_outputs
+from commonwhy.workflows.study.cleaning import fit_outputs
 from commonwhy.workflows.study.sensible import warn_of_sensible
 
 PAPER_SYSTEMS = ("paper-t5", "paper-kg", "paper-bert")

@@ -10,20 +10,20 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from sqlalchemy import Connection
 
-from commonwhy.annotation.report.build import build_report
+from commonwhy.annotation.analysis.build import build_report
+from commonwhy.annotation.analysis.figures import Report
+from commonwhy.annotation.analysis.snapshot import take_snapshot
 from commonwhy.annotation.report.chart import chart_pdf
 from commonwhy.annotation.report.datasheet import datasheet
-from commonwhy.annotation.report.figures import Report
 from commonwhy.annotation.report.latex import latex_methods, latex_table
 from commonwhy.annotation.report.methods import methods_paragraph
 from commonwhy.annotation.report.sheets import Sheets
 from commonwhy.annotation.report.sheets.sheet import Sheet
-from commonwhy.annotation.report.snapshot import take_snapshot
-from commonwhy.annotation.store.archive import write_archive
 from commonwhy.annotation.store.database import Database
-from commonwhy.annotation.store.pending import reading_study
+from commonwhy.annotation.studies.archive import write_archive
+from commonwhy.annotation.studies.pending import reading_study
 from commonwhy.core.errors import UserError
-from commonwhy.files.together import replacing_together
+from commonwhy.files.atomic import replacing_together
 from commonwhy.files.writing import CSV_ENCODING, write_rows
 
 Writer = Callable[[IO[bytes]], object]

@@ -5,9 +5,13 @@ from pathlib import Path
 
 from commonwhy.annotation.store.annotators import annotator_names
 from commonwhy.annotation.store.database import Database
-from commonwhy.annotation.store.importing import Imported, import_judgments, import_model_judgments
-from commonwhy.annotation.store.restoring import restore_archive
 from commonwhy.annotation.store.studies import find_study, study_statements, system_names
+from commonwhy.annotation.studies.importing import (
+    Imported,
+    import_judgments,
+    import_model_judgments,
+)
+from commonwhy.annotation.studies.restoring import restore_archive
 from commonwhy.core.errors import UserError
 from commonwhy.core.remarks import remarks_to
 from commonwhy.core.text import counted

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from commonwhy.annotation.records import SystemOutputs
+from commonwhy.annotation.store.records import SystemOutputs
 from commonwhy.core.errors import BadTextError, name_some
 from commonwhy.core.progress import Notify
 from commonwhy.core.statements import Statement

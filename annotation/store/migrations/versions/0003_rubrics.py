@@ -5,7 +5,7 @@ from typing import Any
 import sqlalchemy as sa
 from alembic import op
 
-from commonwhy.annotation.rubric import Rubric
+from commonwhy.annotation.rubrics.rubric import Rubric
 
 revision = "0003"
 down_revision = "0002"

@@ -2,11 +2,11 @@
 
 import json
 
-from commonwhy.annotation.criteria import ItemKind
-from commonwhy.annotation.judging.choices import Choice, choices_for
 from commonwhy.annotation.judging.screens import word_match_hints
-from commonwhy.annotation.records import Study
-from commonwhy.annotation.store.blind_items import BlindItem
+from commonwhy.annotation.rubrics.choices import Choice, choices_for
+from commonwhy.annotation.rubrics.criteria import ItemKind
+from commonwhy.annotation.store.records import Study
+from commonwhy.annotation.studies.blind_items import BlindItem
 from commonwhy.pipeline.runtime.tokens import as_plain_text
 
 _OPENING = "You are a rater in a study of explanations. These are its guidelines."

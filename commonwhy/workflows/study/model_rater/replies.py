@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from commonwhy.annotation.judging.choices import Option
+from commonwhy.annotation.rubrics.choices import Option
 from commonwhy.pipeline.stages.chat.model import Reply, without_thought
 
 # A mark ends a phrase unless it is part of a number, as in "2.5", "2-3" and "-1", or of a word.

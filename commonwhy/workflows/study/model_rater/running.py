@@ -10,12 +10,13 @@ from typing import Any, NamedTuple
 
 from filelock import FileLock, Timeout
 
-from commonwhy.annotation.judging.choices import Choice
-from commonwhy.annotation.records import Study
+from commonwhy.annotation.rubrics.choices import Choice
 from commonwhy.annotation.store.batches import batched
-from commonwhy.annotation.store.blind_items import BlindItem, items_in_random_order, read_items
 from commonwhy.annotation.store.database import Database
-from commonwhy.annotation.store.model_ratings import (
+from commonwhy.annotation.store.records import Study
+from commonwhy.annotation.store.studies import get_study
+from commonwhy.annotation.studies.blind_items import BlindItem, items_in_random_order, read_items
+from commonwhy.annotation.studies.model_ratings import (
     NO_REPLY,
     ModelRater,
     Rating,
@@ -24,7 +25,6 @@ from commonwhy.annotation.store.model_ratings import (
     store_ratings,
     unused_name,
 )
-from commonwhy.annotation.store.studies import get_study
 from commonwhy.core.errors import BadTextError, RequestRefusedError, UserError
 from commonwhy.core.folders import cache_folder
 from commonwhy.core.progress import Notify

@@ -1,0 +1,1 @@
+"""Answers in, tidy frames out: figures, differences, agreement and rankings."""

@@ -1,0 +1,1 @@
+"""What a study asks: criteria, their scales, the presets and the guidelines."""

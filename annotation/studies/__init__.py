@@ -1,0 +1,1 @@
+"""Creating studies, their rounds, imports, checks, rulings and the archive."""

@@ -1,0 +1,1 @@
+"""The server: its gate, its plain routes and the notebook's launcher."""

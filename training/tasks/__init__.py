@@ -1,0 +1,1 @@
+"""What each stage learns from, and how it is judged on dev."""
