@@ -9,9 +9,31 @@ from markdown_it.token import Token
 
 from commonwhy.core.text import MAX_EXPLANATION_LENGTH
 
-_THINKING_STARTS = re.compile(r"<think(?:ing)?>", re.IGNORECASE)
-_THINKING_ENDS = re.compile(r"</think(?:ing)?>", re.IGNORECASE)
-_THINKING_CUT_OFF = re.compile(r"^[ \t]*<think(?:ing)?>.*", re.IGNORECASE | re.M | re.DOTALL)
+_TAG = r"(?:\w+:)?(?:think|thinking|thought|reasoning)"
+_CHANNEL = r"(?:<\|start\|>assistant)?<\|channel\|>"
+# The marks that open and close thinking, as patterns.
+_THINKING = [
+    (rf"<{_TAG}>", rf"</{_TAG}>"),  # DeepSeek, Qwen, Claude, Seed and most others
+    (r"\[THINK\]", r"\[/THINK\]"),  # Magistral
+    ("◁think▷", "◁/think▷"),  # Kimi
+    (r"<\|START_THINKING\|>", r"<\|END_THINKING\|>"),  # Command
+    (r"<\|begin_of_thought\|>", r"<\|end_of_thought\|>"),  # OpenThinker
+    (r"<\|channel>thought", r"<channel\|>"),  # Gemma
+    (rf"{_CHANNEL}(?:analysis|commentary)", rf"{_CHANNEL}final<\|message\|>"),  # gpt-oss
+    (r"\A(?-i:analysis(?=[A-Z]))", "assistantfinal"),  # gpt-oss, decoded without its tokens
+    (r"\AHere is my thought process:", r"^Here is my response:"),  # Granite
+    (r"\AThinking\.\.\.$", r"^\.\.\.done thinking\."),  # Ollama's command
+]
+_OPENS, _CLOSES = ("|".join(marks) for marks in zip(*_THINKING, strict=True))
+_THINKING_STARTS = re.compile(_OPENS, re.IGNORECASE | re.MULTILINE)
+_THINKING_ENDS = re.compile(_CLOSES, re.IGNORECASE | re.MULTILINE)
+_THINKING_CUT_OFF = re.compile(rf"^[ \t]*(?:{_OPENS}).*", re.IGNORECASE | re.MULTILINE | re.DOTALL)
+# What the same models put around their answer.
+_AROUND_AN_ANSWER = re.compile(
+    r"\A\s*<(?:answer|response)>|</(?:answer|response)>\s*\Z"
+    r"|<\|(?:return|end|im_end|(?:START|END)_RESPONSE|(?:begin|end)_of_solution)\|>\s*\Z"
+    r"|\A\s*<\|(?:START_RESPONSE|begin_of_solution)\|>"
+)
 
 _MAY_BE_MARKDOWN = re.compile(r"[*_`\[|]|^ *(?:[-+=#>~]|\d+[.)])", re.MULTILINE)
 # Markdown would take these for a list, a quotation or a heading: "- 5 is", "> 90%", "# of legs".
@@ -28,11 +50,12 @@ def stripped(text: str) -> str:
 
 
 def without_thinking(text: str) -> str:
-    """Thinking may lack its first tag, which was in the prompt, or its last, if it was cut off."""
-    *ended, last = _THINKING_ENDS.split(text)
+    """Thinking may lack its first mark, which was in the prompt, or its last, if it was cut off."""
+    *ended, last = _THINKING_ENDS.split(text.strip())
     starts = ((piece, _THINKING_STARTS.search(piece)) for piece in ended)
     said = [piece[: start.start()] for piece, start in starts if start]
-    return "".join([*said, _THINKING_CUT_OFF.sub("", last)]).strip()
+    answer = "".join([*said, _THINKING_CUT_OFF.sub("", last)])
+    return _AROUND_AN_ANSWER.sub("", answer).strip()
 
 
 def without_markdown(text: str) -> str:

@@ -11,10 +11,38 @@ from commonwhy.core.stripping import without_markdown, without_thinking
         ("Ice <Thinking>hot?</Thinking>is <think>no</think>cold.", "Ice is cold."),
         ("<think>Is it hot? Wait, let me", ""),
         ("A <think> tag is not food.", "A <think> tag is not food."),
+        ("Analysis shows that I think ice is cold.", "Analysis shows that I think ice is cold."),
+        ("Thinking... is not done by ice.", "Thinking... is not done by ice."),
+        ("<|start|>assistant<|channel|>analysis<|message|>Is it hot? Wait", ""),
+        ("analysisThe user asks about", ""),
     ],
 )
 def test_thinking_is_taken_out(written, answer):
     assert without_thinking(written) == answer
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "<thought>Hm.</thought>{}",
+        "<reasoning>Hm.</reasoning>{}",
+        "<seed:think>Hm.</seed:think>{}",
+        "<think>Hm.</think>\n<answer>\n{}\n</answer>",
+        "[THINK]Hm.[/THINK]{}",
+        "◁think▷Hm.◁/think▷{}",
+        "<|START_THINKING|>Hm.<|END_THINKING|><|START_RESPONSE|>{}<|END_RESPONSE|>",
+        "<|begin_of_thought|>Hm.<|end_of_thought|>\n<|begin_of_solution|>{}<|end_of_solution|>",
+        "<|channel>thought\nHm.<channel|>{}",
+        "<|channel|>analysis<|message|>Hm.<|end|>"
+        "<|start|>assistant<|channel|>final<|message|>{}<|return|>",
+        "<|channel|>final<|message|>{}<|end|>",
+        "analysisWe think.assistantfinal{}",
+        "Here is my thought process:\nHm.\nHere is my response:\n{}",
+        "Thinking...\nHm.\n...done thinking.\n\n{}",
+    ],
+)
+def test_each_model_s_form_of_thinking_is_known(form):
+    assert without_thinking(form.format("Ice is cold.")) == "Ice is cold."
 
 
 @pytest.mark.parametrize(
