@@ -13,6 +13,7 @@ import torch
 from tqdm import tqdm
 from transformers import get_linear_schedule_with_warmup
 
+from commonwhy.core.atomic import replacing
 from commonwhy.core.errors import UserError
 from commonwhy.pipeline.cards import Settings
 from commonwhy.pipeline.runtime.models import Model
@@ -150,10 +151,8 @@ def fit(
                 "schedule": schedule.state_dict(),
                 "progress": vars(progress),
             }
-            # Written aside and renamed, so that a kill never leaves half a checkpoint.
-            partial = checkpoints.path.with_suffix(".partial")
-            torch.save(state, partial)
-            partial.replace(checkpoints.path)
+            with replacing(checkpoints.path, only_writer=True) as partial:
+                torch.save(state, partial)
             saved_at = time.monotonic()
     model.load_state_dict(progress.best_weights, strict=False)
     return progress

@@ -15,9 +15,9 @@ from commonwhy.annotation.rubrics.scales import LOST, WON, Value, YesNo
 from commonwhy.annotation.studies.importing import Judgment
 from commonwhy.annotation.studies.model_ratings import NO_REPLY
 from commonwhy.core.errors import UserError, name_some
-from commonwhy.core.remarks import remark
 from commonwhy.core.stripping import stripped
 from commonwhy.core.text import check_text, counted
+from commonwhy.core.warnings import warn
 from commonwhy.files.answers import criterion_columns, preference_of, value_of
 from commonwhy.files.cells import as_number, text_or_empty, value_or_empty, without_point
 from commonwhy.files.json_rows import has_key
@@ -206,7 +206,7 @@ class JudgmentRows:
             for one in rubric.criteria
             if not columns.has(one.heading) and (columns.has("concept") or not one.each_concept)
         ]:
-            remark(f"{columns.name} has no column for {name_some(missing)}.")
+            warn(f"{columns.name} has no column for {name_some(missing)}.")
         return found
 
     def _its_columns(self) -> str:

@@ -9,7 +9,7 @@ from commonwhy.annotation.rubrics.rubric import Answer, Rubric
 from commonwhy.annotation.store.records import Check, PracticeItem
 from commonwhy.annotation.studies.checks import vet
 from commonwhy.core.errors import UserError, name_some
-from commonwhy.core.remarks import remark
+from commonwhy.core.warnings import warn
 from commonwhy.files.answers import criterion_columns, value_of
 from commonwhy.files.layouts import Layout
 from commonwhy.files.rows import TableSource
@@ -51,7 +51,7 @@ def _items(table: Table, rubric: Rubric) -> Iterator[Check]:
     unread = dict.fromkeys(heading for cells in table.other_columns(known) for heading in cells)
     # It may be a criterion's name, misspelt.
     if unread and len(columns) < len(asked):
-        remark(f"{table.name}: {name_some(unread)} is not read. The criteria are {names}.")
+        warn(f"{table.name}: {name_some(unread)} is not read. The criteria are {names}.")
     texts = map(table.texts, ("statement", "explanation", "otherexplanation", "concept"))
     for row, references, statement, explanation, other, concept in zip(
         table.rows, references_by_row(table), *texts, strict=True

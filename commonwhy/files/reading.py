@@ -10,7 +10,7 @@ from typing import NamedTuple
 from bs4.dammit import EncodingDetector
 
 from commonwhy.core.errors import UserError
-from commonwhy.core.remarks import remark
+from commonwhy.core.warnings import warn
 
 MAX_UPLOAD_BYTES = 20 * 2**20
 MAX_FILE_BYTES = 500 * 2**20
@@ -97,7 +97,7 @@ class TextFile:
         if not (fitting and fitting.startswith("utf")):
             odd = (re.search(r"[^\x00-\x7f]{1,20}", piece) for piece in self._pieces())
             example = next((match[0] for match in odd if match), "")
-            remark(
+            warn(
                 f"{self.name} is not UTF-8, so it was read as {self._encoding}. "
                 f"If {example!r} is not what it says, save it as UTF-8 and try again."
             )

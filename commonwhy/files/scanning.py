@@ -8,7 +8,7 @@ from itertools import chain, dropwhile, islice
 from pathlib import Path
 
 from commonwhy.core.errors import UserError, name_some
-from commonwhy.core.remarks import remark
+from commonwhy.core.warnings import warn
 from commonwhy.files.delimited import NO_SEPARATOR, split_rows
 from commonwhy.files.json_rows import json_rows, unit
 from commonwhy.files.layouts import Layout, plain_heading
@@ -165,7 +165,7 @@ def _tidied(lines: Iterable[Line], columns: Columns) -> Iterator[Line]:
             remarked.setdefault(said, []).append(number)
         yield Line(number, list(map(str.strip, cells)), written, fault)
     for said, numbers in remarked.items():
-        remark(f"{columns.place(numbers[0], len(numbers) - 1)}: {said}")
+        warn(f"{columns.place(numbers[0], len(numbers) - 1)}: {said}")
 
 
 def _width(cells: Sequence[str]) -> int:

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from commonwhy.core.errors import UserError
-from commonwhy.core.remarks import remark
 from commonwhy.core.text import storable
+from commonwhy.core.warnings import warn
 from commonwhy.files import cells
 from commonwhy.files.layouts import Layout
 from commonwhy.files.rows import TableSource
@@ -49,7 +49,7 @@ class Table(Columns):
         if odd and len(odd) == sum(map(bool, texts)):
             return [self._only_text(row, key, text) for row, text in pairs]
         if odd:
-            remark(f"{self.place(odd[0], len(odd) - 1)}: the {key} is a list, read as one text.")
+            warn(f"{self.place(odd[0], len(odd) - 1)}: the {key} is a list, read as one text.")
         return texts
 
     def _only_text(self, row: Row, key: str, cell: str) -> str:

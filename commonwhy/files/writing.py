@@ -3,13 +3,13 @@
 import csv
 import math
 import re
-import secrets
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
 from typing import TextIO
 
+from commonwhy.core.atomic import replacing
 from commonwhy.core.errors import UserError
 
 # Excel shows accents rightly only after a byte-order mark.
@@ -37,27 +37,23 @@ def unguard(cell: str) -> str:
 
 
 @contextmanager
-def replacing(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
-    """A file that takes the path's place only once it is whole."""
+def writing_text(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
+    """An open file that takes the path's place only once it is whole."""
     if path.is_dir():
         raise UserError(f"{path} is a folder. Give the name of a file.")
-    partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
         # JSON can carry half a surrogate pair into a column that is only passed on.
-        file = partial.open("w", encoding=encoding, errors="backslashreplace", newline="")
+        with (
+            replacing(path) as partial,
+            partial.open("w", encoding=encoding, errors="backslashreplace", newline="") as file,
+        ):
+            yield file
     except OSError as error:
         raise UserError(f"Could not write {path}: {error.strerror}.") from error
-    try:
-        with file:
-            yield file
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    with replacing(path, CSV_ENCODING) as file:
+    with writing_text(path, CSV_ENCODING) as file:
         write_rows(file, header, rows)
 
 
@@ -76,5 +72,5 @@ def write_rows(file: TextIO, header: Sequence[str], rows: Iterable[Sequence[obje
 
 def write_submission(path: Path, rows: Iterable[Sequence[object]]) -> None:
     """The task's format: id and answer, no header, text unaltered."""
-    with replacing(path) as file:
+    with writing_text(path) as file:
         csv.writer(file, lineterminator="\n").writerows(rows)

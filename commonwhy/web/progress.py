@@ -5,17 +5,17 @@ from concurrent.futures import ThreadPoolExecutor, wait
 
 from commonwhy.core.errors import UserError
 from commonwhy.core.progress import Notify
-from commonwhy.core.remarks import remarks_to
+from commonwhy.core.warnings import collecting_warnings
 from commonwhy.web.rendering import notice
 
 
-def with_progress(job: Callable[[Notify, Notify], str]) -> Iterator[str]:
-    """Run `job(progress, warn)` and yield notices. It goes on if the visitor leaves."""
+def with_progress(job: Callable[[Notify], str]) -> Iterator[str]:
+    """Run `job(progress)` and yield notices, its warnings among them. It outlives a visit."""
     steps, warnings = ["Working"], list[str]()
 
     def run() -> str:
-        with remarks_to(warnings.append):
-            return job(steps.append, warnings.append)
+        with collecting_warnings(warnings):
+            return job(steps.append)
 
     pool = ThreadPoolExecutor(1)
     running = pool.submit(run)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from commonwhy.core.errors import UserError, name_some
-from commonwhy.core.remarks import remark
+from commonwhy.core.warnings import warn
 from commonwhy.data.comve import OPTION_LABELS
 from commonwhy.files import statements as files
 from commonwhy.files.cells import listed_texts, without_point
@@ -126,7 +126,7 @@ def _with_references(gold: _ById[tuple[str, ...]]) -> _ById[tuple[str, ...]]:
     if not kept:
         raise UserError(f"{gold.name} has no references.")
     if lacking := [item for item in gold.values if item not in kept]:
-        remark(
+        warn(
             f"{gold.name} has no reference for id {name_some(lacking)}, "
             f"so the scores are of the other {len(kept):,}."
         )

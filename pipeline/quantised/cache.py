@@ -1,13 +1,13 @@
 """What is converted once is kept in the cache, and exists there only when it is whole."""
 
 import hashlib
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock
 
+from commonwhy.core.atomic import replacing
 from commonwhy.core.folders import cache_folder
 
 
@@ -22,7 +22,5 @@ def building(target: Path) -> Iterator[Path | None]:
         if target.exists():
             yield None
             return
-        partial = Path(f"{target}.partial")
-        shutil.rmtree(partial, ignore_errors=True)
-        yield partial
-        partial.rename(target)
+        with replacing(target, only_writer=True) as partial:
+            yield partial

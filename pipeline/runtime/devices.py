@@ -1,12 +1,12 @@
 """Choose where models run, and in which precision."""
 
-import logging
 import shutil
 from typing import Any, Literal
 
 import torch
 
 from commonwhy.core.errors import UserError, first_line
+from commonwhy.core.warnings import warn
 
 
 def choose_device(name: str = "auto") -> torch.device:
@@ -33,7 +33,7 @@ def _first_that_works(gpus: list[str]) -> torch.device:
     if not gpus and torch.version.cuda is None and shutil.which("nvidia-smi"):
         passed_over.append("this build of torch has no CUDA, though NVIDIA's driver is installed")
     if passed_over:
-        logging.getLogger(__name__).warning("Running on %s: %s.", chosen, "; ".join(passed_over))
+        warn(f"Running on {chosen}: {'; '.join(passed_over)}.")
     return torch.device(chosen)
 
 

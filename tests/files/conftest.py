@@ -1,6 +1,6 @@
 import pytest
 
-from commonwhy.core.remarks import remarks_to
+from commonwhy.core.warnings import collecting_warnings
 
 
 @pytest.fixture
@@ -15,5 +15,5 @@ def saved(tmp_path):
 @pytest.fixture
 def remarks():
     heard = []
-    with remarks_to(heard.append):
+    with collecting_warnings(heard):
         yield heard

@@ -11,7 +11,7 @@ from commonwhy.annotation.rubrics.scales import LOST
 from commonwhy.annotation.store import schema
 from commonwhy.annotation.store.studies import study_statements
 from commonwhy.core.errors import UserError
-from commonwhy.core.remarks import remarks_to
+from commonwhy.core.warnings import collecting_warnings, warn
 from commonwhy.files.known_answers import read_checks, read_practice
 from commonwhy.files.rows import Rows
 from commonwhy.files.study_files import giveaways_in
@@ -32,9 +32,9 @@ CHATTY = Rows(
 
 def create(database, outputs=PLAIN, statements=STATEMENTS, name="s", **options):
     """Return the warnings."""
-    warnings = []
     request = StudyRequest(name, file_source(statements), (), [("r1", outputs)], **options)
-    make_study(database, request, lambda _: None, warnings.append)
+    with collecting_warnings() as warnings:
+        make_study(database, request, lambda _: None, warn)
     return warnings
 
 
@@ -159,6 +159,6 @@ def test_a_column_that_may_be_a_misspelt_criterion_is_named():
     rows = Rows(
         "checks", ["statement", "explanation", "True", "Claer"], [["Fish fly.", "No.", 0, 1]]
     )
-    with remarks_to((heard := []).append):
+    with collecting_warnings() as heard:
         read_checks(rows, EVERY_KIND)
     assert "'Claer' is not read" in heard[0]

@@ -13,6 +13,7 @@ from commonwhy.annotation.store import schema
 from commonwhy.annotation.store.studies import overview, set_guidelines
 from commonwhy.annotation.studies.model_ratings import Rating, import_ratings, list_model_raters
 from commonwhy.core.errors import BadTextError, UserError
+from commonwhy.core.warnings import collecting_warnings
 from commonwhy.pipeline.stages.chat.model import Reply
 from commonwhy.workflows.study.model_rater.replies import chosen_option
 from commonwhy.workflows.study.model_rater.running import find_model, judge_with_model
@@ -54,8 +55,9 @@ class Fake:
         return self
 
     def judge(self, database, **options):
-        card, warn = find_model("hf:own/tiny"), self.warnings.append
-        return judge_with_model(database, "study", card, self.load, len, warn, **options)
+        card = find_model("hf:own/tiny")
+        with collecting_warnings(self.warnings):
+            return judge_with_model(database, "study", card, self.load, len, **options)
 
 
 def rows(database, table=schema.model_ratings):

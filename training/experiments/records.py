@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import Field, JsonValue, ValidationError
 
+from commonwhy.core.atomic import replacing
 from commonwhy.core.errors import UserError
 from commonwhy.pipeline.cards import Frozen
 from commonwhy.training.experiments.steps import Step
@@ -57,10 +58,8 @@ class Results:
         fields["answers"] = fields.pop("answers")
         # A line a field keeps the figures readable above the long list of answers.
         lines = (f"  {json.dumps(name)}: {json.dumps(value)}" for name, value in fields.items())
-        partial = self.path(step).with_suffix(".partial")
-        partial.parent.mkdir(parents=True, exist_ok=True)
-        partial.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
-        partial.replace(self.path(step))
+        with replacing(self.path(step)) as partial:
+            partial.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
 
     def path(self, step: Step) -> Path:
         return self.folder / f"{step.name}.json"

@@ -1,6 +1,5 @@
 """The `commonwhy study` commands about those who judge."""
 
-import sys
 from typing import Annotated
 
 import typer
@@ -86,12 +85,9 @@ def judge(
     from commonwhy.pipeline.runtime.runtime import Runtime
     from commonwhy.workflows.study.model_rater.running import find_model, judge_with_model
 
-    def warn(text: str) -> None:
-        print(text, file=sys.stderr)
-
     card, load = find_model(model), Runtime(device).load_chat_model
     with open_database(db) as database:
-        print(judge_with_model(database, name, card, load, Announcer(), warn, sample))
+        print(judge_with_model(database, name, card, load, Announcer(), sample))
 
 
 def remove_model(

@@ -11,6 +11,7 @@ from tqdm import tqdm
 from commonwhy.core.errors import UserError
 from commonwhy.core.progress import Notify
 from commonwhy.core.text import MAX_CONCEPTS
+from commonwhy.core.warnings import warn
 from commonwhy.pipeline.cards import STAGES, Stage
 from commonwhy.pipeline.concept_choice import DEFAULT_K, check_k
 from commonwhy.pipeline.runtime.processes import ProcessGroup
@@ -41,7 +42,7 @@ def lay_out(site: Site, _blocks: gr.Blocks) -> None:
         require(request, "researcher")
         shown = ""
 
-        def work(progress: Notify, warn: Notify) -> str:
+        def work(progress: Notify) -> str:
             nonlocal shown
             if not upload:
                 raise UserError("Upload a file first.")

@@ -11,6 +11,7 @@ from commonwhy.annotation.store.records import Seat
 from commonwhy.annotation.store.studies import list_studies
 from commonwhy.core.errors import UserError
 from commonwhy.core.progress import Notify
+from commonwhy.core.warnings import warn
 from commonwhy.pipeline.runtime.served import ServedSystems
 from commonwhy.pipeline.system import System
 from commonwhy.web.form.component import Step, judging_form
@@ -50,10 +51,8 @@ def lay_out(site: Site, blocks: gr.Blocks) -> None:
         names = (f"Sample {number}" for number in count(1))
         name = next(name for name in names if name not in taken)
 
-        def make(progress: Notify, warn: Notify) -> str:
-            study_request = StudyRequest(
-                name, sample_source(), _working_systems(served, progress, warn)
-            )
+        def make(progress: Notify) -> str:
+            study_request = StudyRequest(name, sample_source(), _working_systems(served, progress))
             make_study(site.database, study_request, progress, warn)
             return f"The study “{name}” is ready. Give your name and start."
 
@@ -77,7 +76,7 @@ def lay_out(site: Site, blocks: gr.Blocks) -> None:
     sample.click(make_sample, None, [message, study], concurrency_limit=1, **PRIVATE)
 
 
-def _working_systems(served: ServedSystems, progress: Notify, warn: Notify) -> list[System]:
+def _working_systems(served: ServedSystems, progress: Notify) -> list[System]:
     """The served system beside the paper's, less any whose models can't be had."""
     working = []
     for name in dict.fromkeys([served.default, "paper-bert"]):

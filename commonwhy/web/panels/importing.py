@@ -34,7 +34,7 @@ def lay_out_import(site: Site) -> None:
             yield notice("Choose a file first.")
             return
 
-        def job(_progress: Notify, _warn: Notify) -> str:
+        def job(_progress: Notify) -> str:
             mapped = column_names((columns or "").splitlines())
             return site.in_child(import_file, name or "", Path(path), overwrite, mapped, by_model)
 

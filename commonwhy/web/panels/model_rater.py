@@ -71,7 +71,7 @@ class ModelRaterPanel(FoldingPanel):
     ) -> Iterator[str]:
         require(request, "researcher")
 
-        def run(progress: Notify, warn: Notify) -> str:
+        def run(progress: Notify) -> str:
             study = self.chosen.find(name, shown)
             if model not in self._models:
                 raise UserError("Choose one of the models that the server was started with.")
@@ -80,7 +80,7 @@ class ModelRaterPanel(FoldingPanel):
             self._stops[stop] = study.id
             try:
                 return f"In “{study.name}”, " + judge_with_model(
-                    self.database, study.id, card, load, progress, warn, sample or None, stop
+                    self.database, study.id, card, load, progress, sample or None, stop
                 )
             finally:
                 del self._stops[stop]

@@ -11,8 +11,8 @@ from commonwhy.annotation.store.records import DEFAULT_PASS_MARK, Settings, Stud
 from commonwhy.annotation.store.studies import get_study, list_studies
 from commonwhy.core.errors import UserError
 from commonwhy.core.progress import Notify
-from commonwhy.core.remarks import remarks_to
 from commonwhy.core.text import counted
+from commonwhy.core.warnings import collecting_warnings, warn
 from commonwhy.data.comve import Split
 from commonwhy.files.study_files import giveaways_in
 from commonwhy.web.frame import PRIVATE, html, message_area, study_choices, study_picker
@@ -173,7 +173,7 @@ class NewStudyPanel:
         found = []
         for path in map(Path, uploads or []):
             # What else is wrong with a file is said when the study is made.
-            with suppress(UserError), remarks_to(lambda _remark: None):
+            with suppress(UserError), collecting_warnings():
                 if ids := giveaways_in(path):
                     found.append(f"{counted(len(ids), 'output')} in {path.name}")
         offer = (
@@ -190,13 +190,13 @@ class NewStudyPanel:
             studies = list_studies(self._site.database)
             return next((study for study in studies if made.get(study.id) == form), None)
 
-        def make(progress: Notify, warn: Notify) -> str:
+        def make(progress: Notify) -> str:
             # A second press of the button has nothing to do, which is no failure.
-            study = made_from_this() or make_new(progress, warn)
+            study = made_from_this() or make_new(progress)
             made[study.id] = form
             return f"The study “{study.name}” is ready. Invite annotators under Manage."
 
-        def make_new(progress: Notify, warn: Notify) -> Study:
+        def make_new(progress: Notify) -> Study:
             served = self._site.served
             study_request = StudyRequest(
                 form[self.name] or "",

@@ -14,7 +14,7 @@ from commonwhy import __version__
 from commonwhy.core.errors import BadTextError, UserError, name_some
 from commonwhy.core.text import counted
 from commonwhy.files.layouts import plain_heading
-from commonwhy.files.writing import replacing, write_csv, write_submission
+from commonwhy.files.writing import write_csv, write_submission, writing_text
 from commonwhy.pipeline.runtime.processes import ProcessGroup
 from commonwhy.workflows.batch.jobs import Inputs, Job, Results
 
@@ -61,7 +61,7 @@ def run_job(
             for path in due:
                 progress(max(0, total - left * processes.size), total)
                 finished = _run_or_split(parts[path], job)
-                with replacing(path) as file:
+                with writing_text(path) as file:
                     json.dump(finished, file)
                 left -= len(parts[path])
             processes.wait()

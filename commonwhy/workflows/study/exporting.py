@@ -22,8 +22,8 @@ from commonwhy.annotation.report.sheets.sheet import Sheet
 from commonwhy.annotation.store.database import Database
 from commonwhy.annotation.studies.archive import write_archive
 from commonwhy.annotation.studies.pending import reading_study
+from commonwhy.core.atomic import replacing_together
 from commonwhy.core.errors import UserError
-from commonwhy.files.atomic import replacing_together
 from commonwhy.files.writing import CSV_ENCODING, write_rows
 
 Writer = Callable[[IO[bytes]], object]

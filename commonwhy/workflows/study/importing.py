@@ -13,8 +13,8 @@ from commonwhy.annotation.studies.importing import (
 )
 from commonwhy.annotation.studies.restoring import restore_archive
 from commonwhy.core.errors import UserError
-from commonwhy.core.remarks import remarks_to
 from commonwhy.core.text import counted
+from commonwhy.core.warnings import collecting_warnings
 from commonwhy.files.judgments import Expected, JudgmentRows, is_study_copy
 from commonwhy.files.layouts import plain_heading
 from commonwhy.files.reading import TextFile
@@ -34,8 +34,7 @@ def import_file(
     `columns` has the table's headings by ours. With `model_rater`, its annotators are models.
     """
     # A child process can reach the page only through what it returns.
-    remarks: list[str] = []
-    with remarks_to(remarks.append):
+    with collecting_warnings() as warnings:
         if isinstance(source, Path) and not (columns or model_rater) and is_study_copy(source):
             study = restore_archive(database, name, TextFile(source).as_utf8())
             said = [f"Imported the study {name!r}." if study else "This study is here already."]
@@ -43,7 +42,7 @@ def import_file(
             rows = JudgmentRows(source, _expected(database, name, columns or {}, model_rater))
             take = import_model_judgments if model_rater else import_judgments
             said = list(_outcome(take(database, name, rows, overwrite), rows, model_rater))
-    return " ".join([*said, *remarks])
+    return " ".join([*said, *warnings])
 
 
 def column_names(texts: Iterable[str]) -> dict[str, str]:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save_file
 
+from commonwhy.core.atomic import replacing
 from commonwhy.core.errors import ModelUnavailableError, UserError, first_line
 from commonwhy.core.folders import cache_folder
 from commonwhy.pipeline.stages.graph.edges import english_edges
@@ -108,7 +109,6 @@ def write_index(source: Path, target: Path) -> int:
     saved = {name: np.asarray(column) for name, column in columns.items()}
     for name, texts in (("terms", terms), ("names", names)):
         saved[name] = np.frombuffer("\n".join(texts).encode(), dtype=np.uint8)
-    with FileLock(f"{target}.lock"):
-        save_file(saved, target.with_suffix(".partial"))
-        target.with_suffix(".partial").replace(target)
+    with FileLock(f"{target}.lock"), replacing(target, only_writer=True) as partial:
+        save_file(saved, partial)
     return len(weights)

@@ -29,6 +29,7 @@ from commonwhy.core.errors import BadTextError, RequestRefusedError, UserError
 from commonwhy.core.folders import cache_folder
 from commonwhy.core.progress import Notify
 from commonwhy.core.text import counted
+from commonwhy.core.warnings import warn
 from commonwhy.pipeline.cards import Card, ChatSettings
 from commonwhy.pipeline.catalog import SystemSpec, find_system
 from commonwhy.pipeline.stages.chat.model import ChatModel, Reply
@@ -74,7 +75,6 @@ def judge_with_model(
     card: Card,
     load: LoadModel,
     progress: Notify,
-    warn: Notify,
     sample: int | None = None,
     stop: threading.Event | None = None,
 ) -> str:
@@ -85,7 +85,7 @@ def judge_with_model(
     settings = _settings(card, study)
     with _alone(database, study):
         model = load(card, settings, progress)
-        rater = _rater(database, study, card, settings, model, warn)
+        rater = _rater(database, study, card, settings, model)
         run = _Run(database, study, model, rater, stop or threading.Event())
         run.ask_all(sample, settings.remote, progress)
         if run.refuses_all(1):
@@ -136,7 +136,6 @@ def _rater(
     card: Card,
     settings: ChatSettings,
     model: ChatModel,
-    warn: Notify,
 ) -> ModelRater:
     """The stored rater that was asked in this very way, or else a new one."""
     facts = model.provenance()

@@ -1,5 +1,6 @@
-"""Replace files that belong together, so that a folder never holds old ones beside new ones."""
+"""Write aside, then rename, so that a kill or a full disk never leaves half a file."""
 
+import secrets
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -11,6 +12,31 @@ from commonwhy.core.errors import UserError
 
 # Always the same name, so that the next writer clears away what a killed one left.
 _STAGING = ".commonwhy-partial"
+
+
+@contextmanager
+def replacing(target: Path, only_writer: bool = False) -> Iterator[Path]:
+    """Give a path to write a file or a folder at. It takes the target's place once it is whole.
+
+    The `only_writer`, who holds a lock, always gets the same path, and so clears away what a
+    killed one left.
+    """
+    name = target.name if only_writer else f".{target.name}.{secrets.token_hex(4)}"
+    partial = target.with_name(f"{name}.partial")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    _remove(partial)
+    try:
+        yield partial
+        partial.replace(target)
+    finally:
+        _remove(partial)
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        path.unlink(missing_ok=True)
 
 
 @contextmanager
