@@ -1,18 +1,16 @@
 """The table of results and the methods paragraph, for LaTeX."""
 
-import re
 import textwrap
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
 from string import ascii_lowercase
-from typing import Any
 
 from commonwhy.annotation.analysis.figures import Rate, Report
 from commonwhy.annotation.report.cells import figure_meanings, sentences, system_label
+from commonwhy.annotation.report.latex_text import escaped, self_contained
 from commonwhy.annotation.report.methods import methods_paragraph
 from commonwhy.core.intervals import ALPHA
-from commonwhy.core.text import counted, on_one_line
+from commonwhy.core.text import counted
 
 # Rough widths in points: a page's text, a letter, a figure with its interval, and a column's gap.
 _PAGE, _LETTER, _FIGURE, _GAP = 455, 5, 76, 12
@@ -23,7 +21,8 @@ _Beaten = Mapping[tuple[str, str], Sequence[str]]
 
 def latex_methods(report: Report) -> str:
     text = escaped(methods_paragraph(report))
-    return textwrap.fill(text, 100, break_long_words=False, break_on_hyphens=False) + "\n"
+    lines = textwrap.fill(text, 100, break_long_words=False, break_on_hyphens=False)
+    return self_contained(lines + "\n")
 
 
 def latex_table(report: Report) -> str:
@@ -42,36 +41,7 @@ def latex_table(report: Report) -> str:
         rf"\caption{{{_caption(report, beaten, marks)}}}",
         r"\end{table*}",
     ]
-    return "\n".join(lines) + "\n"
-
-
-def escaped(text: str) -> str:
-    """LaTeX prints it as it is. Letters of other scripts are left to the document's fonts."""
-    return str(_encoder().unicode_to_latex(on_one_line(text)))
-
-
-@cache
-def _encoder() -> Any:
-    from pylatexenc.latexencode import (
-        RULE_REGEX,
-        UnicodeToLatexConversionRule,
-        UnicodeToLatexEncoder,
-    )
-
-    ours = [
-        # After the \\ that ends a row, [ and * would be read as its options. The rest would join
-        # their neighbours to make other signs, such as a dash.
-        (r"[\[*]|-(?=-)|'(?=')|,(?=,)", r"{\g<0>}"),
-        ("`", r"\\textasciigrave"),
-        (r"\|", r"\\textbar"),
-        # Its commands for Cyrillic work only with one font encoding; the letters work with any.
-        ("[\u0400-\u052f]", r"\g<0>"),
-    ]
-    rules = [(re.compile(pattern), replacement) for pattern, replacement in ours]
-    return UnicodeToLatexEncoder(
-        conversion_rules=[UnicodeToLatexConversionRule(RULE_REGEX, rules), "defaults"],
-        unknown_char_warning=False,
-    )
+    return self_contained("\n".join(lines) + "\n")
 
 
 def _beaten(report: Report) -> _Beaten:

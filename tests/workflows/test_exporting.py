@@ -90,3 +90,27 @@ def test_a_download_has_the_bytes_of_the_folders_files(sqlite, folder):
     archive = zipfile.ZipFile(io.BytesIO(export_one(sqlite, "study", "export.zip")))
     assert {name: archive.read(name) for name in archive.namelist()} == written
     assert export_one(sqlite, "study", "summary.csv") == written["summary.csv"]
+
+
+def test_a_filled_in_draft_is_never_lost(sqlite, folder, caplog):
+    def fill_in(name, words):
+        (folder / name).write_bytes((folder / name).read_bytes() + words)
+        return (folder / name).read_bytes()
+
+    sheet, methods = fill_in("datasheet.md", b"We paid well."), fill_in("methods.tex", b"\xe9")
+    for _ in range(2):
+        export_study(sqlite, "study", folder)
+    second = fill_in("datasheet-new.md", b"Very well.")
+    export_study(sqlite, "study", folder)
+    files = contents(folder)
+    assert (files["datasheet.md"], files["datasheet-new.md"]) == (sheet, second)
+    assert files["datasheet-new-2.md"] == export_one(sqlite, "study", "datasheet.md")
+    assert files["methods-edited.tex"] == methods
+    assert files["methods.tex"] == export_one(sqlite, "study", "methods.tex")
+    assert "datasheet-new.md" in caplog.text
+
+
+def test_a_draft_whose_line_ends_alone_changed_is_replaced(sqlite, folder):
+    sheet = folder / "datasheet.md"
+    sheet.write_bytes(sheet.read_bytes().replace(b"\n", b"\r\n"))
+    assert sheet in export_study(sqlite, "study", folder)

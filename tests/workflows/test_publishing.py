@@ -1,5 +1,7 @@
 import io
 import re
+import shutil
+import subprocess
 from dataclasses import replace
 
 import pytest
@@ -7,7 +9,8 @@ from markdown_it import MarkdownIt
 from pypdf import PdfReader
 
 from benchmarks.harness.studies import PAPER, Annotator, make_study, statements, system
-from commonwhy.annotation.report.latex import escaped, latex_table
+from commonwhy.annotation.report.latex import latex_table
+from commonwhy.annotation.report.latex_text import escaped, self_contained
 from commonwhy.annotation.report.methods import methods_paragraph
 from commonwhy.annotation.rubrics.rubric import Answer, Rubric
 from commonwhy.annotation.store.annotators import set_exclusion
@@ -15,7 +18,7 @@ from commonwhy.annotation.store.records import Design, PracticeItem, Settings
 from commonwhy.annotation.studies.creation import create_study
 from commonwhy.files.rows import Rows
 from commonwhy.workflows.study import creating
-from commonwhy.workflows.study.exporting import export_one, study_report
+from commonwhy.workflows.study.exporting import export_one, export_study, study_report
 
 MARKUP = r"1. <b>*a*</b> [x](y) `z` $1 & #2 \input{f}"
 
@@ -50,11 +53,46 @@ def test_the_table_marks_the_significant_differences_and_has_their_key(every_kin
         (r"\input{x}", r"{\textbackslash}input\{x\}"),
         ("[a] *b --c", "{[}a] {*}b {-}-c"),
         ("a\n\nb\x1b", "a b"),
-        ("α≥1 é я", r"\ensuremath{\alpha}\ensuremath{\geq}1 \'e я"),
+        ("α≥1 é я", r"\ensuremath{\alpha}\ensuremath{\geq}1 é \cwletter{я}{044F}"),
     ],
 )
 def test_latex_prints_text_as_it_is(text, latex):
     assert escaped(text) == latex
+
+
+def compiled(folder, body, preamble=r"\usepackage{booktabs,graphicx}"):
+    """The text that pdfLaTeX prints, by default under the documented preamble."""
+    if not shutil.which("pdflatex"):
+        pytest.skip("needs pdflatex")
+    document = rf"\documentclass{{article}}{preamble}\begin{{document}}{body}\end{{document}}"
+    (folder / "paper.tex").write_text(document, "utf-8")
+    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper.tex"]
+    run = subprocess.run(command, cwd=folder, capture_output=True, errors="replace")
+    assert run.returncode == 0, run.stdout[-1500:]
+    return "".join(page.extract_text() for page in PdfReader(folder / "paper.pdf").pages)
+
+
+def test_an_export_compiles_under_the_documented_preamble(sqlite, tmp_path):
+    criterion = {"name": "Więź", "question": "Est-ce « vrai » ?", "kind": "yes-no"}
+    names = ("GPT\N{NON-BREAKING HYPHEN}4 ą", '象 "α" 🐘')
+    rubric = Rubric.from_data({"criterion": [criterion]})
+    make_study(sqlite, 8, systems=lambda of: [system(n, of, ()) for n in names], rubric=rubric)
+    Annotator(sqlite, "ana").finish(lambda item: "TPG" in item.explanation)
+    export_study(sqlite, "study", tmp_path)
+    text = compiled(tmp_path, r"\input{methods.tex}\input{table.tex}\includegraphics{chart.pdf}")
+    assert "GPT-4" in text
+    assert text.count("[U+8C61]") == 3  # In the methods, the table and its caption.
+
+
+def test_every_letter_and_sign_compiles(tmp_path):
+    signs = [chr(code) for code in (*range(0x21, 0x530), *range(0x1E00, 0x2800), 0xFB01)]
+    compiled(tmp_path, self_contained("\n".join(map(escaped, signs))))
+
+
+def test_the_datasheet_claims_no_task_under_a_rubric_of_ones_own(every_kind, sqlite):
+    assert "common sense" not in (every_kind[-1] / "datasheet.md").read_text("utf-8")
+    make_study(sqlite, 1)
+    assert "why the statement is against common sense" in text_of(sqlite, "datasheet.md")
 
 
 def test_the_methods_tell_of_each_kind_and_name_a_model_as_one(every_kind):
@@ -72,7 +110,7 @@ def test_the_methods_tell_of_each_kind_and_name_a_model_as_one(every_kind):
     ):
         assert said in methods
     assert not re.search("Fang|concept| reference|hint|consent|practice|Prediction", methods)
-    assert (folder / "methods.tex").read_text().split() == escaped(methods).split()
+    assert escaped(methods) in " ".join((folder / "methods.tex").read_text("utf-8").split())
     assert r"95\% Gaffke" in " ".join((folder / "methods.tex").read_text().split())
 
 
@@ -131,7 +169,7 @@ def test_the_datasheet_answers_what_was_recorded_and_leaves_the_rest(every_kind)
     assert "1, 2, 3, 4, 5." in sheet
     assert "a model, llm" in sheet.partition("## Models as raters")[2]
     assert not re.search(r"\b(ana|bo)\b", sheet)
-    rubric = MarkdownIt().parse(sheet)[-1].content
+    rubric = MarkdownIt().parse(sheet)[-2].content
     assert Rubric.from_toml(rubric) == every_kind[1].settings.rubric
 
 

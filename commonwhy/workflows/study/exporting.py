@@ -2,7 +2,7 @@
 
 import io
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from itertools import chain
 from pathlib import Path
 from typing import IO, TextIO
@@ -24,7 +24,9 @@ from commonwhy.annotation.studies.archive import write_archive
 from commonwhy.annotation.studies.pending import reading_study
 from commonwhy.core.atomic import replacing_together
 from commonwhy.core.errors import UserError
+from commonwhy.core.remarks import remark
 from commonwhy.files.writing import CSV_ENCODING, write_rows
+from commonwhy.workflows.study.earlier_export import spare_name, stamped, was_edited
 
 Writer = Callable[[IO[bytes]], object]
 
@@ -51,10 +53,13 @@ def export_study(
             and (file_name := f"{stem}.csv") not in writers
             and _was_exported(folder / file_name, sheet)
         ]
+        remarks = list(_keep_edited_drafts(folder, writers))
         with replacing_together(folder, list(writers), outdated) as staging:
             for file_name, writer in writers.items():
                 with (staging / file_name).open("wb") as file:
                     writer(file)
+    for message in remarks:
+        remark(message)
     return [folder / file_name for file_name in writers]
 
 
@@ -98,12 +103,25 @@ def _writers(
         "table.tex": text(lambda: latex_table(sheets.report)),
         "chart.pdf": lambda file: file.write(chart_pdf(sheets.report)),
         "methods.txt": text(lambda: methods_paragraph(sheets.report) + "\n"),
-        "methods.tex": text(lambda: latex_methods(sheets.report)),
-        "datasheet.md": text(lambda: datasheet(sheets.report, snapshot)),
+        "methods.tex": text(lambda: stamped(latex_methods(sheets.report), ".tex")),
+        "datasheet.md": text(lambda: stamped(datasheet(sheets.report, snapshot), ".md")),
         "guidelines.md": text(lambda: snapshot.study.guidelines + "\n"),
         "study.json": _streamed("utf-8", lambda file: write_archive(connection, snapshot, file)),
     }
     return {name: writer for name, writer in writers.items() if only is None or name in only}
+
+
+def _keep_edited_drafts(folder: Path, writers: dict[str, Writer]) -> Iterator[str]:
+    """Change the writers so that no edit is lost, and say what becomes of each draft."""
+    sheet, methods = folder / "datasheet.md", folder / "methods.tex"
+    if sheet.name in writers and was_edited(sheet):
+        writers[new := spare_name(sheet, "new")] = writers.pop(sheet.name)
+        yield f"{sheet} may hold your answers, so it is kept. Today's figures are in {new}."
+    # A paper reads this one in beside the table, so it must never fall behind it.
+    if methods.name in writers and was_edited(methods):
+        edited = methods.read_bytes()
+        writers[kept := spare_name(methods, "edited")] = lambda file: file.write(edited)
+        yield f"{methods} is up to date again. The earlier one may hold your edits, and is {kept}."
 
 
 def _if_it_has_rows(sheet: Sheet) -> Callable[[], Sheet] | None:
