@@ -24,7 +24,7 @@ from commonwhy.annotation.studies.archive import write_archive
 from commonwhy.annotation.studies.pending import reading_study
 from commonwhy.core.atomic import replacing_together
 from commonwhy.core.errors import UserError
-from commonwhy.core.remarks import remark
+from commonwhy.core.warnings import warn
 from commonwhy.files.writing import CSV_ENCODING, write_rows
 from commonwhy.workflows.study.earlier_export import spare_name, stamped, was_edited
 
@@ -53,13 +53,13 @@ def export_study(
             and (file_name := f"{stem}.csv") not in writers
             and _was_exported(folder / file_name, sheet)
         ]
-        remarks = list(_keep_edited_drafts(folder, writers))
+        warnings = list(_keep_edited_drafts(folder, writers))
         with replacing_together(folder, list(writers), outdated) as staging:
             for file_name, writer in writers.items():
                 with (staging / file_name).open("wb") as file:
                     writer(file)
-    for message in remarks:
-        remark(message)
+    for message in warnings:
+        warn(message)
     return [folder / file_name for file_name in writers]
 
 
