@@ -85,7 +85,7 @@ def _options(group: list[Criterion], concept: str) -> tuple[Option, ...]:
     options = []
     for value in criterion.scale.values:
         label, answers = criterion.scale.label(value), (Answer(criterion.name, concept, value),)
-        if criterion.kind == "scale":
+        if criterion.scale.is_numbered:
             words = re.sub(rf"^{value}(?:$|[\s:.)=-]+)", "", label)
             numbered = label if words != label else f"{value}: {label}"
             options.append(Option(numbered, answers, (str(value), words or label)))

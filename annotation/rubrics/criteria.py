@@ -4,12 +4,20 @@ import re
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    field_validator,
+    model_validator,
+)
 
-from commonwhy.annotation.rubrics.scales import FreeText, Preference, Scale, YesNo
+from commonwhy.annotation.rubrics.kinds import KINDS
+from commonwhy.annotation.rubrics.scales import Scale
+from commonwhy.core.errors import name_some
 from commonwhy.core.validation import WITHOUT_NUL
 
-CriterionKind = Literal["yes-no", "scale", "pair", "text"]
 ItemKind = Literal["explanation", "pair", "concepts"]
 
 MAX_CRITERION_LENGTH = 50
@@ -37,7 +45,7 @@ class Criterion(BaseModel):
 
     name: Annotated[_Text, Field(min_length=1, max_length=MAX_CRITERION_LENGTH)]
     question: Annotated[_Text, Field(min_length=1, max_length=500)]
-    kind: CriterionKind
+    kind: str
     labels: tuple[_Label, ...] = Field(default=(), alias="scale")
     start: int = Field(default=0, ge=-100, le=100)
     help: Annotated[_Text, Field(max_length=2000)] = ""
@@ -53,16 +61,15 @@ class Criterion(BaseModel):
 
     @cached_property
     def scale(self) -> Scale:
-        if self.kind == "scale":
-            return Scale(self.labels, self.start)
-        return {"yes-no": YesNo(), "pair": Preference(), "text": FreeText()}[self.kind]
+        kind = KINDS[self.kind]
+        return kind(self.labels, self.start) if self.labels else kind()
 
     @property
     def item_kind(self) -> ItemKind:
         """The kind of item on which it is asked."""
         if self.each_concept:
             return "concepts"
-        return "pair" if self.kind == "pair" else "explanation"
+        return "pair" if self.scale.is_pair else "explanation"
 
     @property
     def heading(self) -> str:
@@ -71,7 +78,14 @@ class Criterion(BaseModel):
 
     @property
     def has_figure(self) -> bool:
-        return self.kind != "text"
+        return self.scale.has_figure
+
+    @field_validator("kind")
+    @classmethod
+    def _is_a_kind(cls, kind: str) -> str:
+        if kind not in KINDS:
+            raise ValueError(f"it should be {name_some(KINDS, len(KINDS))}")
+        return kind
 
     @model_validator(mode="before")
     @classmethod
@@ -92,15 +106,15 @@ class Criterion(BaseModel):
     def _fits_its_kind(self) -> Self:
         if self.heading in _TAKEN_NAMES:
             raise ValueError(f"the name {self.name!r} is that of a column in a study's files")
-        if self.kind == "scale":
+        if self.has_figure and not KINDS[self.kind].labels:
             self._check_labels()
         elif self.labels or self.start:
             raise ValueError('scale and start are only for kind = "scale"')
-        if self.optional and self.kind != "text":
+        if self.optional and self.has_figure:
             raise ValueError('optional is only for kind = "text"')
-        if self.each_concept and self.kind not in ("yes-no", "scale"):
+        if self.each_concept and (self.scale.is_pair or not self.has_figure):
             raise ValueError('each_concept is only for kind = "yes-no" or "scale"')
-        if self.hint and not (self.each_concept and self.kind == "yes-no"):
+        if self.hint and not (self.each_concept and self.scale.is_yes_no):
             raise ValueError('hint is only for kind = "yes-no" with each_concept = true')
         if self.hint == "references" and not self.needs_references:
             raise ValueError('hint = "references" needs needs_references = true')

@@ -185,7 +185,8 @@ class Rubric(BaseModel):
             other = self.by_name.get(one.excludes or "")
             if one.excludes is not None and not (
                 other
-                and one.kind == other.kind == "yes-no"
+                and one.scale.is_yes_no
+                and other.scale.is_yes_no
                 and one.each_concept == other.each_concept
                 and other.excludes is None
                 and excluded.count(other.name) == 1

@@ -1,9 +1,10 @@
-"""The answers that each kind of criterion takes."""
+"""A scale: the answers that a criterion takes, and how they are shown. `kinds` has the others."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 from commonwhy.core.errors import UserError, name_some
-from commonwhy.core.text import MAX_EXPLANATION_LENGTH, check_text
 
 Value = int | str
 
@@ -18,10 +19,24 @@ def for_the_other(value: int) -> int:
 
 @dataclass(frozen=True)
 class Scale:
-    """Whole numbers from `start`, with a label for each."""
+    """Whole numbers from `start`, with a label for each. A system's figure is their mean."""
 
-    labels: tuple[str, ...]
+    labels: tuple[str, ...] = ()  # A kind that has none of its own takes them from the rubric.
     start: int = 0
+
+    has_figure: ClassVar[bool] = True
+    is_pair: ClassVar[bool] = False  # Whether it is asked of two explanations at once.
+    is_yes_no: ClassVar[bool] = False
+    # Whether its answers are shown with their numbers, and the report gives the share of each.
+    is_numbered: ClassVar[bool] = True
+
+    # Words for the report, the export and the datasheet.
+    measure: ClassVar[str] = "Mean"
+    total: ClassVar[str] = "sum"
+    good_if: ClassVar[str] = "its mean is above the scale's middle"
+    response: ClassVar[str] = (
+        "A direct estimate of quality, unless the labels are degrees of agreement."
+    )
 
     @property
     def low(self) -> int:
@@ -35,8 +50,36 @@ class Scale:
     def values(self) -> range:
         return range(self.low, self.high + 1)
 
+    @property
+    def figure_range(self) -> tuple[int, int]:
+        """The least and the most that a system's figure can be."""
+        return self.low, self.high
+
+    @property
+    def figure_meaning(self) -> str:
+        return f"the mean on a scale from {self.low} to {self.high}"
+
+    @property
+    def how_answered(self) -> str:
+        """It ends a sentence such as "Clear was asked of each explanation, ..."."""
+        return f"on a scale from {self._in_words(self.low)} to {self._in_words(self.high)}"
+
+    @property
+    def possible_answers(self) -> str:
+        if self.is_numbered:
+            return ", ".join(map(self._in_words, self.values))
+        return ", ".join(reversed(self.labels))
+
     def label(self, value: int) -> str:
         return self.labels[value - self.start]
+
+    def written(self, value: Value) -> Value:
+        """An answer in a table that shows an item's texts, and not whose they are."""
+        return int(value)
+
+    def votes(self, values: Sequence[int]) -> str:
+        """Several raters' answers, in short."""
+        return ", ".join(map(str, sorted(values)))
 
     def validate(self, value: Value) -> Value:
         """The value as it is stored."""
@@ -46,7 +89,7 @@ class Scale:
 
     def parse(self, cell: str) -> Value:
         """A file's cell, with a number or a label."""
-        wanted = _plain(cell)
+        wanted = plain(cell)
         if (value := self._spellings().get(wanted)) is not None:
             return value
         try:
@@ -63,8 +106,12 @@ class Scale:
         first, second = ((int(one) > middle) - (int(one) < middle) for one in (given, expected))
         return first == second
 
+    def _in_words(self, value: int) -> str:
+        label = self.label(value)
+        return label if label == str(value) else f"{value} (“{label}”)"
+
     def _spellings(self) -> dict[str, int]:
-        return dict(zip(map(_plain, self.labels), self.values, strict=True))
+        return dict(zip(map(plain, self.labels), self.values, strict=True))
 
     def _not_an_answer(self, cell: str) -> UserError:
         return UserError(
@@ -73,50 +120,5 @@ class Scale:
         )
 
 
-@dataclass(frozen=True)
-class YesNo(Scale):
-    labels: tuple[str, ...] = ("No", "Yes")
-
-    def _spellings(self) -> dict[str, int]:
-        return {"1": 1, "yes": 1, "y": 1, "true": 1, "0": 0, "no": 0, "n": 0, "false": 0}
-
-    def _not_an_answer(self, cell: str) -> UserError:
-        return UserError(f"{cell[:40]!r} is neither 1 (yes) nor 0 (no).")
-
-
-@dataclass(frozen=True)
-class Preference(Scale):
-    labels: tuple[str, ...] = ("Second", "Tie", "First")
-
-    def parse(self, cell: str) -> Value:
-        # No number is read, since 1 could mean the first, the second or a tie.
-        if (value := self._spellings().get(_plain(cell))) is None:
-            raise self._not_an_answer(cell)
-        return value
-
-    def _spellings(self) -> dict[str, int]:
-        return {
-            **dict.fromkeys(["first", "a", "left"], WON),
-            **dict.fromkeys(["tie", "equal", "same"], TIE),
-            **dict.fromkeys(["second", "b", "right"], LOST),
-        }
-
-    def _not_an_answer(self, cell: str) -> UserError:
-        return UserError(f"{cell[:40]!r} is not one of 'first', 'second' and 'tie'.")
-
-
-@dataclass(frozen=True)
-class FreeText(Scale):
-    labels: tuple[str, ...] = ()
-
-    def validate(self, value: Value) -> Value:
-        if not isinstance(value, str):
-            raise UserError(f"{value} is a number, where a text is asked for.")
-        return check_text(value, "The text", MAX_EXPLANATION_LENGTH)
-
-    def parse(self, cell: str) -> Value:
-        return self.validate(cell)
-
-
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
     return " ".join(text.split()).casefold()
