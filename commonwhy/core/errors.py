@@ -12,15 +12,11 @@ class BadTextError(UserError):
 
 
 class NoReplyError(BadTextError):
-    """A chat model's reply to one statement was empty, or cut off too soon to use."""
+    """A chat model's reply to one statement was filtered, refused, empty or cut off too soon."""
 
 
 class ModelUnavailableError(UserError):
     """A model could not be downloaded, converted or loaded."""
-
-
-class RequestRefusedError(ModelUnavailableError):
-    """A server would not take one request, as a content filter does. It may take others."""
 
 
 class DownloadError(ModelUnavailableError):
@@ -34,6 +30,15 @@ def name_some(names: Iterable[object], most: int = 8) -> str:
     quoted = [repr(str(name)) for name in names]
     rest = f" and {len(quoted) - most} more" if len(quoted) > most else ""
     return ", ".join(quoted[:most]) + rest
+
+
+def name_by_cause(failures: Iterable[tuple[str, str]], most: int = 5) -> str:
+    """Given names with what went wrong, say each of the first few causes once, with its names."""
+    named: dict[str, dict[str, None]] = {}
+    for name, cause in failures:
+        named.setdefault(cause.rstrip("."), {})[name] = None
+    told = [f"For {name_some(names)}: {cause}." for cause, names in named.items()]
+    return " ".join(told[:most]) + (" There were other causes too." if len(told) > most else "")
 
 
 def first_line(error: BaseException) -> str:

@@ -34,7 +34,7 @@ def failure(status, message, **more):
 
 
 @contextmanager
-def mock_server(answer):
+def mock_server(answer, retry_after_ms="1"):
     """Yields the environment that names it, and the requests that it got.
 
     `answer(question, request)` gives a reply's text, a status with a body, or None to hang.
@@ -52,7 +52,7 @@ def mock_server(answer):
             status, body = completion(found) if isinstance(found, str) else found
             self.send_response(status)
             self.send_header("Content-Type", "application/json")
-            self.send_header("Retry-After-Ms", "1")
+            self.send_header("Retry-After-Ms", retry_after_ms)
             self.end_headers()
             self.wfile.write(json.dumps(body).encode())
 

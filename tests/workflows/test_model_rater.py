@@ -15,6 +15,7 @@ from commonwhy.annotation.studies.model_ratings import Rating, import_ratings, l
 from commonwhy.core.errors import BadTextError, UserError
 from commonwhy.core.warnings import collecting_warnings
 from commonwhy.pipeline.stages.chat.model import Reply
+from commonwhy.pipeline.stages.chat.remote import RemoteModel
 from commonwhy.workflows.study.model_rater.replies import chosen_option
 from commonwhy.workflows.study.model_rater.running import find_model, judge_with_model
 from tests.support.chat import KEY, completion, failure, mock_server
@@ -109,7 +110,32 @@ def serve(monkeypatch):
         (SCALE, "2 (No)", None),
         (SCALE, "2.5", None),
         (SCALE, "2-3", None),
-        (SCALE, "2/3", None),
+        (SCALE, "2/3", 2),
+        (SCALE, "2/30", None),
+        (SCALE, "2 out of 10", None),
+        (SCALE, "**2** out of 3.", 2),
+        (SCALE, "Score: 2", 2),
+        (SCALE, "It is vague.\nRating: [[2]]", 2),
+        (SCALE, "**Overall score:** 2/3\n\nIt is true, but vague.", 2),
+        (SCALE, '```json\n{"score": 2}\n```', 2),
+        (SCALE, "P: 2", 2),
+        (SCALE, "I would rate this a 2.", 2),
+        (SCALE, "I’d give it a score of 2 out of 3.", 2),
+        (SCALE, "I would not rate this a 2.", None),
+        (SCALE, "Confidence score: 2", None),
+        (SCALE, "Score: 2 or 3", None),
+        (SCALE, "Score: 1. Final score: 2", None),
+        (YES_NO, "No, I cannot help with that request.", None),
+        (YES_NO, "No. I’m sorry, that is against my rules.", None),
+        (YES_NO, "Yes, I can rate that for you.", None),
+        (YES_NO, "Yes, the statement is absurd, but the explanation is not good.", None),
+        (YES_NO, "Yes, the explanation isn't true.", None),
+        (YES_NO, "Yes, because a brick is not a liquid.", 1),
+        (YES_NO, "Yes, it gives a fact.", 1),
+        (YES_NO, "No, it does not say why.", 0),
+        (YES_NO, "No. It is fluent, but false.", 0),
+        (YES_NO, "[THINK]No.[/THINK]Verdict: Yes", 1),
+        (PAIR, "I choose the second.", 0),
         (SCALE, "-1", None),
         (SCALE, "7", None),
         (SIGNED, "-1", -1),
@@ -141,7 +167,7 @@ def serve(monkeypatch):
     ],
 )
 def test_a_reply_gives_its_answer_or_none(choice, reply, value):
-    option = chosen_option(Reply(reply) if isinstance(reply, str) else reply, choice.options)
+    option = chosen_option(Reply(reply) if isinstance(reply, str) else reply, choice)
     assert (option.answers[0].value if option else None) == value
 
 
@@ -241,7 +267,7 @@ def test_a_text_that_is_too_long_is_no_reply_and_stops_no_other(sqlite):
     model = Fake(answer)
     model.judge(sqlite)
     assert counts(sqlite) == {"hf:own/tiny": (10, 10)}
-    assert "did not take 10 questions" in model.warnings[0]
+    assert "no reply to 10 questions" in model.warnings[0]
     Fake().judge(sqlite)
     assert counts(sqlite) == {"hf:own/tiny": (20, 0)}
 
@@ -253,6 +279,8 @@ def test_behind_a_server_a_failed_call_is_asked_again_and_a_reply_never(
     failing, replied = {"ateb 002": 401, "ateb 003": 400}, Counter()
 
     def answer(question):
+        if "\nExplanation: " not in question:
+            return "Hello."
         text = json.loads(question.split("\nExplanation: ")[-1].splitlines()[0])
         if text in failing:
             return failure(failing[text], f"Bad key {KEY}")
@@ -261,7 +289,7 @@ def test_behind_a_server_a_failed_call_is_asked_again_and_a_reply_never(
 
     requests, command = serve(answer), ("study", "judge", "study", "--model", "openai:mock")
     assert "refused the key" in refused(*command)
-    assert len(rows(sqlite)) == len(replied)
+    assert sum(row.reply != "[no reply]" for row in rows(sqlite)) == len(replied)
     del failing["ateb 002"]
     run(*command)
     assert counts(sqlite) == {"openai:mock": (6, 2)}
@@ -272,6 +300,23 @@ def test_behind_a_server_a_failed_call_is_asked_again_and_a_reply_never(
     assert (rater.revision, rater.decoding["temperature"]) == ("mock-2026", 0)
     assert KEY not in repr(rater)
     assert {len(request["messages"]) for request in requests} == {1}
+
+
+def test_a_filtered_item_is_named_and_only_it_is_asked_again(sqlite, serve):
+    make_study(sqlite, 12, systems=without_concepts)
+    filtered = completion("Yes", "content_filter")
+    requests = serve(lambda question: filtered if "ateb" in question else "No")
+    card, warnings = find_model("openai:mock"), []
+
+    def load(card, settings, _notify):
+        return RemoteModel(card.base_model, settings)
+
+    for asked in (24, 36):
+        with collecting_warnings(warnings):
+            judge_with_model(sqlite, "study", card, load, len)
+        assert (len(requests), counts(sqlite)) == (asked, {"openai:mock": (12, 12)})
+    assert {row.reply for row in rows(sqlite)} == {"No", "[no reply]"}
+    assert "and 4 more: The server's content filter stopped the reply" in warnings[1]
 
 
 def test_a_refused_temperature_is_recorded_and_the_rater_stays_the_same(sqlite, serve, run):

@@ -1,10 +1,10 @@
 """What is asked of a chat model, wherever it runs."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from commonwhy.core.stripping import without_thinking
 from commonwhy.pipeline.cards import ChatSettings
 
 # Called with a question's index and its reply so far.
@@ -13,9 +13,6 @@ OnText = Callable[[int, str], None]
 Bonuses = Mapping[str, float]
 Message = dict[str, str]
 
-# A template may open the thought itself, so that the reply holds only its end.
-_THOUGHT = re.compile(r"\A.*</think>|<think>.*", re.DOTALL)
-
 
 @dataclass(frozen=True)
 class Reply:
@@ -23,6 +20,8 @@ class Reply:
     cut_off: bool = False
     # The geometric mean over its tokens. A server doesn't give it.
     probability: float | None = None
+    # Why a server gave no text for this question, though it may answer others.
+    failure: str = ""
 
 
 class ChatModel(Protocol):
@@ -49,4 +48,4 @@ def messages(settings: ChatSettings, question: str) -> list[Message]:
 
 
 def without_thought(text: str) -> str:
-    return " ".join(_THOUGHT.sub("", text).split())
+    return " ".join(without_thinking(text).split())

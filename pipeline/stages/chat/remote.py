@@ -1,20 +1,45 @@
 """A chat model behind an OpenAI-compatible server."""
 
 import os
+import random
+from collections import Counter
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from threading import Event
 from typing import Any
 
-import openai
+import httpx
+from pydantic import ValidationError
 
-from commonwhy.core.errors import ModelUnavailableError, RequestRefusedError, first_line
+from commonwhy.core.background import overlapping
+from commonwhy.core.errors import ModelUnavailableError
+from commonwhy.core.stripping import without_thinking
 from commonwhy.pipeline.cards import ChatSettings
-from commonwhy.pipeline.stages.chat.address import server_host
-from commonwhy.pipeline.stages.chat.model import Bonuses, OnText, Reply, messages, without_thought
+from commonwhy.pipeline.stages.chat.address import CALLS_AT_ONCE, server_address, server_host
+from commonwhy.pipeline.stages.chat.completions import Completion, ServerError
+from commonwhy.pipeline.stages.chat.model import Bonuses, OnText, Reply, messages
 
-_CALLS_AT_ONCE = 4
 _REPLIES_KEPT = 1000
+_LONGEST_CAUSE = 300
+# Seconds before each further try. A limit by the minute must have time to pass.
+_WAITS_FOR_A_RATE_LIMIT = (1, 2, 4, 8, 15, 30, 30, 30)
+_WAITS_FOR_A_FAULT = (0.5, 1)
+_LONGEST_WAIT = 120
+# Azure's filter sends a 400, and OpenRouter's a 403. So does a fault in every request.
+_REFUSALS = (400, 403, 413, 422, 451)
+_HARMLESS_QUESTION = "Say hello."
+_ACCOUNT = {"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"}
+
+
+@dataclass(frozen=True)
+class _Failure:
+    """Why a call gave no reply, and the waits with which it is worth trying again."""
+
+    cause: str
+    waits: tuple[float, ...] = ()
+    retry_after: float | None = None
+    refusal: ServerError | None = None
 
 
 class RemoteModel:
@@ -23,25 +48,26 @@ class RemoteModel:
     def __init__(self, name: str, settings: ChatSettings) -> None:
         self._name, self._settings, self._host = name, settings, server_host()
         self._key = os.environ.get("OPENAI_API_KEY", "").strip()
-        address = os.environ.get("OPENAI_BASE_URL") or None
-        if not (self._key or address):
+        if not (self._key or os.environ.get("OPENAI_BASE_URL")):
             raise ModelUnavailableError(
                 f"openai:{name} needs OPENAI_API_KEY, or OPENAI_BASE_URL for a server of your own."
             )
         if not (self._key.isascii() and self._key.isprintable()):
             raise ModelUnavailableError("OPENAI_API_KEY holds a character that no key has.")
-        # The client insists on a key, which a server of one's own may not.
-        self._client = openai.OpenAI(
-            api_key=self._key or "none", base_url=address, timeout=settings.timeout
+        headers = {header: os.environ[one] for header, one in _ACCOUNT.items() if one in os.environ}
+        self._client = httpx.Client(
+            base_url=server_address(),
+            headers={"Authorization": f"Bearer {self._key or 'none'}", **headers},
+            timeout=settings.timeout,
+            follow_redirects=True,
         )
-        self._calls = ThreadPoolExecutor(_CALLS_AT_ONCE)
         self._decoding: dict[str, Any] = {"temperature": settings.temperature}
         if settings.temperature:
             self._decoding["seed"] = settings.seed
         if settings.max_new_tokens:
             self._decoding["max_tokens"] = settings.max_new_tokens
         self._answered_by: set[str] = set()
-        # A batch with one bad row is run again in halves, and calls cost money.
+        # Calls cost money, and a list of statements is asked again if one of them failed.
         self._kept: dict[str, Reply] = {}
 
     def provenance(self) -> dict[str, object]:
@@ -49,73 +75,117 @@ class RemoteModel:
         return {"model": self._name, "revision": answered, "temperature": None, **self._decoding}
 
     def reply(
-        self, questions: Sequence[str], on_text: OnText, bonuses: Sequence[Bonuses] = ()
+        self,
+        questions: Sequence[str],
+        on_text: OnText,
+        bonuses: Sequence[Bonuses] = (),
+        abandoned: Event | None = None,
     ) -> list[Reply]:
+        """Once `abandoned` is set, nothing more is sent."""
         if len(self._kept) > _REPLIES_KEPT:
             self._kept.clear()
-        # After a failure, `map` cancels the calls that haven't started.
-        return list(
-            self._calls.map(partial(self._reply, on_text), range(len(questions)), questions)
-        )
+        stop = abandoned or Event()
 
-    def _reply(self, on_text: OnText, index: int, question: str) -> Reply:
-        if kept := self._kept.get(question):
-            return kept
+        def ask(question: str) -> Reply:
+            return self._kept.get(question) or self._ask(question, stop)
+
+        replies = dict(overlapping(ask, dict.fromkeys(questions), CALLS_AT_ONCE, stop))
+        unasked = Reply("", failure="The question was withdrawn.")
+        return [replies.get(question, unasked) for question in questions]
+
+    def _ask(self, question: str, stop: Event) -> Reply:
+        found = self._call_patiently(question, stop)
+        if isinstance(found, Reply):
+            if without_thinking(found.text) and not found.cut_off:
+                self._kept[question] = found
+            return found
+        if found.refusal and self._takes_other_questions(stop):
+            said = found.refusal.message
+            return Reply("", failure=self._told(f"The server refused the request: {said}"))
+        raise ModelUnavailableError(self._told(found.cause))
+
+    def _takes_other_questions(self, stop: Event) -> bool:
+        """Servers share no code for a filtered text. This tells it from a fault of the account."""
+        return isinstance(self._call_patiently(_HARMLESS_QUESTION, stop), Reply)
+
+    def _call_patiently(self, question: str, stop: Event) -> Reply | _Failure:
+        tries = Counter[tuple[float, ...]]()
+        while True:
+            decoding = self._decoding
+            found = self._call(question, decoding)
+            if isinstance(found, Reply) or stop.is_set():
+                return found
+            if found.refusal and (accepted := self._accepted(decoding, found.refusal)) != decoding:
+                self._decoding = accepted
+                continue
+            if tries[found.waits] == len(found.waits):
+                return found
+            # Calls that failed together must not come back together.
+            wait = found.retry_after or found.waits[tries[found.waits]] * random.uniform(1, 1.2)
+            tries[found.waits] += 1
+            if wait > _LONGEST_WAIT or stop.wait(wait):
+                return found
+
+    def _call(self, question: str, decoding: dict[str, Any]) -> Reply | _Failure:
+        request = {"model": self._name, "messages": messages(self._settings, question), **decoding}
         try:
-            reply = self._call(question)
-        except openai.OpenAIError as error:
-            refused = isinstance(error, openai.BadRequestError)
-            kind = RequestRefusedError if refused else ModelUnavailableError
-            # Not chained: a server's message can quote the key, and a traceback would log it.
-            raise kind(self._explained(error)) from None
-        except (AttributeError, LookupError, TypeError, ValueError):
-            raise ModelUnavailableError(
-                f"{self._host} sent something that is no chat reply. Check OPENAI_BASE_URL."
-            ) from None
-        if without_thought(reply.text) and not reply.cut_off:
-            self._kept[question] = reply
-        on_text(index, reply.text)
-        return reply
-
-    def _call(self, question: str) -> Reply:
-        decoding = self._decoding
-        turns: Any = messages(self._settings, question)
+            response = self._client.post("chat/completions", json=request)
+        except httpx.TimeoutException:
+            cause = f"{self._host} did not answer within {self._settings.timeout:g} seconds."
+            return _Failure(cause, _WAITS_FOR_A_FAULT)
+        except httpx.RequestError:
+            cause = f"Could not reach {self._host}. Check OPENAI_BASE_URL and the connection."
+            return _Failure(cause, _WAITS_FOR_A_FAULT)
         try:
-            answer = self._client.chat.completions.create(
-                model=self._name, messages=turns, **decoding
-            )
-        except openai.BadRequestError as error:
-            if (accepted := self._without_refused(decoding, error.param)) == decoding:
-                raise
-            self._decoding = accepted
-            return self._call(question)
-        choice = answer.choices[0]
-        text = self._hidden((choice.message.content or "").strip())
-        reply = Reply(text, choice.finish_reason == "length")
-        self._answered_by.add(" ".join(filter(None, [answer.model, answer.system_fingerprint])))
-        return reply
+            completion = Completion.model_validate_json(response.content)
+        except ValidationError:
+            completion = Completion()
+        if (error := completion.reported_error()) or response.is_error:
+            return self._failure(response, error or ServerError())
+        if not (reply := completion.reply()):
+            cause = f"{self._host} sent something that is no chat reply. Check OPENAI_BASE_URL."
+            return _Failure(cause)
+        self._answered_by.add(completion.revision)
+        return replace(reply, text=self._hidden(reply.text), failure=self._told(reply.failure))
 
-    def _without_refused(self, decoding: dict[str, Any], refused: str | None) -> dict[str, Any]:
-        """OpenAI's reasoning models take no temperature, and have another name for the limit."""
-        accepted = dict(decoding)
-        if refused == "temperature" and "temperature" not in self._settings.model_fields_set:
-            accepted.pop(refused, None)
-        elif refused == "max_tokens" and refused in accepted:
-            accepted["max_completion_tokens"] = accepted.pop(refused)
+    def _failure(self, response: httpx.Response, error: ServerError) -> _Failure:
+        error = error.model_copy(update={"message": error.message or response.text})
+        status, after = response.status_code, _retry_after(response)
+        if response.is_success and str(error.code).isdecimal():
+            status = int(str(error.code))
+        if status == 401:
+            return _Failure(f"{self._host} refused the key. Check OPENAI_API_KEY.")
+        if error.code == "insufficient_quota":
+            return _Failure(f"{self._host} says that the account's quota is used up.")
+        if status == 429 or error.code == "rate_limit_exceeded":
+            cause = f"{self._host} says that the rate limit or the quota is reached. Try later."
+            return _Failure(cause, _WAITS_FOR_A_RATE_LIMIT, after)
+        cause = f"{self._host} could not run {self._name} (error {status}): {error.message}"
+        if status >= 500 or status in (408, 409):
+            return _Failure(cause, _WAITS_FOR_A_FAULT, after)
+        return _Failure(cause, refusal=error if status in (200, *_REFUSALS) else None)
+
+    def _accepted(self, decoding: dict[str, Any], refusal: ServerError) -> dict[str, Any]:
+        """Reasoning models take no temperature, and OpenAI's have another name for the limit."""
+        accepted, named = dict(decoding), refusal.param or refusal.message or ""
+        if "temperature" in named.lower() and "temperature" not in self._settings.model_fields_set:
+            accepted.pop("temperature", None)
+        renamed = refusal.param == "max_tokens" or "max_completion_tokens" in named
+        if renamed and "max_tokens" in accepted:
+            accepted["max_completion_tokens"] = accepted.pop("max_tokens")
         return accepted
 
-    def _explained(self, error: openai.OpenAIError) -> str:
-        match error:
-            case openai.AuthenticationError():
-                return f"{self._host} refused the key. Check OPENAI_API_KEY."
-            case openai.RateLimitError():
-                return f"{self._host} says that the rate limit or the quota is reached. Try later."
-            case openai.APITimeoutError():
-                return f"{self._host} did not answer within {self._settings.timeout:g} seconds."
-            case openai.APIConnectionError():
-                return f"Could not reach {self._host}. Check OPENAI_BASE_URL and the connection."
-        return f"{self._host} could not run {self._name}: {self._hidden(first_line(error))[:300]}."
+    def _told(self, cause: str) -> str:
+        """A server's words can be long, and can quote the key."""
+        return " ".join(self._hidden(cause).split())[:_LONGEST_CAUSE]
 
     def _hidden(self, text: str) -> str:
         # A short key is a placeholder such as "x", which may well be part of a word.
         return text.replace(self._key, "[key]") if len(self._key) >= 8 else text
+
+
+def _retry_after(response: httpx.Response) -> float | None:
+    for header, seconds in (("retry-after-ms", 0.001), ("retry-after", 1)):
+        with suppress(KeyError, ValueError):
+            return max(0, float(response.headers[header]) * seconds)
+    return None

@@ -3,12 +3,10 @@
 import hashlib
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 
 from commonwhy.annotation.rubrics.choices import Choice
 from commonwhy.annotation.store.batches import batched
@@ -25,13 +23,15 @@ from commonwhy.annotation.studies.model_ratings import (
     store_ratings,
     unused_name,
 )
-from commonwhy.core.errors import BadTextError, RequestRefusedError, UserError
+from commonwhy.core.background import overlapping
+from commonwhy.core.errors import BadTextError, UserError, name_by_cause
 from commonwhy.core.folders import cache_folder
 from commonwhy.core.progress import Notify
 from commonwhy.core.text import counted
 from commonwhy.core.warnings import warn
 from commonwhy.pipeline.cards import Card, ChatSettings
 from commonwhy.pipeline.catalog import SystemSpec, find_system
+from commonwhy.pipeline.stages.chat.address import CALLS_AT_ONCE
 from commonwhy.pipeline.stages.chat.model import ChatModel, Reply
 from commonwhy.workflows.study.model_rater import prompts
 from commonwhy.workflows.study.model_rater.replies import chosen_option
@@ -42,10 +42,7 @@ LoadModel = Callable[[Card, ChatSettings, Notify], ChatModel]
 MAX_INSTRUCTION_LENGTH = 12_000
 _QUESTION_TOKENS = 2048
 _REPLY_TOKENS = 24
-_CALLS_AT_ONCE = 4
 _ITEMS_AT_ONCE = 200
-# A model that has refused this many questions, and answered none, will refuse the rest.
-_MOST_REFUSALS = 8
 
 
 class _Call(NamedTuple):
@@ -83,24 +80,35 @@ def judge_with_model(
         raise UserError(f"The sample must be at least 1 statement, not {sample}.")
     study = get_study(database, name)
     settings = _settings(card, study)
-    with _alone(database, study):
+    try:
+        held = _lock(database, study).acquire(timeout=0.5)
+    except Timeout:
+        raise UserError(f"A model is judging {study.name!r} already.") from None
+    stop = stop or threading.Event()
+    with held:
         model = load(card, settings, progress)
         rater = _rater(database, study, card, settings, model)
-        run = _Run(database, study, model, rater, stop or threading.Event())
-        run.ask_all(sample, settings.remote, progress)
-        if run.refuses_all(1):
-            raise run.refusals[0]
-        run.store_refused()
-    if run.refusals:
+        run = _Run(database, study, model, rater)
+        run.ask_all(sample, settings.remote, progress, stop)
+    if run.failures:
         warn(
-            f"The model did not take {counted(len(run.refusals), 'question')}. What it refused "
-            f"counts as unusable, and the next run will try it again. {run.refusals[0]}"
+            f"The model gave no reply to {counted(len(run.failures), 'question')}. Each counts as "
+            f"unusable, and the next run asks it again. {name_by_cause(run.failures)}"
         )
     outcome = f"{rater.name} replied to {counted(run.replies, 'question')}"
     outcome += f", {run.unusable:,} of them with no usable answer." if run.unusable else "."
     if run.earlier:
         outcome += f" It had replied to {run.earlier:,} before, and was not asked those again."
-    return outcome + (" It was stopped, and can go on from here." if run.stop.is_set() else "")
+    return outcome + (" It was stopped, and can go on from here." if stop.is_set() else "")
+
+
+def is_being_judged(database: Database, study: Study) -> bool:
+    """By any process on this machine."""
+    try:
+        with _lock(database, study).acquire(blocking=False):
+            return False
+    except Timeout:
+        return True
 
 
 def _settings(card: Card, study: Study) -> ChatSettings:
@@ -118,16 +126,10 @@ def _settings(card: Card, study: Study) -> ChatSettings:
     return settings.model_copy(update=changes)
 
 
-@contextmanager
-def _alone(database: Database, study: Study) -> Iterator[None]:
+def _lock(database: Database, study: Study) -> BaseFileLock:
     """A second run at the same time would ask, and pay, twice. A kill frees the lock."""
     key = hashlib.sha256(repr((database.name, study.id)).encode()).hexdigest()[:24]
-    try:
-        held = FileLock(cache_folder() / "locks" / f"model-rater-{key}").acquire(blocking=False)
-    except Timeout:
-        raise UserError(f"A model is judging {study.name!r} already.") from None
-    with held:
-        yield
+    return FileLock(cache_folder() / "locks" / f"model-rater-{key}")
 
 
 def _rater(
@@ -162,89 +164,65 @@ def _rater(
 
 class _Run:
     def __init__(
-        self,
-        database: Database,
-        study: Study,
-        model: ChatModel,
-        rater: ModelRater,
-        stop: threading.Event,
+        self, database: Database, study: Study, model: ChatModel, rater: ModelRater
     ) -> None:
         self._database, self._study, self._model, self._rater = database, study, model, rater
-        self.stop = stop
         self.replies = self.unusable = self.earlier = 0
-        self.refusals: list[UserError] = []
-        self._refused: list[Rating] = []
-        self._storing = threading.Lock()
+        # The statement of each question that got no reply, with the cause.
+        self.failures: list[tuple[str, str]] = []
 
-    def ask_all(self, sample: int | None, remote: bool, progress: Notify) -> None:
+    def ask_all(
+        self, sample: int | None, remote: bool, progress: Notify, stop: threading.Event
+    ) -> None:
         with self._database.reading() as connection:
             numbers = items_in_random_order(connection, self._study.id, sample)
         place = {number: place for place, number in enumerate(numbers)}
         progress(f"Judging: 0 of {counted(len(numbers), 'item')}")
-        with ThreadPoolExecutor(_CALLS_AT_ONCE if remote else 1) as pool:
-            for some in batched(numbers, _ITEMS_AT_ONCE):
-                calls = self._unanswered(some)
-                if remote:
-                    # Calls cost money, so one that fails must not take another's reply with it.
-                    calls = [call._replace(choices=[one]) for call in calls for one in call.choices]
-                # After a failure, `map` cancels the calls that haven't started.
-                for number in pool.map(self._ask, calls):
-                    progress(f"Judging: {place[number]:,} of {counted(len(numbers), 'item')}")
-                    if self.stop.is_set() or self.refuses_all(_MOST_REFUSALS):
-                        return
+        calls = self._unanswered(numbers)
+        if remote:
+            # Calls cost money, so one that fails must not take another's reply with it.
+            calls = (call._replace(choices=[one]) for call in calls for one in call.choices)
+        for call, replies in overlapping(self._ask, calls, CALLS_AT_ONCE if remote else 1, stop):
+            self._store(call, replies)
+            progress(f"Judging: {place[call.number]:,} of {counted(len(numbers), 'item')}")
 
-    def refuses_all(self, tries: int) -> bool:
-        return len(self.refusals) >= tries and not (self.replies or self.earlier)
+    def _unanswered(self, numbers: list[int]) -> Iterator[_Call]:
+        for some in batched(numbers, _ITEMS_AT_ONCE):
+            with self._database.reading() as connection:
+                items = read_items(connection, self._study, some)
+                rated = rated_questions(connection, self._study.id, self._rater.name, some)
+            for number in filter(items.__contains__, some):
+                item = items[number]
+                left = [one for one in item.choices if (number, *one.questions[0]) not in rated]
+                self.earlier += len(item.choices) - len(left)
+                if left:
+                    yield _Call(number, item, left)
 
-    def store_refused(self) -> None:
-        for ratings in batched(self._refused, _ITEMS_AT_ONCE):
-            store_ratings(self._database, self._study.id, self._as_it_ran(), ratings)
-
-    def _unanswered(self, numbers: list[int]) -> list[_Call]:
-        with self._database.reading() as connection:
-            items = read_items(connection, self._study, numbers)
-            rated = rated_questions(connection, self._study.id, self._rater.name, numbers)
-        calls = []
-        for number in filter(items.__contains__, numbers):
-            item = items[number]
-            if left := [one for one in item.choices if (number, *one.questions[0]) not in rated]:
-                calls.append(_Call(number, item, left))
-            self.earlier += len(item.choices) - len(left)
-        return calls
-
-    def _ask(self, call: _Call) -> int:
-        if self.stop.is_set() or self.refuses_all(_MOST_REFUSALS):
-            return call.number
+    def _ask(self, call: _Call) -> list[Reply]:
         questions = [prompts.question(self._study, call.item, choice) for choice in call.choices]
         try:
-            replies = self._model.reply(questions, lambda _index, _text: None)
-        except (BadTextError, RequestRefusedError) as error:
-            self.refusals += [error] * len(questions)
-            self._refused += [
-                Rating(call.number, *question, None, NO_REPLY)
-                for choice in call.choices
-                for question in choice.questions
-            ]
-        else:
-            self._store(call, replies)
-        return call.number
+            return self._model.reply(questions, lambda _index, _text: None)
+        except BadTextError as error:
+            return [Reply("", failure=str(error))] * len(questions)
 
     def _store(self, call: _Call, replies: list[Reply]) -> None:
-        ratings, unusable = list[Rating](), 0
+        ratings = list[Rating]()
         # The items' sides were balanced over the systems when the study was made.
         swapped = False if call.item.kind == "pair" else None
         for choice, reply in zip(call.choices, replies, strict=True):
-            option = chosen_option(reply, choice.options)
+            option = chosen_option(reply, choice)
+            if reply.failure:
+                self.failures.append((call.item.statement, reply.failure))
+            else:
+                self.replies += 1
+                self.unusable += option is None
             values = {one.question: int(one.value) for one in option.answers} if option else {}
-            unusable += option is None
+            text = NO_REPLY if reply.failure else reply.text
             ratings += (
-                Rating(call.number, *question, values.get(question), reply.text, swapped)
+                Rating(call.number, *question, values.get(question), text, swapped)
                 for question in choice.questions
             )
-        with self._storing:
-            store_ratings(self._database, self._study.id, self._as_it_ran(), ratings)
-            self.replies += len(replies)
-            self.unusable += unusable
+        store_ratings(self._database, self._study.id, self._as_it_ran(), ratings)
 
     def _as_it_ran(self) -> ModelRater:
         facts, decoding = self._model.provenance(), self._rater.decoding

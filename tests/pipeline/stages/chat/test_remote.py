@@ -6,13 +6,16 @@ import threading
 import traceback
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from types import SimpleNamespace
 
 import httpx
 import pytest
 
 import commonwhy
 from benchmarks.harness.server import wait_until
+from commonwhy.pipeline.catalog import find_system
 from commonwhy.pipeline.runtime.served import ServedSystems
+from commonwhy.pipeline.stages.chat.remote import RemoteModel
 from tests.support import read_rows, write_rows
 from tests.support.chat import KEY, completion, failure, mock_server, small_chat_folder
 from tests.support.serving import free_port
@@ -48,6 +51,8 @@ def system_file(folder, *lines):
         f"<think>Hm. It is a stone.</think>\n\n{FACT}",
         f"The template opened this thought.</think>{FACT}",
         completion(f"{FACT} They are also", "length"),
+        f"<thinking>Hm.</thinking>{FACT}",
+        completion([{"type": "thinking", "thinking": [{"text": "Hm."}]}, {"text": FACT}]),
     ],
 )
 def test_a_reply_is_its_whole_sentences_without_the_thought(serve, reply):
@@ -64,7 +69,12 @@ def test_a_reply_is_its_whole_sentences_without_the_thought(serve, reply):
     ("reply", "cause", "calls"),
     [
         (failure(401, f"Incorrect API key: {KEY}"), "refused the key", 1),
-        (failure(429, "Slow down"), "rate limit", 3),
+        (failure(429, "Slow down"), "rate limit", 9),
+        (failure(200, "The provider is busy", code=429), "rate limit", 9),
+        (failure(429, "Pay up", code="insufficient_quota"), "quota is used up", 1),
+        (failure(200, "The provider is down", code=502), "The provider is down", 3),
+        (completion("Stones are hard.", "error"), "broke off", 2),
+        (failure(400, "No such setting"), "could not run mock.*No such setting", 2),
         (failure(404, f"No model for {KEY}"), "could not run mock.*No model", 1),
         (None, "did not answer within 0.2 seconds", 3),
         ((200, {"hello": 1}), "no chat reply", 1),
@@ -83,6 +93,23 @@ def test_a_failure_is_named_and_never_shows_the_key(serve, tmp_path, reply, caus
     assert KEY not in "".join(traceback.format_exception(raised.value))
     wait_until(lambda: len(requests) >= calls, 10)
     assert len(requests) == calls
+
+
+def test_a_rate_limit_that_names_no_wait_gets_two_minutes(monkeypatch):
+    waits = []
+    stop = SimpleNamespace(is_set=lambda: False, wait=waits.append)
+    with mock_server(lambda *_: failure(429, "Slow down"), retry_after_ms="") as (env, _):
+        monkeypatch.setenv("OPENAI_BASE_URL", env["OPENAI_BASE_URL"])
+        model = RemoteModel("mock", find_system("openai:mock").cards["generator"].settings)
+        with pytest.raises(commonwhy.UserError, match="rate limit"):
+            model.reply(["Why?"], print, abandoned=stop)
+    assert 120 <= sum(waits) <= 150
+
+
+def test_a_temperature_that_is_refused_in_words_alone_is_left_out(serve):
+    refusal = failure(400, "`temperature` is deprecated for this model.", param=None)
+    serve(lambda _, request: refusal if "temperature" in request else FACT)
+    assert commonwhy.load("openai:mock").explain("I eat stones.").explanation == FACT
 
 
 def test_a_rate_limit_that_passes_is_waited_out(serve):
