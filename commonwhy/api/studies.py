@@ -14,7 +14,6 @@ from commonwhy.api.reports import PathLike, open_database
 from commonwhy.api.systems import System, load
 from commonwhy.core.errors import UserError
 from commonwhy.core.validation import first_fault
-from commonwhy.core.warnings import warn
 from commonwhy.files.reading import read_text
 from commonwhy.files.rows import Rows, TableSource
 from commonwhy.files.rubrics import read_rubric
@@ -136,7 +135,7 @@ def create_study(
         strip=strip,
     )
     with open_database(db) as database:
-        make_study(database, request, lambda _: None, warn)
+        make_study(database, request, lambda _: None)
 
 
 def add_answers(

@@ -1,6 +1,6 @@
 """A file of a system's outputs, for a study."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from commonwhy.annotation.store.records import Output, SystemOutputs
@@ -8,6 +8,7 @@ from commonwhy.core.errors import UserError, name_some
 from commonwhy.core.statements import Statement
 from commonwhy.core.stripping import stripped
 from commonwhy.core.text import MAX_CONCEPTS, check_text
+from commonwhy.core.warnings import warn
 from commonwhy.core.words import repeats
 from commonwhy.files.reading import MAX_LINE_LENGTH
 from commonwhy.files.rows import TableSource, origin
@@ -22,7 +23,6 @@ def read_outputs(
     label: str,
     chosen: Sequence[Statement],
     known: Sequence[Statement],
-    warn: Callable[[str], None],
 ) -> SystemOutputs:
     """The outputs for the chosen statements. `known` are all that they were sampled from."""
     table = _rows_of_system(read_table(path, EXPLANATIONS), label)

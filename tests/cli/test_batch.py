@@ -64,7 +64,7 @@ def test_reasons_keep_their_letters_beside_empty_cells(run, refused, tiny_system
     assert "limit of 5" in refused(*command)
 
 
-def test_a_stopped_run_resumes_unless_its_input_changed(
+def test_a_stopped_run_resumes_but_for_the_part_that_changed(
     run, tiny_system, hundred, tmp_path, monkeypatch
 ):
     def command(name):
@@ -97,9 +97,9 @@ def test_a_stopped_run_resumes_unless_its_input_changed(
     run(*command("resumed.csv"))
     assert len(seen) == 100
     assert read_rows(tmp_path / "resumed.csv") == read_rows(tmp_path / "unbroken.csv")
-    hundred.write_text(hundred.read_text().replace(" 99", " last"))
+    hundred.write_text(hundred.read_text().replace(" 40", " forty"))
     run(*command("changed.csv"))
-    assert len(seen) == 200
+    assert len(seen) == 100 + 32 + 36
 
 
 def test_two_processes_write_the_rows_that_one_does(run, hundred, tmp_path):

@@ -15,6 +15,7 @@ class Echo:
     """Explains a statement by repeating it."""
 
     spec = SimpleNamespace(require=lambda stage: None, has=lambda stage: False, picks=True)
+    spec.sends_to = None
     stages = SimpleNamespace(
         identity=lambda: "echo", runtime=SimpleNamespace(device=SimpleNamespace(type="cpu"))
     )
@@ -82,5 +83,6 @@ def test_a_submission_has_each_id_once(explain):
 
 def test_progress_moves_after_the_first_row_and_then_every_few(explain):
     seen = []
-    explain("Fish fly.\n" * 14, "in.txt", progress=lambda done, total: seen.append(done))
+    lines = "".join(f"{number} fish fly.\n" for number in range(14))
+    explain(lines, "in.txt", progress=lambda done, total: seen.append(done))
     assert seen == [0, 1, 2, 4, 8, 12, 14]

@@ -7,6 +7,7 @@ from commonwhy.annotation.rubrics.rubric import Rubric
 from commonwhy.annotation.store.records import Design, Output, SystemOutputs
 from commonwhy.annotation.studies.creation import create_study
 from commonwhy.core.statements import Statement
+from commonwhy.core.warnings import collecting_warnings
 from commonwhy.files.judgments import Expected, JudgmentRows
 from commonwhy.files.study_files import read_outputs
 from commonwhy.workflows.study.cleaning import fit_outputs
@@ -81,8 +82,8 @@ def test_concepts_that_are_too_many_or_too_long_are_named_and_cut(saved):
     rows = f"1,No.,{'|'.join(many)}\n2,No.,{long}a|{long}b|ice\n3,No.,{long}\n"
     path, warnings = saved("a.csv", "id,explanation,concepts\n" + rows), []
     statements = [Statement(item, "Fish fly.") for item in "123"]
-    system = read_outputs(path, "ours", statements, statements, warnings.append)
-    system = fit_outputs(system, False, warnings.append)
+    with collecting_warnings(warnings):
+        system = fit_outputs(read_outputs(path, "ours", statements, statements), False)
     concepts = [output.concepts for output in system.outputs.values()]
     assert concepts == [tuple(many[:20]), ("x" * 46 + " […]", "ice"), (long,)]
     assert "with the concepts of 2 outputs cut" in system.version

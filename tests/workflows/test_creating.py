@@ -11,7 +11,7 @@ from commonwhy.annotation.rubrics.scales import LOST
 from commonwhy.annotation.store import schema
 from commonwhy.annotation.store.studies import study_statements
 from commonwhy.core.errors import UserError
-from commonwhy.core.warnings import collecting_warnings, warn
+from commonwhy.core.warnings import collecting_warnings
 from commonwhy.files.known_answers import read_checks, read_practice
 from commonwhy.files.rows import Rows
 from commonwhy.files.study_files import giveaways_in
@@ -34,7 +34,7 @@ def create(database, outputs=PLAIN, statements=STATEMENTS, name="s", **options):
     """Return the warnings."""
     request = StudyRequest(name, file_source(statements), (), [("r1", outputs)], **options)
     with collecting_warnings() as warnings:
-        make_study(database, request, lambda _: None, warn)
+        make_study(database, request, lambda _: None)
     return warnings
 
 
@@ -47,12 +47,12 @@ def outputs_of(database, study=1):
         return connection.execute(query.order_by(outputs.c.number)).all()
 
 
-def test_thinking_and_markdown_are_named_and_stripped_only_on_request(sqlite):
+def test_thinking_and_markdown_are_stripped_unless_that_is_switched_off(sqlite):
     assert (giveaways_in(CHATTY), giveaways_in(PLAIN)) == (["1"], [])
-    warning, _too_long = create(sqlite, CHATTY)
-    assert warning.startswith("r1 has <think> text and Markdown for id '1', by which")
+    warning, _too_long = create(sqlite, CHATTY, strip=False)
+    assert warning.startswith("r1 has thinking and Markdown for id '1', by which")
     assert outputs_of(sqlite)[0].explanation.startswith("<think>")
-    assert len(create(sqlite, CHATTY, name="stripped", strip=True)) == 1
+    assert len(create(sqlite, CHATTY, name="stripped")) == 1
     assert outputs_of(sqlite, 2) == [
         ("Fish swim.", THOUGHT, {"Model": "r1", "prompt": "Why?"}),
         ("2 * 3 is 6.", None, {"Model": "r1", "prompt": "How?"}),

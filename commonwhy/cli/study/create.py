@@ -11,7 +11,6 @@ from commonwhy.cli.study.manage import describe
 from commonwhy.cli.systems import Announcer, open_system
 from commonwhy.core.errors import UserError
 from commonwhy.core.folders import comve_folder
-from commonwhy.core.warnings import warn
 
 
 class ComveSplit(StrEnum):
@@ -128,7 +127,7 @@ def create(
     if preset:
         study_request = paper_request(study_request, lambda chosen: open_system(chosen, device))
     with open_database(db) as database:
-        study = make_study(database, study_request, Announcer(), warn)
+        study = make_study(database, study_request, Announcer())
         print(describe(database, study.name))
 
 

@@ -22,7 +22,8 @@ from commonwhy.web.rendering import render
 from commonwhy.web.server.site import Site
 from commonwhy.web.server.visitors import require
 from commonwhy.workflows.batch import jobs, kept
-from commonwhy.workflows.batch.running import Outcome, Progress, run_job
+from commonwhy.workflows.batch.parts import Progress
+from commonwhy.workflows.batch.running import Outcome, parts_folder, run_job
 
 _ROWS_SHOWN = 10
 _ABOUT = (
@@ -48,12 +49,10 @@ def lay_out(site: Site, _blocks: gr.Blocks) -> None:
                 raise UserError("Upload a file first.")
             job, stages = _job(task, Path(upload), served.get(name), int(k or 0), picking)
             key = kept.key_of(job)
-            output = kept.result_path(key)
-            assert output is not None
-            kept.forget_old_results()
+            output = kept.folder_for(key) / kept.RESULTS
             progress("Waiting for an earlier run of this file")
             with FileLock(output.with_suffix(".lock")):
-                if not output.is_file():
+                if not output.is_file() or parts_folder(output).exists():
                     served.ready(name, stages, progress)
                     run_job(job, output, False, _with_time_left(progress), ProcessGroup())
             header, *rows = kept.read_results(output)

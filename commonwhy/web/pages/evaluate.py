@@ -53,7 +53,7 @@ def lay_out(site: Site, blocks: gr.Blocks) -> None:
 
         def make(progress: Notify) -> str:
             study_request = StudyRequest(name, sample_source(), _working_systems(served, progress))
-            make_study(site.database, study_request, progress, warn)
+            make_study(site.database, study_request, progress)
             return f"The study “{name}” is ready. Give your name and start."
 
         for message in with_progress(make):

@@ -12,7 +12,7 @@ from commonwhy.annotation.store.studies import get_study, list_studies
 from commonwhy.core.errors import UserError
 from commonwhy.core.progress import Notify
 from commonwhy.core.text import counted
-from commonwhy.core.warnings import collecting_warnings, warn
+from commonwhy.core.warnings import collecting_warnings
 from commonwhy.data.comve import Split
 from commonwhy.files.study_files import giveaways_in
 from commonwhy.web.frame import PRIVATE, html, message_area, study_choices, study_picker
@@ -212,7 +212,7 @@ class NewStudyPanel:
             )
             if served and form[self.source] == _PAPER:
                 study_request = creating.paper_request(study_request, served.get)
-            return creating.make_study(self._site.database, study_request, progress, warn)
+            return creating.make_study(self._site.database, study_request, progress)
 
         for message in with_progress(make):
             yield message, gr.skip()

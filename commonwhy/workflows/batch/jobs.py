@@ -1,7 +1,7 @@
 """What can be done to each row of a table."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from commonwhy.core.errors import UserError
@@ -13,11 +13,8 @@ from commonwhy.pipeline.results import Explanation, Reason
 from commonwhy.pipeline.steps import Options, Selection
 from commonwhy.pipeline.system import System
 from commonwhy.pipeline.templates import Template
+from commonwhy.workflows.batch.parts import Inputs, Results, Work
 
-Inputs = tuple[str, ...]
-Results = Sequence[object]
-
-_ROWS_AT_ONCE = 32
 # With a large generator, a CPU takes seconds for each row, and progress waits for a whole part.
 _ROWS_EXPLAINED_AT_ONCE_ON_A_CPU = 4
 _VERDICT = ("nonsense_probability", "nonsense_verdict")
@@ -27,12 +24,8 @@ _EXPLAINED = (*_VERDICT, "concepts", "explanation", "explanation_score")
 @dataclass(frozen=True)
 class Job:
     table: Table
-    inputs: Sequence[Inputs]  # Of the table's rows that have no fault.
-    writes: tuple[str, ...]  # The last is the task's answer.
-    run: Callable[[Sequence[Inputs]], list[Results]]
-    # All else that the results hang on, so that a run resumes only its own work.
-    settings: tuple[object, ...]
-    rows_at_once: int = _ROWS_AT_ONCE
+    writes: tuple[str, ...]  # In a submission, the last is the task's answer.
+    work: Work  # For the table's rows that have no fault.
 
 
 def explaining(
@@ -64,11 +57,22 @@ def explaining(
         system.spec.require("generator")
     table = read_table_with_faults(path, STATEMENTS)
     writes = ("explanation",) if submission else _EXPLAINED
-    settings = (system.stages.identity(), options)
+    return Job(table, writes, explaining_work(system, _inputs(table, "statement"), run, options))
+
+
+def explaining_work(
+    system: System,
+    inputs: Sequence[Inputs],
+    run: Callable[[Sequence[Inputs]], list[Results]],
+    *settings: object,
+) -> Work:
+    """In parts of the size that suits the system's generator."""
+    work = Work(inputs, run, (system.stages.identity(), *settings))
+    if system.spec.sends_to:
+        return replace(work, remote=True)
     large = system.spec.picks or any(c.settings.kind == "chat" for c in system.spec.cards.values())
     slow = large and system.stages.runtime.device.type == "cpu"
-    at_once = _ROWS_EXPLAINED_AT_ONCE_ON_A_CPU if slow else _ROWS_AT_ONCE
-    return Job(table, _inputs(table, "statement"), writes, run, settings, at_once)
+    return replace(work, rows_at_once=_ROWS_EXPLAINED_AT_ONCE_ON_A_CPU) if slow else work
 
 
 def validating(path: Path, system: System, submission: bool = False) -> Job:
@@ -80,12 +84,13 @@ def validating(path: Path, system: System, submission: bool = False) -> Job:
         return [(trace.nonsense_probability, trace.verdict) for trace in traces]
 
     system.spec.require("validator")
-    table, settings = read_table_with_faults(path, STATEMENTS_OR_PAIRS), (system.stages.identity(),)
+    table = read_table_with_faults(path, STATEMENTS_OR_PAIRS)
+    settings = (system.stages.identity(), "validate", submission)
     if table.has("sent0") and table.has("sent1"):
-        return Job(table, _inputs(table, "sent0", "sent1"), ("label",), run_pairs, settings)
+        return Job(table, ("label",), Work(_inputs(table, "sent0", "sent1"), run_pairs, settings))
     if submission:
         raise UserError("--format comve needs pairs, in the columns sent0 and sent1.")
-    return Job(table, _inputs(table, "statement"), _VERDICT, run_singles, settings)
+    return Job(table, _VERDICT, Work(_inputs(table, "statement"), run_singles, settings))
 
 
 def choosing(path: Path, system: System) -> Job:
@@ -104,8 +109,8 @@ def choosing(path: Path, system: System) -> Job:
     if table.has(f"reason{len(OPTION_LABELS) + 1}"):
         raise UserError(f"{table.name} has more reasons than the limit of {len(OPTION_LABELS)}.")
     reasons = [f"reason{number + 1}" for number in range(len(OPTION_LABELS))]
-    settings = (system.stages.identity(),)
-    return Job(table, _inputs(table, "statement", *reasons), ("label",), run, settings)
+    settings = (system.stages.identity(), "choose")
+    return Job(table, ("label",), Work(_inputs(table, "statement", *reasons), run, settings))
 
 
 def _scores(

@@ -3,8 +3,7 @@
 from dataclasses import replace
 
 from commonwhy.annotation.store.records import Output, SystemOutputs
-from commonwhy.core.errors import name_some
-from commonwhy.core.progress import Notify
+from commonwhy.core.errors import name_by_cause, name_some
 from commonwhy.core.stripping import without_markdown, without_thinking
 from commonwhy.core.text import (
     MAX_CONCEPT_LENGTH,
@@ -14,21 +13,22 @@ from commonwhy.core.text import (
     cut,
     storable,
 )
+from commonwhy.core.warnings import warn
 
 
-def fit_outputs(system: SystemOutputs, strip: bool, warn: Notify) -> SystemOutputs:
+def fit_outputs(system: SystemOutputs, strip: bool) -> SystemOutputs:
     # Thinking is often longer than an explanation may be, so it goes before anything is cut.
-    return _within_limits(_without_giveaways(system, strip, warn), warn)
+    return _within_limits(_without_giveaways(system, strip))
 
 
-def _without_giveaways(system: SystemOutputs, strip: bool, warn: Notify) -> SystemOutputs:
+def _without_giveaways(system: SystemOutputs, strip: bool) -> SystemOutputs:
     cleaned: dict[str, Output] = {}
-    found = {"<think> text": False, "Markdown": False}
+    found = {"thinking": False, "Markdown": False}
     for item, output in system.outputs.items():
         written = output.explanation.strip()
         answer = without_thinking(written)
         if (plain := without_markdown(answer)) != written:
-            found["<think> text"] |= answer != written
+            found["thinking"] |= answer != written
             found["Markdown"] |= plain != answer
             cleaned[item] = replace(output, explanation=plain, original=storable(written))
     if not cleaned:
@@ -37,7 +37,7 @@ def _without_giveaways(system: SystemOutputs, strip: bool, warn: Notify) -> Syst
     if not strip:
         warn(
             f"{system.name} has {what} for id {ids}, by which annotators can tell it from other "
-            "systems. To hide that, make the study again with stripping (--strip)."
+            "systems. Stripping, which hides that, was switched off."
         )
         return system
     warn(f"Stripped {what} from {system.name} for id {ids}. The study keeps the originals.")
@@ -45,10 +45,13 @@ def _without_giveaways(system: SystemOutputs, strip: bool, warn: Notify) -> Syst
     return SystemOutputs(system.name, version, {**system.outputs, **cleaned})
 
 
-def _within_limits(system: SystemOutputs, warn: Notify) -> SystemOutputs:
+def _within_limits(system: SystemOutputs) -> SystemOutputs:
     """An empty or runaway output is a system's failure, so it is judged with the others."""
-    if empty := [item for item, output in system.outputs.items() if not output.explanation]:
-        warn(f"{system.name} has no explanation for id {name_some(empty)}. It is shown as empty.")
+    if empty := [(item, one) for item, one in system.outputs.items() if not one.explanation]:
+        causes = [(item, why) for item, one in empty if (why := one.provenance.get("error"))]
+        ids = name_some(item for item, _ in empty)
+        said = f"{system.name} has no explanation for id {ids}. It is shown as empty."
+        warn(f"{said} {name_by_cause(causes)}".strip())
     outputs = {item: _fitted(output) for item, output in system.outputs.items()}
     pairs = [(item, output, outputs[item]) for item, output in system.outputs.items()]
     long_texts = [item for item, old, new in pairs if old.explanation != new.explanation]

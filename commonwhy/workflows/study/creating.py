@@ -1,13 +1,13 @@
 """Make a study from statements, our systems and other people's files."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from commonwhy import __version__
 from commonwhy.annotation.store.database import Database
-from commonwhy.annotation.store.records import Design, Output, Settings, Study, SystemOutputs
+from commonwhy.annotation.store.records import Design, Settings, Study
 from commonwhy.annotation.store.studies import (
     check_name,
     find_study,
@@ -23,25 +23,25 @@ from commonwhy.annotation.studies.creation import (
     create_study,
     sample_statements,
 )
-from commonwhy.core.errors import BadTextError, NoReplyError, UserError
+from commonwhy.core.errors import UserError
 from commonwhy.core.progress import Notify
 from commonwhy.core.statements import Statement
+from commonwhy.core.warnings import warn
 from commonwhy.data.comve import Comve, Split
 from commonwhy.files.known_answers import read_checks, read_practice
 from commonwhy.files.layouts import Layout
 from commonwhy.files.rows import TableSource
-from commonwhy.files.statements import read_statements, require_ids, split_concepts
+from commonwhy.files.statements import read_statements, split_concepts
 from commonwhy.files.study_files import read_outputs
 from commonwhy.files.tables import read_table
 from commonwhy.pipeline.catalog import BUNDLED
-from commonwhy.pipeline.steps import Options
 from commonwhy.pipeline.system import System
 from commonwhy.workflows.study.cleaning import fit_outputs
+from commonwhy.workflows.study.generating import generating
 from commonwhy.workflows.study.sensible import warn_of_sensible
 
 PAPER_SYSTEMS = ("paper-t5", "paper-kg", "paper-bert")
 _CONCEPTS = Layout([["id", "concepts"]], {})
-_STATEMENTS_AT_ONCE = 16
 # A study is put together in memory, at about 2.5 kB an output.
 MAX_OUTPUTS = 500_000
 
@@ -68,7 +68,7 @@ class StudyRequest:
     known_concepts: Mapping[str, Mapping[str, tuple[str, ...]]] = field(default_factory=dict)
     practice_file: TableSource | None = None
     concepts: bool = True  # If not, the rubric's criteria about each concept are left out.
-    strip: bool = False  # Whether thinking and Markdown are taken out of the explanations.
+    strip: bool = True  # Whether thinking and Markdown are taken out of the explanations.
     # It looks for statements that make sense, but only if its validator is in memory already.
     validator: System | None = None
 
@@ -101,7 +101,7 @@ def sample_source() -> Source:
     return Source("model-written statements and references bundled with commonwhy", statements)
 
 
-def make_study(database: Database, request: StudyRequest, progress: Notify, warn: Notify) -> Study:
+def make_study(database: Database, request: StudyRequest, progress: Notify) -> Study:
     """Everything that can be wrong is checked before a model runs or a row is stored."""
     like = request.source if isinstance(request.source, str) else None
     settings, earlier, earlier_systems = Settings(), None, list[str]()
@@ -141,24 +141,23 @@ def make_study(database: Database, request: StudyRequest, progress: Notify, warn
     check_disguise(checks, rubric, statements)
     practice = read_practice(request.practice_file, rubric) if request.practice_file else []
     from_files = [
-        fit_outputs(
-            read_outputs(path, label, statements, source.statements, warn), request.strip, warn
-        )
+        fit_outputs(read_outputs(path, label, statements, source.statements), request.strip)
         for label, path in request.output_files
     ]
     needing = [one.name for one in rubric.criteria if one.needs_references]
     if needing and not any(statement.references for statement in statements):
         verb = "is" if len(needing) == 1 else "are"
         warn(f"The statements have no references, so {' and '.join(needing)} {verb} left out.")
-    generated = [
-        _generate(system, statements, request.known_concepts.get(system.spec.name), progress)
-        for system in request.systems
-    ]
-    systems = [fit_outputs(system, request.strip, warn) for system in generated] + from_files
-    if not like:
-        warn_of_sensible(statements, systems, request.systems, request.validator, progress, warn)
-    design = Design(request.name, description, statements, systems, settings, checks, practice)
-    return create_study(database, design, like)
+    with ExitStack() as kept:
+        generated = []
+        for system in request.systems:
+            concepts = request.known_concepts.get(system.spec.name)
+            generated.append(kept.enter_context(generating(system, statements, concepts, progress)))
+        systems = [fit_outputs(system, request.strip) for system in generated] + from_files
+        if not like:
+            warn_of_sensible(statements, systems, request.systems, request.validator, progress)
+        design = Design(request.name, description, statements, systems, settings, checks, practice)
+        return create_study(database, design, like)
 
 
 def _settings(request: StudyRequest, defaults: Settings) -> Settings:
@@ -175,42 +174,3 @@ def _settings(request: StudyRequest, defaults: Settings) -> Settings:
         # 0 lifts a limit, also one that an earlier round had.
         statements_each=settings.statements_each or None,
     )
-
-
-def _generate(
-    system: System,
-    statements: Sequence[Statement],
-    known: Mapping[str, tuple[str, ...]] | None,
-    progress: Notify,
-) -> SystemOutputs:
-    outputs: dict[str, Output] = {}
-    for start in range(0, len(statements), _STATEMENTS_AT_ONCE):
-        progress(f"Running {system.spec.name}: {start} of {len(statements)} statements")
-        batch = statements[start : start + _STATEMENTS_AT_ONCE]
-        try:
-            written = _outputs(system, batch, known)
-        except BadTextError as error:
-            raise UserError(f"Among the ids {batch[0].id} to {batch[-1].id}: {error}") from error
-        outputs.update(zip((statement.id for statement in batch), written, strict=True))
-    version = f"commonwhy {__version__} on {system.stages.provenance()}"
-    return SystemOutputs(system.spec.name, version, outputs)
-
-
-def _outputs(
-    system: System, batch: Sequence[Statement], known: Mapping[str, tuple[str, ...]] | None
-) -> list[Output]:
-    ids = [statement.id for statement in batch]
-    if known is not None:
-        require_ids(ids, known, f"{system.spec.name}'s list of concepts")
-    predicted = None if known is None else [known[one] for one in ids]
-    try:
-        explained = system.explain([one.text for one in batch], Options(verdicts=False), predicted)
-    except NoReplyError:
-        # It is judged as an empty output, and the other statements keep their replies.
-        if len(batch) == 1:
-            return [Output("", ())]
-        return [output for one in batch for output in _outputs(system, [one], known)]
-    return [
-        Output(found.explanation or "", tuple(concept.text for concept in found.concepts or ()))
-        for found in explained
-    ]

@@ -7,6 +7,7 @@ from commonwhy.core.errors import BadTextError, name_some
 from commonwhy.core.progress import Notify
 from commonwhy.core.statements import Statement
 from commonwhy.core.text import counted
+from commonwhy.core.warnings import warn
 from commonwhy.pipeline.system import System
 
 # A study from files alone takes moments, and a warning must not make that minutes.
@@ -20,7 +21,6 @@ def warn_of_sensible(
     ran: Sequence[System],
     at_hand: System | None,
     progress: Notify,
-    warn: Notify,
 ) -> None:
     """By the verdicts in the files, or else by a validator that is in memory already."""
     checked, verdicts = statements, _recorded(statements, outputs)

@@ -1,0 +1,94 @@
+"""Run systems over a study's statements as a batch does, so that a stopped run resumes."""
+
+import secrets
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from threading import Lock
+
+from commonwhy import __version__
+from commonwhy.annotation.store.records import Output, SystemOutputs
+from commonwhy.core.errors import UserError, name_by_cause
+from commonwhy.core.progress import Notify
+from commonwhy.core.statements import Statement
+from commonwhy.core.text import counted
+from commonwhy.core.warnings import warn
+from commonwhy.files.statements import require_ids
+from commonwhy.files.writing import writing_text
+from commonwhy.pipeline.runtime.processes import ProcessGroup
+from commonwhy.pipeline.steps import Options
+from commonwhy.pipeline.system import System
+from commonwhy.workflows.batch import kept
+from commonwhy.workflows.batch.jobs import explaining_work
+from commonwhy.workflows.batch.parts import FinishedRow, Inputs, Parts, Results
+
+
+@contextmanager
+def generating(
+    system: System,
+    statements: Sequence[Statement],
+    known_concepts: Mapping[str, tuple[str, ...]] | None,
+    progress: Notify,
+) -> Iterator[SystemOutputs]:
+    """The outputs stay in the cache until the block has ended well, with the study stored."""
+    name, ids = system.spec.name, [statement.id for statement in statements]
+    if known_concepts is not None:
+        require_ids(ids, known_concepts, f"{name}'s list of concepts")
+    inputs = [(one.text, *(known_concepts or {}).get(one.id, ())) for one in statements]
+
+    def run(rows: Sequence[Inputs]) -> list[Results]:
+        predicted = None if known_concepts is None else [row[1:] for row in rows]
+        explained = system.explain([row[0] for row in rows], Options(verdicts=False), predicted)
+        provenance.note()
+        return [
+            (found.explanation or "", [concept.text for concept in found.concepts or ()])
+            for found in explained
+        ]
+
+    work = explaining_work(system, inputs, run, "study", known_concepts is None)
+    parts = Parts(work, kept.folder_for(work.fingerprint))
+    provenance = _Provenance(system, parts.folder)
+    with parts.held(ProcessGroup()):
+        parts.finish(
+            lambda done, total: progress(f"Running {name}: {done} of {total} statements"),
+            ProcessGroup(),
+        )
+        rows = dict(zip(ids, parts.rows(), strict=True))
+        version = f"commonwhy {__version__} on {provenance}"
+        failed = [(item, row.error) for item, row in rows.items() if row.error]
+        if rows and len(failed) == len(rows):
+            raise UserError(f"{name} explained no statement. {name_by_cause(failed)}")
+        if any(row.ask_again for row in rows.values()):
+            warn(
+                f"{name} gave no reply to {counted(len(failed), 'statement')}. To ask again for "
+                "these alone, delete the study and create it again."
+            )
+        yield SystemOutputs(name, version, {item: _output(row) for item, row in rows.items()})
+
+
+class _Provenance:
+    """A system can say what ran only while it is loaded, so each run notes that on disk."""
+
+    def __init__(self, system: System, folder: Path) -> None:
+        self._system, self._folder = system, folder
+        self._path = folder / f"{secrets.token_hex(4)}.provenance"
+        self._noted, self._noting = "", Lock()
+
+    def note(self) -> None:
+        with self._noting:
+            if (now := self._system.stages.provenance()) != self._noted:
+                with writing_text(self._path) as file:
+                    file.write(now)
+                self._noted = now
+
+    def __str__(self) -> str:
+        runs = {path.read_text("utf-8") for path in self._folder.glob("*.provenance")}
+        return "; in another run, on ".join(sorted(runs))
+
+
+def _output(row: FinishedRow) -> Output:
+    """A failure is judged as an empty output, since leaving it out would flatter the system."""
+    if row.results is None:
+        return Output("", provenance={"error": row.error})
+    explanation, concepts = row.results
+    return Output(explanation, tuple(concepts))
