@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy.sparse.csgraph import connected_components
 from scipy.special import expit
 
-from commonwhy.core.intervals import Floats, Interval, mean_interval
+from commonwhy.core.intervals import Floats, Interval, korn_graubard
 
 _MOST_STEPS = 500
 
@@ -81,16 +81,13 @@ def _chances(contests: Contests, strengths: Floats, met: Floats) -> list[tuple[f
     # By row, how far a win more for each system would move this system's chance.
     moves = _information(strengths, opponents) @ np.linalg.inv(_information(strengths, met) + 1)
     _, places = np.unique(contests.statement, return_inverse=True)
-    statements = int(places.max()) + 1
     surprises = contests.score - beats[contests.first, contests.second]
-    pairs = np.triu(met > 0)
     found = []
-    for chance, move in zip((beats * opponents).sum(axis=1), moves * statements, strict=True):
-        leverage = move[:, None] - move
-        values = chance + np.bincount(places, leverage[contests.first, contests.second] * surprises)
-        # The imagined statement goes against the system, or for it, in every pair that was judged.
-        outcomes = np.stack([leverage * (1 - beats), leverage * -beats])[:, pairs]
-        worst, best = chance + outcomes.min(axis=0).sum(), chance + outcomes.max(axis=0).sum()
-        value, low, high = np.clip([values.mean(), *mean_interval(values, worst, best)], 0, 1)
-        found.append((round(float(value), 9), (float(low), float(high))))
+    for system, move in enumerate(moves):
+        leverage = move[contests.first] - move[contests.second]
+        influence = np.bincount(places, leverage * surprises)
+        chance = np.clip(beats[system] @ opponents[system] + influence.sum(), 0, 1)
+        played = len(np.unique(places[(contests.first == system) | (contests.second == system)]))
+        interval = korn_graubard(chance, len(influence) * influence.var(), played)
+        found.append((round(float(chance), 9), interval))
     return found

@@ -10,6 +10,7 @@ from commonwhy.annotation.analysis.figures import (
     FreeText,
     Remark,
     Report,
+    SideChosen,
 )
 from commonwhy.annotation.analysis.models import model_raters
 from commonwhy.annotation.analysis.people import analyse
@@ -20,6 +21,7 @@ from commonwhy.annotation.analysis.questions import (
     numeric_answers,
     reported_criteria,
 )
+from commonwhy.annotation.analysis.sides import side_chosen
 from commonwhy.annotation.analysis.snapshot import Snapshot
 from commonwhy.annotation.analysis.splits import split_questions, splitting_columns
 from commonwhy.annotation.rubrics.criteria import ItemKind
@@ -38,7 +40,7 @@ def build_report(snapshot: Snapshot, target: float = 0.1, split: str | None = No
     all_once = once_each(answers)
     included, asked_once = (one[~one["excluded"]] for one in (answers, all_once))
     questions = average_raters(snapshot, included)
-    groups = split_questions(snapshot, questions, split, target) if split else None
+    groups = split_questions(snapshot, included, questions, split, target) if split else None
     texts = snapshot.scored[snapshot.scored["value"].isna() & ~snapshot.scored["excluded"]]
     given = pd.concat([asked_once, once_each(texts)]) if len(texts) else asked_once
     enough = questions[questions["raters"] >= snapshot.study.raters]
@@ -71,6 +73,7 @@ def build_report(snapshot: Snapshot, target: float = 0.1, split: str | None = No
         if len(snapshot.excluded)
         else None,
         annotators=_annotator_rows(snapshot, all_once),
+        sides_by_annotator=_sides_by_annotator(snapshot, all_once),
         remarks=_remarks(snapshot),
         texts=_texts(snapshot, texts),
         models=model_raters(snapshot, asked_once, questions),
@@ -137,6 +140,15 @@ def _annotator_rows(snapshot: Snapshot, answers: pd.DataFrame) -> list[Annotator
         )
         for number, name in snapshot.annotators["name"].sort_values().items()
     ]
+
+
+def _sides_by_annotator(snapshot: Snapshot, answers: pd.DataFrame) -> dict[str, SideChosen]:
+    pairs = answers.dropna(subset="other_system")
+    return {
+        str(name): side
+        for name, own in pairs.groupby(pairs["annotator"].map(snapshot.annotators["name"]))
+        if (side := side_chosen(own["value"], own["shown_first"]))
+    }
 
 
 def _remarks(snapshot: Snapshot) -> list[Remark]:

@@ -1,44 +1,61 @@
 """Paired differences between systems."""
 
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
-from statistics import NormalDist
 
 import numpy as np
+import pandas as pd
 
-from commonwhy.annotation.analysis.figures import POWER, Comparison
-from commonwhy.core.intervals import ALPHA, Floats, Tally, difference_variance, rate_difference
+from commonwhy.annotation.analysis.figures import Comparison, figure_range
+from commonwhy.annotation.analysis.preferences import head_to_head
+from commonwhy.annotation.analysis.questions import KEYS
+from commonwhy.annotation.analysis.rates import Tallies, shares_of, step_of
+from commonwhy.annotation.rubrics.criteria import Criterion
+from commonwhy.core.differences import (
+    SAME_RATERS,
+    RaterVariance,
+    difference_variance,
+    holm,
+    paired_t_test,
+    statements_needed,
+)
+from commonwhy.core.intervals import Tally
+from commonwhy.core.rater_effects import Ratings, rater_variance
 
-# For two systems by name, their tallies over the same statements.
-Paired = Mapping[tuple[str, str], tuple[Tally, Tally]]
-
-
-def every_two(tallies: Mapping[str, Tally]) -> Paired:
-    """Every pair of the systems that have a rate. Each tally has the same statements in order."""
-    judged = [name for name, tally in tallies.items() if tally.asked.any()]
-    return {(one, other): (tallies[one], tallies[other]) for one, other in combinations(judged, 2)}
+# Two systems' names, their tallies over the same statements, and what their raters add.
+_Paired = tuple[tuple[str, str], tuple[Tally, Tally], RaterVariance]
 
 
 def compare_systems(
-    criterion: str, paired: Paired, target: float, span: float = 1, step: float = 1
+    name: str,
+    criterion: Criterion,
+    systems: Mapping[int, str],
+    answers: pd.DataFrame,
+    questions: pd.DataFrame,
+    tallies: Tallies,
+    target: float,
 ) -> list[Comparison]:
-    """The tallies and the target are shares of a scale whose ends lie `span` apart.
-
-    So is `step`, the smallest gap that one statement can show.
-    """
+    """Every two systems that have a figure. The frames and tallies are those of one criterion."""
+    step = step_of(questions, criterion)
+    if criterion.kind == "pair":
+        # A rater sees both systems at once, so kindness cancels. What one gains, the other loses.
+        paired = [(*pair, SAME_RATERS) for pair in head_to_head(questions, systems).items()]
+        step *= 2
+    else:
+        paired = list(_every_two(systems, tallies, _ratings(answers, criterion)))
+    least, most = figure_range(criterion)
     found = []
-    for names, tallies in paired.items():
-        either = (tallies[0].asked > 0) | (tallies[1].asked > 0)
-        both = [Tally(tally.yes[either], tally.asked[either]) for tally in tallies]
-        statements = int(either.sum())
-        variance = difference_variance(*both) if statements > 1 else 1.0
-        gap = rate_difference(*both)
-        value, low, high = (span * share for share in (gap.value, *gap.interval))
-        needed = statements_needed(variance, target, len(paired), step)
+    for names, (first, second), raters in paired:
+        gap = paired_t_test(first, second, step, raters)
+        value, low, high = ((most - least) * share for share in (gap.value, *gap.interval))
+        statements = int(np.count_nonzero(first.asked + second.asked))
+        needed = statements_needed(difference_variance(first, second), target, len(paired), step)
+        whose = (
+            "same" if raters is SAME_RATERS else "different" if raters.degrees >= 1 else "too few"
+        )
         found.append(
-            Comparison(criterion, *names, statements, value, low, high, gap.p, gap.p, needed)
+            Comparison(name, *names, statements, value, low, high, gap.p, gap.p, needed, whose)
         )
     return corrected_together(found)
 
@@ -48,26 +65,29 @@ def corrected_together(family: Sequence[Comparison]) -> list[Comparison]:
     return [replace(gap, p_holm=p) for gap, p in zip(family, corrected, strict=True)]
 
 
-def holm(p_values: Sequence[float]) -> Floats:
-    """Holm's correction: of m p-values the smallest counts m times, the next m - 1, and so on."""
-    order = np.argsort(p_values)
-    scaled = np.take(p_values, order) * np.arange(len(order), 0, -1)
-    corrected: Floats = np.minimum(np.maximum.accumulate(scaled), 1)[np.argsort(order)]
-    return corrected
+def _every_two(
+    systems: Mapping[int, str], tallies: Tallies, ratings: Mapping[int, Ratings]
+) -> Iterator[_Paired]:
+    for one, other in combinations([number for number in systems if number in ratings], 2):
+        raters = rater_variance(ratings[one], ratings[other])
+        yield (systems[one], systems[other]), (tallies[one], tallies[other]), raters
 
 
-def statements_needed(variance: float, target: float, comparisons: int, step: float = 1) -> int:
-    """The usual normal approximation for a paired test, at Holm's strictest level."""
-    # Gaps in such steps with this mean vary at least so much, however alike the systems were.
-    variance = max(variance, target % step * (step - target % step))
-    level = ALPHA / comparisons
-    z = NormalDist().inv_cdf(1 - level / 2) + NormalDist().inv_cdf(POWER)
-    by_variance = z**2 * variance / target**2
-    # With fewer, even a clean sweep has a p-value above the level.
-    fewest = math.log2(2 / level)
-    if step < 1:
-        # Small gaps must outweigh the test's imagined statement, even if each is the target.
-        # The two thirds were fitted by simulation, to keep the power near POWER.
-        fewest = math.log(2 / level, 1 + target) + 2 / 3 * by_variance
-    # The continuity correction, 2 / target, pays for the test's imagined statement.
-    return math.ceil(max(by_variance + 2 / target, fewest))
+def _ratings(answers: pd.DataFrame, criterion: Criterion) -> dict[int, Ratings]:
+    """By system. A rater's answers about one output's concepts count as one."""
+    weighed = answers[["system", "statement", "annotator"]].assign(
+        weight=1 / answers.groupby(KEYS)["value"].transform("size"),
+        value=shares_of(answers["value"], criterion),
+    )
+    cells = weighed.groupby(["system", "statement", "annotator"], as_index=False).agg(
+        weight=("weight", "sum"), value=("value", "mean")
+    )
+    return {
+        int(rows["system"].iloc[0]): Ratings(
+            rows["statement"].to_numpy(int),
+            rows["annotator"].to_numpy(int),
+            rows["weight"].to_numpy(float) / rows["weight"].sum(),
+            rows["value"].to_numpy(float),
+        )
+        for _, rows in cells.groupby("system")
+    }

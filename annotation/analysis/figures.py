@@ -8,7 +8,6 @@ from commonwhy.annotation.store.records import Study
 from commonwhy.core.intervals import ALPHA
 from commonwhy.core.text import counted
 
-POWER = 0.8
 MOST_REMARKS = 200
 MOST_TEXTS = 200
 MEASURES = {"yes-no": "Share of yes", "scale": "Mean", "pair": "Share of pairs won"}
@@ -53,15 +52,24 @@ class Comparison:
     p: float
     p_holm: float
     statements_needed: int
+    # Who judged the two: the "same" people, "different" ones, whose variance the test then has
+    # too, or different ones and "too few" to estimate it.
+    raters: str
 
     @property
     def verdict(self) -> str:
         sample = counted(self.statements, "statement")
+        if self.raters == "too few" and self.p_holm >= ALPHA:
+            return (
+                "no finding: different people judged the two systems, and too few to tell a kind "
+                "rater from a better system"
+            )
+        allowing = ", allowing for their different raters" if self.raters != "same" else ""
         if self.p_holm >= ALPHA:
             corrected = " after Holm's correction" if self.p < ALPHA else ""
-            return f"not distinguishable with {sample}{corrected}"
+            return f"not distinguishable with {sample}{corrected}{allowing}"
         better, worse = (self.first, self.second)[:: 1 if self.difference > 0 else -1]
-        return f"{better} is higher than {worse} on {sample}"
+        return f"{better} is higher than {worse} on {sample}{allowing}"
 
 
 @dataclass(frozen=True)
@@ -86,6 +94,27 @@ class Matchup:
     losses: float
     alike: int  # The ties that nobody was asked about, because both read the same.
     rate: Rate  # The first's.
+
+
+@dataclass(frozen=True)
+class SideChosen:
+    """How often the text that was shown first won, tied and lost."""
+
+    first: int
+    tied: int
+    second: int
+    p: float  # Of the exact sign test for no favourite side.
+
+    @property
+    def pairs(self) -> int:
+        return self.first + self.tied + self.second
+
+    @property
+    def finding(self) -> str:
+        side, count = (
+            ("first", self.first) if self.first >= self.second else ("second", self.second)
+        )
+        return f"chose the side shown {side} in {count:,} of {counted(self.pairs, 'pair')}"
 
 
 @dataclass(frozen=True)
@@ -141,6 +170,9 @@ class Analysis:
     matchups: Sequence[Matchup]
     rankings: Mapping[str, Ranking]  # By pair criterion, once it has an answer.
     condition: Condition | None
+    sides: Mapping[str, SideChosen]  # By pair criterion, where the sides are known.
+    # Answers about outputs that a system shares with another, which wait for its own to be judged.
+    held_back: int
 
 
 @dataclass(frozen=True)
@@ -185,6 +217,7 @@ class ModelCriterion:
     # Why the people's part may not be a random one, which those estimates need. Whole sentences.
     doubts: Sequence[str]
     withheld: Sequence[str]  # The systems that get none, because of an earlier round's answers.
+    side: SideChosen | None
 
 
 @dataclass(frozen=True)
@@ -266,6 +299,7 @@ class Report:
     analysis: Analysis
     with_excluded: Analysis | None
     annotators: Sequence[AnnotatorRow]
+    sides_by_annotator: Mapping[str, SideChosen]  # Over all the pair criteria.
     remarks: Sequence[Remark]
     texts: Sequence[FreeText]  # The latest MOST_TEXTS of each criterion, by included annotators.
     models: Sequence[ModelRater]  # No other field holds anything that a model said.

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from commonwhy.annotation.analysis.agreement import agreement_between, agreement_of
-from commonwhy.annotation.analysis.figures import Estimate, ModelCriterion, ModelRater
+from commonwhy.annotation.analysis.figures import Estimate, ModelCriterion, ModelRater, SideChosen
 from commonwhy.annotation.analysis.questions import (
     ASKED,
     KEYS,
@@ -21,12 +21,16 @@ from commonwhy.annotation.analysis.rates import (
     Tallies,
     on_its_scale,
     rate_of,
+    step_of,
     tally_by_statement,
     tally_shares,
 )
+from commonwhy.annotation.analysis.shared_outputs import in_step
+from commonwhy.annotation.analysis.sides import side_chosen
 from commonwhy.annotation.analysis.snapshot import Snapshot
 from commonwhy.annotation.rubrics.criteria import Criterion
-from commonwhy.core.intervals import Tally, assisted_rate, rate_difference
+from commonwhy.core.differences import paired_t_test
+from commonwhy.core.intervals import Tally, assisted_rate
 from commonwhy.core.text import counted
 
 # The chance that a random part is called uneven, for one model and criterion.
@@ -44,14 +48,17 @@ def model_raters(
     found = []
     raters = snapshot.model_raters
     for number, rater in zip(raters.index, raters.to_dict("records"), strict=True):
-        replies = questions.join(by_item(snapshot, ratings[ratings["rater"] == number], questions))
+        own = ratings[ratings["rater"] == number]
+        replies = questions.join(by_item(snapshot, own, questions))
         criteria = {}
         for name, criterion in reported_criteria(snapshot).items():
             its, theirs, known = (
                 one[one["criterion"] == name] for one in (replies, people, answered)
             )
             if its["found"].any():
-                criteria[name] = _on_criterion(snapshot, name, criterion, its, theirs, known)
+                rated = own[own["criterion"] == name]
+                side = side_chosen(rated["value"], rated["swapped"].map({True: False, False: True}))
+                criteria[name] = _on_criterion(snapshot, name, criterion, its, theirs, known, side)
         described = {key: rater[key] for key in ("name", "source", "model", "revision", "decoding")}
         found.append(ModelRater(**described, criteria=criteria))
     return found
@@ -64,10 +71,12 @@ def _on_criterion(
     replies: pd.DataFrame,
     people: pd.DataFrame,
     known: pd.DataFrame,
+    side: SideChosen | None,
 ) -> ModelCriterion:
     """`replies` has every question, with a `value` where the model's reply was usable."""
     asked, usable = replies.drop_duplicates(ASKED), replies.dropna(subset="value")
-    tallies = _tallies(snapshot, criterion, _tied(snapshot, name, usable))
+    counting = in_step(snapshot, replies[replies["found"]]).dropna(subset="value")
+    tallies = _tallies(snapshot, criterion, _tied(snapshot, name, counting))
     both = people.merge(usable[[*KEYS, "value"]], on=KEYS, suffixes=("", "_of_model"))
     with_people = agreement_between(both["value"], both["value_of_model"], criterion)
     estimates: dict[str, Estimate] = {}
@@ -93,6 +102,7 @@ def _on_criterion(
         estimates=estimates,
         doubts=doubts,
         withheld=withheld,
+        side=side,
     )
 
 
@@ -113,7 +123,7 @@ def _estimates(
     usable_there, usable_elsewhere = (
         _usable_tallies(snapshot, replies[chosen]) for chosen in (is_judged, ~is_judged)
     )
-    alarm = _FALSE_ALARMS / len(snapshot.systems)
+    alarm, step = _FALSE_ALARMS / len(snapshot.systems), step_of(known, criterion)
     estimates, uneven = {}, []
     for number, system in snapshot.system_names.items():
         part, whole = there[number], everywhere[number]
@@ -122,12 +132,12 @@ def _estimates(
             continue
         # Blanks for all that people didn't judge would pass for a model that saw everything.
         shares = usable_there[number], usable_elsewhere[number]
-        if shares[1].asked.any() and rate_difference(*shares).p < alarm:
+        if shares[1].asked.any() and paired_t_test(*shares).p < alarm:
             continue
-        found = assisted_rate(truths[number], part, whole)
+        found = assisted_rate(truths[number], part, whole, step)
         value, low, high = (on_its_scale(one, criterion) for one in (found.value, *found.interval))
         estimates[system] = Estimate(value, low, high, found.trust)
-        if rate_difference(part, rest).p < alarm:
+        if paired_t_test(part, rest, step).p < alarm:
             uneven.append(system)
     return estimates, uneven
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 import pandas as pd
 
 from commonwhy.annotation.analysis.agreement import agreement_of
-from commonwhy.annotation.analysis.differences import compare_systems, every_two
+from commonwhy.annotation.analysis.differences import compare_systems
 from commonwhy.annotation.analysis.figures import (
     Analysis,
     Comparison,
@@ -14,19 +14,18 @@ from commonwhy.annotation.analysis.figures import (
     Ranking,
     Rate,
     SystemRow,
-    figure_range,
 )
-from commonwhy.annotation.analysis.preferences import head_to_head, matchups, rank_systems
+from commonwhy.annotation.analysis.preferences import matchups, rank_systems
 from commonwhy.annotation.analysis.questions import reported_criteria
 from commonwhy.annotation.analysis.rates import (
-    Tallies,
     distributions,
     rate_of,
     rates_by_condition,
     tally_by_statement,
 )
+from commonwhy.annotation.analysis.shared_outputs import in_step
+from commonwhy.annotation.analysis.sides import side_chosen
 from commonwhy.annotation.analysis.snapshot import Snapshot
-from commonwhy.annotation.rubrics.criteria import Criterion
 
 
 def analyse(
@@ -39,13 +38,14 @@ def analyse(
     """`asked_once` and `questions` are the answers without repeats, and with raters averaged."""
     criteria, names = reported_criteria(snapshot), snapshot.system_names
     statements = snapshot.real_statements.index
+    counting, questions = in_step(snapshot, answers), in_step(snapshot, questions)
     # By a system's number and a column of the questions, then by criterion.
     rates: dict[tuple[int, str], dict[str, Rate | None]] = defaultdict(dict)
     spreads: dict[int, dict[str, list[Rate]]] = defaultdict(dict)
     differences: list[Comparison] = []
     records: list[Matchup] = []
     rankings: dict[str, Ranking] = {}
-    agreement = {}
+    agreement, sides = {}, {}
     for name, criterion in criteria.items():
         rows = questions[questions["criterion"] == name]
         columns = ["value", "majority", *(["ruled"] if rows["is_ruled"].any() else [])]
@@ -53,16 +53,18 @@ def analyse(
         for column, by_system in tallies.items():
             for number in names:
                 rates[number, column][name] = rate_of(by_system[number], criterion)
-        differences += differences_on(snapshot, name, criterion, rows, tallies["value"], target)
+        its = counting[counting["criterion"] == name]
+        differences += compare_systems(name, criterion, names, its, rows, tallies["value"], target)
         given = asked_once[asked_once["criterion"] == name]
         agreement[name] = agreement_of(given, criterion)
         if criterion.kind == "scale":
-            given = answers[answers["criterion"] == name]
-            for number, shares in distributions(given, criterion, statements).items():
+            for number, shares in distributions(its, criterion, statements).items():
                 spreads[number][name] = shares
         elif criterion.kind == "pair" and len(rows):
             records += matchups(name, rows, names)
             rankings[name] = rank_systems(rows, names)
+            if side := side_chosen(given["value"], given["shown_first"]):
+                sides[name] = side
     systems = [
         SystemRow(
             *(system["name"], system["version"], system["round"]),
@@ -74,26 +76,10 @@ def analyse(
         for number, system in zip(names, snapshot.systems.to_dict("records"), strict=True)
     ]
     condition = _condition(snapshot, questions)
-    return Analysis(list(criteria), systems, differences, agreement, records, rankings, condition)
-
-
-def differences_on(
-    snapshot: Snapshot,
-    name: str,
-    criterion: Criterion,
-    questions: pd.DataFrame,
-    tallies: Tallies,
-    target: float,
-) -> list[Comparison]:
-    systems = snapshot.system_names
-    if criterion.kind == "pair":
-        paired = head_to_head(questions, systems)
-    else:
-        paired = every_two({system: tallies[number] for number, system in systems.items()})
-    least, most = figure_range(criterion)
-    span = most - least
-    step = 1 if criterion.kind == "yes-no" else 1 / (span * snapshot.study.raters)
-    return compare_systems(name, paired, target, span, step)
+    return Analysis(
+        *(list(criteria), systems, differences, agreement, records, rankings, condition, sides),
+        held_back=len(answers) - len(counting),
+    )
 
 
 def _condition(snapshot: Snapshot, questions: pd.DataFrame) -> Condition | None:

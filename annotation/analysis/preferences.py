@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from commonwhy.annotation.analysis.bradley_terry import Contests, fit_contests
-from commonwhy.annotation.analysis.differences import Paired
 from commonwhy.annotation.analysis.figures import Matchup, Ranking, Standing
 from commonwhy.annotation.analysis.questions import NO_ITEM
 from commonwhy.annotation.analysis.rates import rate_of
@@ -14,7 +13,9 @@ from commonwhy.annotation.rubrics.scales import WON
 from commonwhy.core.intervals import Tally
 
 
-def head_to_head(pairs: pd.DataFrame, names: Mapping[int, str]) -> Paired:
+def head_to_head(
+    pairs: pd.DataFrame, names: Mapping[int, str]
+) -> dict[tuple[str, str], tuple[Tally, Tally]]:
     """The difference of two such tallies is the share of pairs won less the share lost."""
     return {
         systems: (tally, Tally(1 - tally.yes, tally.asked))
@@ -63,4 +64,4 @@ def _meetings(
     """For each two systems: their names, the first's tally, and their pairs."""
     for _, rows in pairs.groupby(["system", "other_system"]):
         first, second = (names[int(rows[side].iloc[0])] for side in ("system", "other_system"))
-        yield (first, second), Tally(rows["value"].to_numpy(float) / WON, np.ones(len(rows))), rows
+        yield (first, second), Tally.of(rows["value"].to_numpy(float) / WON), rows

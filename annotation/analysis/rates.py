@@ -21,6 +21,13 @@ def shares_of(values: "pd.Series[float]", criterion: Criterion) -> Floats:
     return (values.to_numpy(float) - scale.low) / (scale.high - scale.low)
 
 
+def step_of(questions: pd.DataFrame, criterion: Criterion) -> float:
+    """The share of the scale between two answers, over the root of a question's raters."""
+    raters = questions.loc[questions["raters"] > 0, "raters"]
+    steps = len(criterion.scale.values) - 1
+    return float(1 / steps / np.sqrt(raters.mean() if len(raters) else 1))
+
+
 def tally_by_statement(
     questions: pd.DataFrame,
     criterion: Criterion,

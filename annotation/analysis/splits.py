@@ -5,11 +5,11 @@ from collections import defaultdict
 
 import pandas as pd
 
-from commonwhy.annotation.analysis.differences import corrected_together
+from commonwhy.annotation.analysis.differences import compare_systems, corrected_together
 from commonwhy.annotation.analysis.figures import Comparison, Group, Rate, Split
-from commonwhy.annotation.analysis.people import differences_on
 from commonwhy.annotation.analysis.questions import reported_criteria
 from commonwhy.annotation.analysis.rates import rate_of, tally_by_statement
+from commonwhy.annotation.analysis.shared_outputs import in_step
 from commonwhy.annotation.analysis.snapshot import Snapshot
 from commonwhy.core.errors import UserError, name_some
 
@@ -24,10 +24,11 @@ def splitting_columns(snapshot: Snapshot) -> list[str]:
 
 
 def split_questions(
-    snapshot: Snapshot, questions: pd.DataFrame, column: str, target: float
+    snapshot: Snapshot, answers: pd.DataFrame, questions: pd.DataFrame, column: str, target: float
 ) -> Split:
     column, values = _find_column(snapshot, column)
     statements, names = snapshot.real_statements, snapshot.system_names
+    answers, questions = in_step(snapshot, answers), in_step(snapshot, questions)
     of_statement = statements["extra"].map(lambda extra: _cell(extra, column))
     members = {
         value: statements.index[of_statement == value] for value in sorted(values, key=_order)
@@ -36,7 +37,7 @@ def split_questions(
     rates: dict[tuple[str, str], dict[str, Rate | None]] = defaultdict(dict)
     differences: dict[str, list[Comparison]] = defaultdict(list)
     for name, criterion in reported_criteria(snapshot).items():
-        answered = questions[questions["criterion"] == name]
+        given, answered = (one[one["criterion"] == name] for one in (answers, questions))
         family: list[tuple[str, Comparison]] = []
         for value, chosen in members.items():
             rows = answered[answered["statement"].isin(chosen)]
@@ -44,7 +45,8 @@ def split_questions(
             for number, system in names.items():
                 rates[value, system][name] = rate_of(tallies[number], criterion)
             if compared:
-                gaps = differences_on(snapshot, name, criterion, rows, tallies, target)
+                its = given[given["statement"].isin(chosen)]
+                gaps = compare_systems(name, criterion, names, its, rows, tallies, target)
                 family += ((value, gap) for gap in gaps)
         corrected = corrected_together([gap for _, gap in family])
         for (value, _), gap in zip(family, corrected, strict=True):

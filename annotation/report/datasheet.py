@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from commonwhy import __version__
-from commonwhy.annotation.analysis.figures import POWER, Report
+from commonwhy.annotation.analysis.figures import Report
 from commonwhy.annotation.analysis.snapshot import Snapshot
 from commonwhy.annotation.report import methods, methods_of_figures
+from commonwhy.core.differences import POWER
 from commonwhy.core.text import counted, on_one_line
 
 if TYPE_CHECKING:

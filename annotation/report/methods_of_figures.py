@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from commonwhy.annotation.analysis.figures import ModelRater, Report
+from commonwhy.annotation.analysis.figures import Analysis, ModelRater, Report
 from commonwhy.annotation.report.cells import coefficient, figure_meanings, listed
 from commonwhy.core.text import counted
 
@@ -34,6 +34,7 @@ def aggregation(report: Report, names: Sequence[str]) -> Iterator[str]:
             "Two explanations that read the same were not compared, and count as a tie "
             f"({counted(alike, 'time')})."
         )
+    yield from held_back(report.analysis)
     if any(name in system.ruled for system in report.analysis.systems for name in names):
         yield (
             f"We ruled on {counted(report.rulings, 'question')} of the study on which raters "
@@ -42,33 +43,38 @@ def aggregation(report: Report, names: Sequence[str]) -> Iterator[str]:
         )
 
 
-def inference(report: Report, names: Sequence[str]) -> Iterator[str]:
-    kinds, analysis = _kinds(report, names), report.analysis
-    yield (
-        "Intervals are two-sided 95% Gaffke bounds over statements, in Satterthwaite's "
-        "approximation"
-    ) + (
-        "; with one yes-or-no answer a statement they equal Clopper-Pearson intervals."
-        if "yes-no" in kinds
-        else "."
-    )
-    tested = _kinds(
-        report, [gap.criterion for gap in analysis.differences if gap.criterion in names]
-    )
-    if tested - {"pair"}:
+def held_back(analysis: Analysis) -> Iterator[str]:
+    if analysis.held_back:
         yield (
-            "The difference of two systems' figures was tested, paired by statement, by inverting "
-            "these bounds"
-        ) + (
-            "; with one yes-or-no answer a statement this equals McNemar's exact test."
-            if "yes-no" in tested
-            else "."
+            "An output that a system shares with another counts only as far as its other outputs "
+            f"are judged, which leaves {counted(analysis.held_back, 'answer')} out of its figure."
+        )
+
+
+def inference(report: Report, names: Sequence[str]) -> Iterator[str]:
+    analysis = report.analysis
+    yield (
+        "Intervals are 95% Clopper-Pearson intervals at the effective sample size, with statements "
+        "as clusters (Korn and Graubard, 1998)."
+    )
+    gaps = [gap for gap in analysis.differences if gap.criterion in names]
+    tested = _kinds(report, [gap.criterion for gap in gaps])
+    if tested:
+        yield (
+            "Two systems were compared by a paired t-test over statements, with half a "
+            "pseudo-observation (up to a whole one in small or unpaired samples) added at plus and "
+            "at minus one step of the scale, after Agresti and Min (2005)."
         )
     if "pair" in tested:
+        yield "For a preference, it tested the share of their own pairs won less the share lost."
+    if any(gap.raters != "same" for gap in gaps):
         yield (
-            "For a preference, two systems were compared on their own pairs, by inverting the "
-            "bounds for the share won less the share lost."
+            "Where different people judged two systems, raters were a random effect: their "
+            "variance (by Henderson's method I) was added, with Satterthwaite's degrees of freedom."
         )
+    for name in names:
+        if side := analysis.sides.get(name):
+            yield f"For {name}, raters {side.finding}."
     if tested:
         yield "The p-values were Holm-corrected within each criterion."
     for name in names:
@@ -108,7 +114,7 @@ def of_models(report: Report) -> Iterator[str]:
         yield (
             "Prediction-powered estimates (Angelopoulos et al., 2023) correct a model's ratings of "
             "all outputs by people's answers on a part, with a tuned weight for the model and 95% "
-            "Gaffke bounds over statements."
+            "Korn-Graubard intervals over statements."
         )
         yield (
             "They assume that people judged a random part, which the study's record does not show."
@@ -136,6 +142,9 @@ def _model(model: ModelRater) -> Iterator[str]:
             f"shown what a person sees, as text, and gave {replies}"
         )
     yield f"{start}; {model.unusable:,} could not be used."
+    for name, one in model.criteria.items():
+        if one.side:
+            yield f"For {name}, it {one.side.finding}."
     if alphas := [
         f"{coefficient(one.with_people.alpha)} ({coefficient(one.among_people.alpha)}) for {name}"
         for name, one in model.criteria.items()

@@ -12,6 +12,7 @@ from commonwhy.annotation.report.cells import (
     system_label,
     with_interval,
 )
+from commonwhy.core.intervals import ALPHA
 from commonwhy.core.text import counted
 
 
@@ -44,6 +45,11 @@ def _own_figures(report: Report, model: ModelRater) -> Section:
         sentences(
             "These are a model's answers, and enter none of the people's figures. The intervals "
             "don't allow for its mistakes. Unusable replies are left out.",
+            *(
+                f"On {name} it {one.side.finding}, so these shares say little about the systems."
+                for name, one in model.criteria.items()
+                if one.side and one.side.p < ALPHA
+            ),
             unfinished and "A prediction-powered estimate needs its reply to every question.",
             withheld
             and f"There is no prediction-powered estimate for {listed(withheld)}: with the answers "

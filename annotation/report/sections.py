@@ -6,7 +6,6 @@ from dataclasses import replace
 from commonwhy.annotation.analysis.figures import (
     MOST_REMARKS,
     MOST_TEXTS,
-    POWER,
     Analysis,
     Comparison,
     Group,
@@ -29,8 +28,10 @@ from commonwhy.annotation.report.cells import (
     system_label,
     with_interval,
 )
+from commonwhy.annotation.report.methods_of_figures import held_back
 from commonwhy.annotation.report.model_sections import model_sections
 from commonwhy.annotation.rubrics.criteria import Criterion
+from commonwhy.core.differences import POWER
 from commonwhy.core.text import counted
 
 _GAP_HEADER = ["Criterion", "Systems", "Difference", "p", "Holm p", "Finding"]
@@ -45,6 +46,7 @@ def report_sections(report: Report) -> list[Section]:
             replace(section, title=f"{section.title}, with excluded annotators")
             for section in _analysis_sections(report, report.with_excluded)
         )
+    sections.append(_sides(report))
     for model in report.models:
         sections += model_sections(report, model)
     versions = [[system_label(report, row), row.version] for row in report.analysis.systems]
@@ -147,6 +149,7 @@ def _results(report: Report, analysis: Analysis) -> Section:
         ],
         sentences(
             *_meanings(report),
+            *held_back(analysis),
             with_majority and "Majority takes the raters' median in place of their mean.",
             ruled and "Ruled takes your ruling where there is one, and else the majority.",
             references_note(report),
@@ -187,6 +190,10 @@ def _differences(report: Report, differences: Sequence[Comparison]) -> Section:
             "Its 95% interval leaves out 0 exactly when p is below 0.05. The finding follows Holm "
             "p, which allows for the number of pairs within the criterion. Needed: about how many "
             f"statements would show a difference of {size} with {POWER:.0%} power.",
+            any(gap.raters != "same" for gap in differences)
+            and "Some raters are kinder than others, so the test allows for them where different "
+            "people judged two systems. More statements don't help with that: have the same people "
+            "judge both, as in a round that is judged afresh.",
         ),
     )
 
@@ -257,6 +264,27 @@ def _pairs(analysis: Analysis, name: str) -> list[Section]:
         ),
     )
     return [records, ranks]
+
+
+def _sides(report: Report) -> Section:
+    whose = [(f"People, on {name}", side) for name, side in report.analysis.sides.items()]
+    whose += report.sides_by_annotator.items() if len(report.sides_by_annotator) > 1 else ()
+    whose += [
+        (f"{model.name}, on {name}", found.side)
+        for model in report.models
+        for name, found in model.criteria.items()
+        if found.side
+    ]
+    return Section(
+        "The side chosen",
+        ["Rater", "Shown first", "Tie", "Shown second", "p"],
+        [
+            [name, *map(count, (side.first, side.tied, side.second)), p_cell(side.p)]
+            for name, side in whose
+        ],
+        "A small p, by the sign test, means a favourite side. That pulls the shares won toward a "
+        "half, and can hide a real difference.",
+    )
 
 
 def _agreement(report: Report, analysis: Analysis) -> Section:

@@ -7,7 +7,8 @@ import numpy as np
 import sacrebleu
 
 from commonwhy.core.intervals import Floats
-from commonwhy.metrics.measures import Corpus, Measure
+from commonwhy.metrics.measures import Measure
+from commonwhy.metrics.resampling import Corpus
 
 References = Sequence[Sequence[str]]
 

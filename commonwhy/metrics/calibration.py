@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from commonwhy.core.intervals import ALPHA, DRAWS, DRAWS_AT_ONCE, Floats
+from commonwhy.core.intervals import ALPHA, Floats
+from commonwhy.metrics.resampling import drawn_sums
 
 BINS = 10
 
@@ -16,13 +17,13 @@ def expected_calibration_error(probabilities: ArrayLike, labels: ArrayLike) -> f
 def calibration_interval(probabilities: ArrayLike, labels: ArrayLike) -> tuple[float, float]:
     """A percentile bootstrap of whole rows. Resampling adds to the error, so it leans high."""
     rows = _gaps(probabilities, labels).sum(axis=1)
-    distinct, counts = np.unique(rows.round(12), axis=0, return_counts=True)
-    generator = np.random.default_rng(0)
-    sums = [
-        generator.multinomial(len(rows), counts / len(rows), DRAWS_AT_ONCE) @ distinct
-        for _ in range(DRAWS // DRAWS_AT_ONCE)
-    ]
-    errors = np.abs(np.concatenate(sums)).sum(axis=1) / np.size(probabilities)
+    sums = drawn_sums(
+        rows.round(12),
+        lambda generator, counts, size: generator.multinomial(
+            len(rows), counts / len(rows), size[0]
+        ),
+    )
+    errors = np.abs(sums).sum(axis=1) / np.size(probabilities)
     low, high = np.quantile(errors, [ALPHA / 2, 1 - ALPHA / 2])
     return float(low), float(high)
 

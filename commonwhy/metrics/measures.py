@@ -1,30 +1,16 @@
 """What all metrics share: a score from 0 to 100, its interval, and a paired test."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from commonwhy.core.intervals import (
-    Difference,
-    Floats,
-    Interval,
-    Tally,
-    drawn_difference,
-    rate_difference,
-    rate_interval,
-    weighted_sums,
-)
+from commonwhy.core.differences import Difference, paired_t_test
+from commonwhy.core.intervals import Floats, Interval, Tally, rate_interval
+from commonwhy.metrics.resampling import Corpus, approximate_randomization, bayesian_bootstrap
 
-
-@dataclass(frozen=True)
-class Corpus:
-    """How a metric such as BLEU, which is no mean over items, comes from their counts."""
-
-    score: Callable[[Floats], Floats]  # From rows of summed counts to their scores.
-    # The counts of an item of ordinary length that has nothing right, and of one with all right.
-    worst: Floats
-    best: Floats
+# About what one word of an explanation moves a score such as ROUGE.
+_ONE_WORD = 0.1
 
 
 @dataclass(frozen=True)
@@ -49,9 +35,8 @@ class Measure:
     @property
     def interval(self) -> Interval:
         if not self.corpus:
-            return _in_percent(rate_interval(_tally(self)))
-        draws = _draws(self.corpus, *weighted_sums(self.rows))
-        low, high = drawn_difference(self.value, *draws).interval
+            return _in_percent(rate_interval(Tally.of(self.rows)))
+        low, high = bayesian_bootstrap(self.rows, self.corpus)
         return min(low, self.value), max(high, self.value)
 
 
@@ -61,23 +46,11 @@ def intervals(measures: Mapping[str, Measure]) -> dict[str, Interval]:
 
 def compare(ours: Measure, theirs: Measure) -> Difference:
     """Ours less theirs, paired by item."""
-    gap = ours.value - theirs.value
-    if not (ours.corpus and theirs.corpus):
-        found = rate_difference(_tally(ours), _tally(theirs))
-        return Difference(gap, _in_percent(found.interval), found.p)
-    sums, imagined = weighted_sums(np.hstack([ours.rows, theirs.rows]))
-    our_sums, their_sums = np.hsplit(sums, 2)
-    our_worst, our_best = _draws(ours.corpus, our_sums, imagined)
-    their_worst, their_best = _draws(theirs.corpus, their_sums, imagined)
-    return drawn_difference(gap, our_worst - their_best, our_best - their_worst)
-
-
-def _draws(corpus: Corpus, sums: Floats, imagined: Floats) -> tuple[Floats, Floats]:
-    return corpus.score(sums + imagined * corpus.worst), corpus.score(sums + imagined * corpus.best)
-
-
-def _tally(measure: Measure) -> Tally:
-    return Tally(measure.rows, np.ones_like(measure.rows))
+    if ours.corpus:
+        return approximate_randomization(ours.rows, theirs.rows, ours.corpus)
+    step = 1 if np.isin([ours.rows, theirs.rows], (0, 1)).all() else _ONE_WORD
+    found = paired_t_test(Tally.of(ours.rows), Tally.of(theirs.rows), step)
+    return Difference(ours.value - theirs.value, _in_percent(found.interval), found.p)
 
 
 def _in_percent(interval: Interval) -> Interval:

@@ -75,7 +75,7 @@ def test_the_papers_counts_give_its_table_7(database, paper, tmp_path):
     assert r"w/ BERT & 0.180 {\scriptsize [" in (tmp_path / "table.tex").read_text()
     gaps = {(r["criterion"], r["first"]): r for r in read_rows(tmp_path / "differences.csv")}
     gap = gaps["Reasonable", "w/ KG"]
-    assert (gap["difference"], gap["p"], gap["p_holm"]) == ("-0.08", "0.125", "0.25")
+    assert (gap["difference"], gap["p"], gap["p_holm"]) == ("-0.08", "0.0732818", "0.146564")
     assert gap["finding"] == "not distinguishable with 50 statements"
 
 

@@ -83,7 +83,7 @@ def test_a_scale_has_its_mean_distribution_and_difference_in_its_own_units(sqlit
     assert 1 < gap.low < gap.difference < gap.high < 4
 
 
-def test_pairs_give_win_rates_the_sign_test_and_a_ranking(database):
+def test_pairs_give_win_rates_a_test_and_a_ranking(database):
     create(database, statements(20), "pqr")
     answers = [answer(n, "pq", "a", "Better", WON if n < 12 else TIE) for n in range(17)]
     answers += [answer(n, "qp", "a", "Better", WON) for n in range(17, 20)]
@@ -94,7 +94,7 @@ def test_pairs_give_win_rates_the_sign_test_and_a_ranking(database):
     first = analysis.matchups[0]
     assert (first.first, first.second, first.wins, first.ties, first.losses) == ("p", "q", 12, 5, 3)
     gap = analysis.differences[0]
-    assert (gap.difference, gap.p) == pytest.approx((9 / 20, stats.binomtest(12, 15).pvalue))
+    assert (gap.difference, gap.p) == pytest.approx((9 / 20, 0.023), abs=1e-4)
     ranking = analysis.rankings["Better"]
     assert [(one.rank, one.system) for one in ranking.standings] == [(1, "p"), (2, "q"), (3, "r")]
     assert "never lost" in sections(report)["Better: Bradley-Terry ranking"].note
@@ -190,7 +190,7 @@ def test_a_scale_needs_fewer_statements_the_less_it_varies_and_the_legend_has_al
     create(sqlite, statements(10), "pq")
     answers = [answer(n, one, "a", "Clear", 3) for n in range(10) for one in "pq"]
     report = reported(sqlite, [*answers, answer(0, "p", "a", "True", 1)])
-    assert [gap.statements_needed for gap in report.analysis.differences] == [47]
+    assert [gap.statements_needed for gap in report.analysis.differences] == [20]
     named = [(bars.name, len(bars.x)) for bars in rates_chart(report).data if bars.showlegend]
     assert named == [("p", 1), ("q", 1)]
 
@@ -255,6 +255,25 @@ def test_the_form_credits_the_winner_whichever_side_it_was_shown_on(sqlite):
         assert cases.count(shown) >= 4
 
 
+def test_the_report_says_which_side_people_and_models_chose(sqlite):
+    create(sqlite, statements(12), raters=2)
+    Annotator(sqlite, "a").finish(lambda item: True)
+    Annotator(sqlite, "b").finish(lambda item: item.explanation.startswith("p"))
+    first_wins = [
+        answer(n, "qp" if n % 2 else "pq", "m", "Better", WON)._replace(shown_first=True)
+        for n in range(12)
+    ]
+    report = reported(sqlite, by_model=first_wins)
+    assert sections(report)["The side chosen"].rows == [
+        ["People, on Better", "18", "0", "6", "0.023"],
+        ["a", "12", "0", "0", "<0.001"],
+        ["b", "6", "0", "6", "1.000"],
+        ["m, on Better", "12", "0", "0", "<0.001"],
+    ]
+    own = sections(report)["Model rater m: its own figures"]
+    assert "chose the side shown first in 12 of 12 pairs" in own.note
+
+
 def test_the_majority_and_rulings_stand_beside_the_mean_and_leave_agreement_alone(sqlite):
     create(sqlite, statements(4), raters=3)
     votes = {
@@ -314,7 +333,7 @@ def test_an_extra_column_splits_the_report(sqlite):
     ]
     assert [group.rates["p"]["True"].value for group in (nine, ten)] == [0, 1]
     assert empty.rates["p"]["True"] is None
-    assert (ten.differences[0].p, ten.differences[0].p_holm) == pytest.approx((2 / 2**8, 4 / 2**8))
+    assert ten.differences[0].p_holm == 2 * ten.differences[0].p < 0.01
     assert sections(report)["By Size"].rows[2][0] == "10\n8 statements"
     with pytest.raises(UserError, match=r"no extra column 'colour'\. They have 'Size', 'note'"):
         reported(sqlite, split="colour")

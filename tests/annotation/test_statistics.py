@@ -4,14 +4,8 @@ import pytest
 from benchmarks.statistics import rankings
 from commonwhy.annotation.analysis.agreement import agreement_from_counts
 from commonwhy.annotation.analysis.bradley_terry import Contests, fit_contests
-from commonwhy.annotation.analysis.differences import (
-    compare_systems,
-    every_two,
-    holm,
-    statements_needed,
-)
 from commonwhy.annotation.analysis.figures import Agreement
-from commonwhy.core.intervals import Tally, rate_difference, rate_interval
+from commonwhy.core.intervals import Tally, rate_interval
 
 
 def counts(*raters):
@@ -43,44 +37,6 @@ def test_without_overlap_agreement_is_undefined():
 def test_unanimous_answers_have_an_ac1_of_1_and_no_alpha(votes):
     found = agreement_from_counts(np.array(votes))
     assert (found.alpha, found.ac1, found.raw) == (None, 1, 1)
-
-
-def test_holm_keeps_the_order_of_the_p_values_and_stops_at_1():
-    assert holm([0.04, 0.01, 0.6, 0.011, 0.7]) == pytest.approx([0.12, 0.05, 1, 0.05, 1])
-
-
-def tally(yes):
-    return Tally(np.array(yes, dtype=float), np.ones(len(yes)))
-
-
-def test_holm_corrects_within_the_criterion_for_the_systems_that_were_judged():
-    yes = {"a": 0, "b": 4, "c": 10}
-    tallies = {name: tally(np.arange(20) < n) for name, n in yes.items()}
-    tallies["unjudged"] = Tally(np.zeros(20), np.zeros(20))
-    found = compare_systems("Reasonable", every_two(tallies), 0.1)
-    assert [gap.p for gap in found] == pytest.approx([2 / 2**4, 2 / 2**10, 2 / 2**6])
-    assert [gap.p_holm for gap in found] == pytest.approx([2 / 2**4, 3 * 2 / 2**10, 2 * 2 / 2**6])
-    assert [gap.verdict for gap in found] == [
-        "not distinguishable with 20 statements",
-        "c is higher than a on 20 statements",
-        "not distinguishable with 20 statements after Holm's correction",
-    ]
-
-
-@pytest.mark.parametrize(
-    ("gaps", "chances", "step"),
-    [
-        ([-1, 0, 1], [0.1, 0.7, 0.2], 1),
-        ([-1 / 3, 0, 1 / 3], [0.25, 0.2, 0.55], 1),
-        ([0, 0.25], [0.6, 0.4], 0.25),
-        ([-0.25, 0, 0.25, 0.5], [0.15, 0.4, 0.35, 0.1], 0.25),
-    ],
-)
-def test_the_statements_needed_give_about_the_stated_power(gaps, chances, step):
-    needed = statements_needed(np.dot(np.square(gaps), chances) - 0.1**2, 0.1, 1, step)
-    trials = np.random.default_rng(0).choice(gaps, (300, needed), p=chances)
-    found = [rate_difference(tally(one.clip(0)), tally((-one).clip(0))).p for one in trials]
-    assert np.mean(np.less(found, 0.05)) == pytest.approx(0.8, abs=0.08)
 
 
 def contests(*rows):

@@ -111,7 +111,7 @@ def test_the_methods_tell_of_each_kind_and_name_a_model_as_one(every_kind):
         assert said in methods
     assert not re.search("Fang|concept| reference|hint|consent|practice|Prediction", methods)
     assert escaped(methods) in " ".join((folder / "methods.tex").read_text("utf-8").split())
-    assert r"95\% Gaffke" in " ".join((folder / "methods.tex").read_text().split())
+    assert r"95\% Clopper" in " ".join((folder / "methods.tex").read_text().split())
 
 
 @pytest.mark.parametrize(
@@ -119,7 +119,7 @@ def test_the_methods_tell_of_each_kind_and_name_a_model_as_one(every_kind):
     [
         (PAPER, "criteria Correct, Reasonable, Dependent and Relevant of Fang", "ComVE|ordinal"),
         (PAPER.without_concepts(), "criterion Reasonable of Fang", "concept|hints"),
-        (Rubric.named("comve"), "ComVE's scale from 0 to 3", "Fang|concept|Clopper|McNemar"),
+        (Rubric.named("comve"), "ComVE's scale from 0 to 3", "Fang|concept"),
     ],
 )
 def test_the_methods_of_a_preset_say_only_what_was_asked(sqlite, rubric, said, unsaid):

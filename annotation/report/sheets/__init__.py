@@ -63,9 +63,11 @@ class Sheets:
         if not (columns := list(filter(self._makes_groups, self.report.columns))[:MOST_SPLITS]):
             return []
         given = numeric_answers(self.snapshot)
-        questions = average_raters(self.snapshot, given[~given["excluded"]])
+        given = given[~given["excluded"]]
+        questions = average_raters(self.snapshot, given)
         return [
-            split_questions(self.snapshot, questions, one, self.report.target) for one in columns
+            split_questions(self.snapshot, given, questions, one, self.report.target)
+            for one in columns
         ]
 
     def _makes_groups(self, column: str) -> bool:

@@ -1,0 +1,71 @@
+"""Intervals and tests for a score such as BLEU, which comes from summed counts and is no mean.
+
+Equal rows are drawn together, with a fixed seed, so a result doesn't depend on the items' order.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from commonwhy.core.differences import Difference
+from commonwhy.core.intervals import ALPHA, Floats, Interval
+
+DRAWS = 10_000
+_DRAWS_AT_ONCE = 500
+
+# From a generator, how often each distinct row occurs, and a shape, to the rows' weights.
+_Draw = Callable[[np.random.Generator, NDArray[np.intp], tuple[int, int]], NDArray[np.number]]
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """How a metric comes from its items' counts."""
+
+    score: Callable[[Floats], Floats]  # From rows of summed counts to their scores, 0 to 100.
+    # The counts of an item of ordinary length that has nothing right, and of one with all right.
+    worst: Floats
+    best: Floats
+
+
+def bayesian_bootstrap(rows: Floats, corpus: Corpus) -> Interval:
+    """Rubin's (1981), with one more item for what a small sample may not have met.
+
+    That is the worst item for the lower end, and the best for the upper.
+    """
+    sums = drawn_sums(rows, lambda generator, counts, size: generator.standard_gamma(counts, size))
+    weight = np.random.default_rng(1).standard_exponential((DRAWS, 1))
+    low = np.quantile(corpus.score(sums + weight * corpus.worst), ALPHA / 2)
+    high = np.quantile(corpus.score(sums + weight * corpus.best), 1 - ALPHA / 2)
+    return float(low), float(high)
+
+
+def approximate_randomization(ours: Floats, theirs: Floats, corpus: Corpus) -> Difference:
+    """Riezler and Maxwell's (2005) paired test: the two systems swap outputs at random.
+
+    sacreBLEU has it too, but only for its own BLEU and without an interval.
+    """
+
+    def gaps(moved: Floats) -> Floats:
+        return corpus.score(ours.sum(axis=0) - moved) - corpus.score(theirs.sum(axis=0) + moved)
+
+    gap = float(gaps(np.zeros_like(ours[:1]))[0])
+    moved = drawn_sums(ours - theirs, lambda generator, n, size: generator.binomial(n, 0.5, size))
+    by_chance = np.sort(np.abs(gaps(moved))) + 1e-9
+    p = (int(np.count_nonzero(by_chance >= abs(gap))) + 1) / (DRAWS + 1)
+    reach = float(by_chance[-round(DRAWS * ALPHA)])
+    if p >= ALPHA:
+        # Equal outputs have nothing to swap, yet the next item could go either way.
+        reach = max(reach, 100 / len(ours))
+    return Difference(gap, (max(gap - reach, -100.0), min(gap + reach, 100.0)), p)
+
+
+def drawn_sums(rows: Floats, draw: _Draw) -> Floats:
+    """The rows' weighted sum, for each of DRAWS draws of the weights."""
+    distinct, counts = np.unique(rows, axis=0, return_counts=True)
+    generator = np.random.default_rng(0)
+    batches = range(DRAWS // _DRAWS_AT_ONCE)
+    size = (_DRAWS_AT_ONCE, len(counts))
+    sums: Floats = np.concatenate([draw(generator, counts, size) @ distinct for _ in batches])
+    return sums
