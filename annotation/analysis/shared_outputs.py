@@ -6,14 +6,10 @@ no random part of its outputs: often they are the bare negations that every syst
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from commonwhy.annotation.analysis.questions import reported_criteria
 from commonwhy.annotation.analysis.snapshot import Snapshot
-from commonwhy.core.intervals import Floats
-
-# One answer, or this share of them, is no lag: they may be skipped, or on a screen just now.
-_SLACK = 0.05
+from commonwhy.core.holding_back import held_back
 
 
 def in_step(snapshot: Snapshot, rows: pd.DataFrame) -> pd.DataFrame:
@@ -30,7 +26,7 @@ def in_step(snapshot: Snapshot, rows: pd.DataFrame) -> pd.DataFrame:
         )
         judged = np.zeros(items.shape, bool)
         judged[places] = True
-        held[its] = _ahead(items.to_numpy(float), judged)[places]
+        held[its] = held_back(items.to_numpy(float), judged)[places]
     return rows[~held] if held.any() else rows
 
 
@@ -39,19 +35,3 @@ def _items(snapshot: Snapshot, column: str) -> pd.DataFrame:
     outputs = snapshot.outputs.dropna(subset="system").astype({"system": int})
     order = snapshot.items.groupby("statement")["shuffle"].first().sort_values().index
     return outputs.pivot(index="statement", columns="system", values=column).reindex(order)
-
-
-def _ahead(items: Floats, judged: NDArray[np.bool]) -> NDArray[np.bool]:
-    """Which outputs to hold back. A system that has come half as far as another keeps half."""
-    ahead = np.zeros(items.shape, bool)
-    for system in range(items.shape[1]):
-        alike = items == items[:, [system]]
-        differing = ~alike & ~np.isnan(items + items[:, [system]])
-        ours, theirs = ((differing & done).sum(axis=0) for done in (judged[:, [system]], judged))
-        lags = theirs - ours > np.maximum(1, _SLACK * theirs)
-        progress = np.where(lags, ours / np.maximum(theirs, 1), 1)
-        due = np.where(alike & judged, progress, 1).min(axis=1)
-        for share in np.unique(due[due < 1]):
-            statements = np.flatnonzero(judged[:, system] & (due == share))
-            ahead[statements[round(share * len(statements)) :], system] = True
-    return ahead
