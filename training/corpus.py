@@ -1,6 +1,5 @@
 """Statements with references to train on: ComVE's, or a user's own."""
 
-import csv
 import random
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,10 +8,11 @@ from commonwhy.core.errors import UserError, name_some
 from commonwhy.core.statements import Statement
 from commonwhy.core.words import gist
 from commonwhy.data.comve import Comve
-from commonwhy.training.data import DATA
+from commonwhy.training.data import read_rows
+from commonwhy.training.data.written import longer_statements
 
 _SHARE_FOR_DEV = 0.1
-_FACTS = DATA / "model_written_facts.csv"
+_FACTS = "model_written_facts.csv"
 
 
 @dataclass(frozen=True)
@@ -22,12 +22,17 @@ class Corpus:
     dev: Sequence[Statement]
     # For some statements of train, by id: an explanation that states a plain fact.
     facts: Mapping[str, str] = field(default_factory=dict)
+    # For statements to train on: the words that the reason turns on, the most telling first.
+    key_concepts: Mapping[Statement, Sequence[str]] = field(default_factory=dict)
 
 
 def comve_corpus(comve: Comve) -> Corpus:
-    with _FACTS.open(encoding="utf-8", newline="") as file:
-        facts = {row["id"]: row["fact"] for row in csv.DictReader(file)}
-    return Corpus("ComVE train", comve.statements("train"), comve.statements("dev"), facts)
+    train = comve.statements("train")
+    facts = {row["id"]: row["fact"] for row in read_rows(_FACTS)}
+    by_id = {row["id"]: row["concepts"].split() for row in read_rows("model_written_concepts.csv")}
+    concepts = {statement: by_id[statement.id] for statement in train if statement.id in by_id}
+    concepts |= {one: words for one, words in longer_statements("train").items() if words}
+    return Corpus("ComVE train", train, comve.statements("dev"), facts, concepts)
 
 
 def own_corpus(name: str, statements: Sequence[Statement], seed: int) -> Corpus:

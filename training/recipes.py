@@ -51,6 +51,11 @@ class PackedRecipe(Recipe):
     """A generator's, whose batches count statements. Each brings all of its references."""
 
 
+@dataclass(frozen=True)
+class KeyConceptRecipe(Recipe):
+    """A conceptor's, which learns what a reason turns on and not every word of a reference."""
+
+
 _DEBERTA = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
 _DEBERTA_LORA = Lora(top_share=0.75)
 _BERT = "google-bert/bert-base-uncased"
@@ -123,6 +128,16 @@ RECIPES = (
         batch_size=16,
         learning_rate=1e-3,
         evaluations=2,
+    ),
+    KeyConceptRecipe(
+        "key-concepts",
+        "FacebookAI/roberta-large",
+        ConceptorSettings(probability="softmax"),
+        Lora(top_share=0.5),
+        batch_size=32,
+        learning_rate=8e-4,
+        epochs=2,
+        evaluations=4,
     ),
     _BEST_GENERATOR,
     replace(

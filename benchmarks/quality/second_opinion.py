@@ -11,7 +11,7 @@ from sklearn.model_selection import GroupKFold, KFold, cross_val_predict
 
 from commonwhy.data.comve import Comve
 from commonwhy.pipeline.runtime.loading import open_system
-from commonwhy.training.written_pairs import written_pairs
+from commonwhy.training.data.written import written_pairs
 
 
 def errors(logits):

@@ -6,7 +6,7 @@ import pandas as pd
 
 from commonwhy.core.intervals import Tally, rate_interval
 from commonwhy.pipeline.runtime.loading import open_system
-from commonwhy.training.written_pairs import written_pairs
+from commonwhy.training.data.written import written_pairs
 
 
 def measure(name, split):

@@ -23,6 +23,7 @@ from commonwhy.pipeline.runtime.processes import ProcessGroup
 from commonwhy.pipeline.runtime.tokens import load_tokenizer
 from commonwhy.pipeline.stages.seq2seq.inputs import generator_input
 from commonwhy.training.corpus import comve_corpus
+from commonwhy.training.data.written import written_pairs
 from commonwhy.training.loop import Checkpoints, fit
 from commonwhy.training.precision import FrozenInt8Linear
 from commonwhy.training.recipes import RECIPES, Lora, find_recipe
@@ -36,7 +37,6 @@ from commonwhy.training.tasks.generator import (
 )
 from commonwhy.training.tasks.negation import affirmed, denied
 from commonwhy.training.tasks.scorer import made_option
-from commonwhy.training.written_pairs import written_pairs
 from tests.support import write_rows
 from tests.support.serving import launch_two
 from tests.support.tiny import NONSENSE, STATEMENTS, training_arguments

@@ -1,15 +1,17 @@
-"""Train the conceptor to predict the words that a reference adds to its statement."""
+"""Train the conceptor to predict the words that an explanation adds to its statement."""
 
 import sys
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 from tqdm import tqdm
 
+from commonwhy.core.errors import UserError
 from commonwhy.core.statements import Statement
-from commonwhy.core.words import new_content_words, new_tokens
+from commonwhy.core.words import find_concept, new_content_words, new_tokens
 from commonwhy.metrics.concepts import concept_precision
 from commonwhy.pipeline.cards import Card, ConceptorSettings
 from commonwhy.pipeline.protocols import Conceptor
@@ -17,10 +19,42 @@ from commonwhy.pipeline.runtime.models import Model
 from commonwhy.pipeline.runtime.tokens import Tokenizer
 from commonwhy.pipeline.stages.conceptor import MaskedConceptor
 from commonwhy.training.corpus import Corpus
+from commonwhy.training.recipes import KeyConceptRecipe
 from commonwhy.training.run import Run, train
 from commonwhy.training.sampling import training_share
 
 _FEWEST_TO_SHOW_COLLAPSE = 20
+_WEIGHTS_BY_RANK = (3, 2, 1)
+
+
+@dataclass(frozen=True)
+class Labelled:
+    statement: str
+    weights: Mapping[str, float]
+
+
+def by_references(statement: Statement, settings: ConceptorSettings) -> Labelled:
+    """The share of references that add each word: the mean of their losses, in one pass."""
+    adds = new_tokens if settings.labels == "all" else new_content_words
+    counts = Counter(word for text in statement.references for word in adds(text, statement.text))
+    shares = {word: count / len(statement.references) for word, count in counts.items()}
+    return Labelled(statement.text, shares)
+
+
+def by_key_concepts(statement: Statement, concepts: Sequence[str]) -> Labelled:
+    """What the reason turns on: its key concepts, and the words on which references agree."""
+
+    def uses(word: str) -> int:
+        return sum(bool(find_concept(word, text)) for text in statement.references)
+
+    added = new_content_words(" ".join(statement.references), statement.text)
+    agreed = {word: count for word in added if (count := uses(word)) > 1}
+    ranked = zip(
+        new_content_words(" ".join(concepts), statement.text), _WEIGHTS_BY_RANK, strict=False
+    )
+    return Labelled(
+        statement.text, agreed | {word: weight * (1 + uses(word)) for word, weight in ranked}
+    )
 
 
 class ConceptorTask:
@@ -29,7 +63,7 @@ class ConceptorTask:
         model: Model,
         tokenizer: Tokenizer,
         settings: ConceptorSettings,
-        examples: Sequence[Statement],
+        examples: Sequence[Labelled],
         dev: Sequence[Statement],
     ) -> None:
         self.examples = examples
@@ -40,10 +74,10 @@ class ConceptorTask:
             shift = self._starting_shift(examples[:32])
             self._conceptor.settings = settings.model_copy(update={"shift": shift})
 
-    def length(self, example: Statement) -> int:
-        return len(example.text)
+    def length(self, example: Labelled) -> int:
+        return len(example.statement)
 
-    def loss(self, batch: list[Statement]) -> torch.Tensor:
+    def loss(self, batch: list[Labelled]) -> torch.Tensor:
         logits = self._logits(batch)
         labels = self._labels(batch).to(logits.device)
         if self._conceptor.settings.probability == "sigmoid":
@@ -54,23 +88,19 @@ class ConceptorTask:
         figures = dev_precision(self._conceptor, self._dev)
         return figures["precision_at_3"], figures, self._conceptor.settings
 
-    def _logits(self, batch: Sequence[Statement]) -> torch.Tensor:
-        texts = [statement.text for statement in batch]
+    def _logits(self, batch: Sequence[Labelled]) -> torch.Tensor:
+        texts = [example.statement for example in batch]
         return self._conceptor.logits(texts, self._conceptor.settings.template)
 
-    def _labels(self, batch: Sequence[Statement]) -> torch.Tensor:
-        """The share of references that add each word: the mean of their losses, in one pass."""
-        adds = new_tokens if self._conceptor.settings.labels == "all" else new_content_words
+    def _labels(self, batch: Sequence[Labelled]) -> torch.Tensor:
         labels = torch.zeros(len(batch), len(self._column))
-        for row, statement in enumerate(batch):
-            for reference in statement.references:
-                added = adds(reference, statement.text)
-                columns = [self._column[word] for word in added if word in self._column]
-                labels[row, columns] += 1 / len(statement.references)
+        for row, example in enumerate(batch):
+            for word in example.weights.keys() & self._column.keys():
+                labels[row, self._column[word]] = example.weights[word]
         return labels
 
     @torch.no_grad()
-    def _starting_shift(self, sample: Sequence[Statement]) -> float:
+    def _starting_shift(self, sample: Sequence[Labelled]) -> float:
         """Logits made for a softmax would, unshifted, have a sigmoid say yes to thousands."""
         return round(-self._logits(sample).logsumexp(dim=1).mean().item(), 2)
 
@@ -101,10 +131,21 @@ def _warn_of_collapse(ranked: Sequence[Sequence[str]]) -> None:
 
 def train_conceptor(run: Run, corpus: Corpus) -> Card:
     settings = ConceptorSettings.model_validate(run.recipe.settings)
-    examples = training_share(corpus.train, run.recipe, run.seed)
+    if isinstance(run.recipe, KeyConceptRecipe):
+        if not corpus.key_concepts:
+            raise UserError(
+                f"The recipe {run.recipe.name} learns from labels for ComVE. "
+                "For your own statements, choose the recipe best."
+            )
+        labelled = [by_key_concepts(one, words) for one, words in corpus.key_concepts.items()]
+        data = "statements, some of them model-written, with model-written key concepts"
+    else:
+        labelled = [by_references(statement, settings) for statement in corpus.train]
+        data = "statements, with their references"
+    examples = training_share(labelled, run.recipe, run.seed)
     dev = corpus.dev[: run.recipe.dev_size]
     return train(
         run,
-        f"{corpus.name}: {len(examples):,} statements, with their references",
+        f"{corpus.name}: {len(examples):,} {data}",
         lambda model, tokenizer: ConceptorTask(model, tokenizer, settings, examples, dev),
     )

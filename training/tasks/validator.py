@@ -16,11 +16,11 @@ from commonwhy.pipeline.cards import Card, NliSettings
 from commonwhy.pipeline.runtime.models import Model
 from commonwhy.pipeline.runtime.tokens import Tokenizer
 from commonwhy.pipeline.stages.nli import NliValidator
+from commonwhy.training.data.written import written_pairs
 from commonwhy.training.run import Run, train
 from commonwhy.training.sampling import training_share
 from commonwhy.training.tasks.negation import affirmed, negated
 from commonwhy.training.tasks.platt import fit_platt
-from commonwhy.training.written_pairs import written_pairs
 
 _FLIPPED_REFERENCES_A_PAIR = 0.15
 _WRITTEN_PAIRS_A_PAIR = 0.25
