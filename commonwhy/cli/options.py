@@ -14,6 +14,15 @@ SYSTEMS = (
     "or a folder that `train` wrote"
 )
 
+Columns = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--column",
+        metavar="OURS=THEIRS",
+        help="What a file calls a column, such as id=doc_id or explanation=output.text. "
+        "Repeatable.",
+    ),
+]
 Data = Annotated[
     Path | None,
     typer.Option(

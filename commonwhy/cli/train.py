@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from commonwhy.cli.options import Data, Device, Graph, TemplateOption
+from commonwhy.cli.options import Columns, Data, Device, Graph, TemplateOption
 from commonwhy.cli.systems import Announcer
 from commonwhy.core.errors import UserError
 from commonwhy.core.folders import comve_folder
@@ -75,6 +75,7 @@ def train(
         Path | None, typer.Option(help="Your own statements and explanations, in place of ComVE.")
     ] = None,
     references: Annotated[Path | None, typer.Option(help="The explanations, if apart.")] = None,
+    column: Columns = None,
     checkpoint_seconds: Annotated[float, typer.Option(min=0)] = 60,
     data: Data = None,
     graph: Graph = None,
@@ -82,7 +83,8 @@ def train(
 ) -> None:
     """Train one stage. After a kill, the same command resumes."""
     from commonwhy.data.comve import Comve
-    from commonwhy.files.statements import read_training_statements
+    from commonwhy.files.column_names import ColumnNames
+    from commonwhy.files.training_examples import read_training_statements
     from commonwhy.pipeline.catalog import find_system
     from commonwhy.pipeline.runtime.devices import choose_device
     from commonwhy.pipeline.runtime.processes import join_process_group
@@ -129,11 +131,13 @@ def train(
     command = ["commonwhy", "train", stage.value, "--recipe", recipe, "--seed", str(seed)]
     for name, value in (budget | settings | files).items():
         command += [_flag(name), str(value)]
+    command += [part for text in column or () for part in ("--column", text)]
     command += ["--no-concepts"] * no_concepts + ["--output", "DIR"]
 
-    own = None
+    own, names = None, ColumnNames(column, statements, references)
     if statements:
-        own = own_corpus(statements.name, read_training_statements(statements, references), seed)
+        rows = read_training_statements(names.on(statements), references and names.on(references))
+        own = own_corpus(statements.name, rows, seed)
     processes = join_process_group(device)
     run = Run(
         chosen,

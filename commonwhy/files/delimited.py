@@ -26,7 +26,7 @@ def split_rows(file: TextFile, separator: str, as_submission: bool = False) -> I
     for number, line in lines:
         if '"' not in line:
             if is_content(line):
-                yield Line(number, line.rstrip("\r\n").split(separator), line)
+                yield Line(number, line.rstrip("\r\n").split(separator), separator)
             continue
         reader = csv.reader(
             lines.going_on_from(line), delimiter=separator, skipinitialspace=True, strict=True
@@ -40,11 +40,15 @@ def split_rows(file: TextFile, separator: str, as_submission: bool = False) -> I
             if not lines.put_back():
                 raise UserError(f"{file.name}, line {number}: {_OPEN_QUOTE}")
             alone = _split_alone(number, line.rstrip("\r\n"), separator, as_submission)
-            yield alone._replace(remark=alone.remark or _KEPT_APART) if cells else alone
+            yield alone._replace(warning=alone.warning or _KEPT_APART) if cells else alone
         elif further and separator == NO_SEPARATOR:
-            yield Line(number, cells, remark="quotes join this line and the next into one row.")
+            yield Line(number, cells, warning="quotes join this line and the next into one row.")
         else:
-            yield Line(number, cells, line)
+            yield Line(
+                number,
+                cells,
+                "" if _is_all_quoted("".join([line, *further]), separator) else separator,
+            )
 
 
 class _Lines:
@@ -78,6 +82,10 @@ class _Lines:
         return self._read_again <= _MOST_READ_AGAIN
 
 
+def _is_all_quoted(row: str, separator: str) -> bool:
+    return bool(re.fullmatch(rf'(?:"[^"]*+"|{separator})*+\s*', row))
+
+
 def _are_rows(first: str, further: Sequence[str], separator: str, width: int) -> bool:
     """Whether two stray quotes happen to enclose rows, and not a text with line breaks."""
     if width == 1 or re.match(f'"[^"]*"{separator}', first):
@@ -100,10 +108,14 @@ def _split_alone(number: int, line: str, separator: str, as_submission: bool) ->
     cells = [bare or quoted.replace('""', '"') for quoted, bare in found]
     stray = [bare for _, bare in found if bare.lstrip().startswith('"')]
     if separator == "\t" or not stray:
-        return Line(number, cells, line)
+        return Line(number, cells, separator)
     if as_submission and line.count('"') % 2 == 0 and len(line) < csv.field_size_limit():
         cells = next(csv.reader([line], delimiter=separator))
-        return Line(number, cells, remark="stray quotes were dropped, as the official scorer does.")
+        return Line(
+            number, cells, warning="stray quotes were dropped, as the official scorer does."
+        )
     if any(bare.count('"') % 2 for bare in stray):
         return Line(number, cells, fault=_OPEN_QUOTE)
-    return Line(number, cells, line, remark="quotes that wrap no whole value were kept as text.")
+    return Line(
+        number, cells, separator, warning="quotes that wrap no whole value were kept as text."
+    )

@@ -1,10 +1,23 @@
 """What a kind of file holds, and how its header is known."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from commonwhy.core.errors import UserError, name_some
 
 MAX_TABLE_BYTES = 100 * 2**20
+
+HOW_TO_RENAME = "If a column goes by another name, rename it or give --column OURS=THEIRS."
+# Starts the key of a file's own column, such as its `id`, once another was named in its place.
+DISPLACED = "their "
+
+
+class NoHeaderError(UserError):
+    def __init__(self, message: str, found: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.found = found  # What stands where the header would.
 
 
 def plain_heading(heading: str) -> str:
@@ -21,12 +34,33 @@ class Layout:
     # A .txt file with no header is one value of this column a line.
     plain_column: str | None = None
     max_bytes: int = MAX_TABLE_BYTES
-    advice: str = ""  # For a file in which no header is found.
+    # Our name for each heading that the user has named with --column.
+    named: Mapping[str, str] = field(default_factory=dict)
 
     def key(self, heading: str) -> str:
-        key = plain_heading(heading)
-        return self.aliases.get(key, key)
+        """The name that the code knows a column by."""
+        if key := self._named_keys.get(plain_heading(heading)):
+            return key
+        key = self._usual_key(heading)
+        return DISPLACED + key if key in self._named_keys.values() else key
 
-    def is_header(self, cells: Sequence[str]) -> bool:
+    def is_header(self, cells: Iterable[str]) -> bool:
         keys = {self.key(cell) for cell in set(cells)}
         return any(keys.issuperset(columns) for columns in self.headers)
+
+    @property
+    def wanted(self) -> str:
+        """The required columns, for a message."""
+        return " or ".join(" and ".join(map(repr, columns)) for columns in self.headers)
+
+    @property
+    def advice(self) -> str:
+        return HOW_TO_RENAME + (f" You gave {name_some(self.named)}." if self.named else "")
+
+    @cached_property
+    def _named_keys(self) -> dict[str, str]:
+        return {plain_heading(theirs): self._usual_key(ours) for theirs, ours in self.named.items()}
+
+    def _usual_key(self, heading: str) -> str:
+        key = plain_heading(heading)
+        return self.aliases.get(key, key)

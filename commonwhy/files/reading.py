@@ -3,11 +3,10 @@
 import io
 import re
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from bs4.dammit import EncodingDetector
+from bs4.dammit import UnicodeDammit
 
 from commonwhy.core.errors import UserError
 from commonwhy.core.warnings import warn
@@ -17,8 +16,6 @@ MAX_FILE_BYTES = 500 * 2**20
 MAX_LINES = 2_000_000
 MAX_LINE_LENGTH = 1_000_000
 MAX_COLUMNS = 1_000
-
-_PIECE_LENGTH = 2**16
 
 # A single NUL is a fault of its row.
 _NOT_TEXT = re.compile(r"\x00[^\r\n]{0,8}\x00")
@@ -31,9 +28,9 @@ class Line(NamedTuple):
 
     number: int
     cells: list[str]
-    written: str = ""  # Its text, if separators stand between its cells.
+    separator: str = ""  # The one between its cells, unless all of them are in quotes.
     fault: str = ""  # Why the cells can't be trusted.
-    remark: str = ""
+    warning: str = ""
 
     def is_blank(self) -> bool:
         return not "".join(self.cells).strip()
@@ -87,35 +84,25 @@ class TextFile:
 
     def __init__(self, path: Path, limit: int = MAX_FILE_BYTES) -> None:
         # These come first, in order. Libraries that guess by statistics misread short files.
-        found = EncodingDetector(read_bytes(path, limit), user_encodings=["utf-8", "windows-1252"])
-        self.name, self.size, self._content = path.name, len(found.markup), found.markup
-        fitting = next(filter(self._fits, found.encodings), None)
-        self._encoding = fitting or found.sniffed_encoding or "utf-8"
-        self._is_utf8 = fitting == "utf-8"
-        if _NOT_TEXT.search(self.open().read(4096)):
+        found = UnicodeDammit(read_bytes(path, limit), user_encodings=["utf-8", "windows-1252"])
+        self.name, self.size, self._content = path.name, len(found.markup), found.markup or b""
+        text, self._encoding = found.unicode_markup or "", found.original_encoding or "utf-8"
+        self.line_count = max(text.count("\r"), text.count("\n"))
+        if _NOT_TEXT.search(text, 0, 4096):
             raise UserError(f"{self.name} is not text. Save it as CSV (UTF-8) or as .xlsx.")
-        if not (fitting and fitting.startswith("utf")):
-            odd = (re.search(r"[^\x00-\x7f]{1,20}", piece) for piece in self._pieces())
-            example = next((match[0] for match in odd if match), "")
+        is_unicode = self._encoding.startswith("utf") and not found.contains_replacement_characters
+        if not is_unicode and (example := re.search(r"[^\x00-\x7f]{1,20}", text)):
             warn(
                 f"{self.name} is not UTF-8, so it was read as {self._encoding}. "
-                f"If {example!r} is not what it says, save it as UTF-8 and try again."
+                f"If {example[0]!r} is not what it says, save it as UTF-8 and try again."
             )
 
     def open(self) -> io.TextIOWrapper:
         return io.TextIOWrapper(io.BytesIO(self._content), self._encoding, "replace", newline="")
 
     def as_utf8(self) -> io.BytesIO:
-        if self._is_utf8:
-            return io.BytesIO(self._content)
-        recoded = io.BytesIO()
-        recoded.writelines(piece.encode() for piece in self._pieces())
-        recoded.seek(0)
-        return recoded
-
-    def count_lines(self) -> int:
-        counts = [(piece.count("\r"), piece.count("\n")) for piece in self._pieces()]
-        return max(sum(returns for returns, _ in counts), sum(feeds for _, feeds in counts))
+        is_utf8 = self._encoding == "utf-8"
+        return io.BytesIO(self._content if is_utf8 else self.open().read().encode())
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Each line with its number and its line end."""
@@ -127,15 +114,3 @@ class TextFile:
     def row_lines(self) -> Iterator[tuple[int, str]]:
         """The lines of a file in which no row spans several."""
         return ((number, line) for number, line in self.lines() if is_content(line))
-
-    def _pieces(self) -> Iterator[str]:
-        return iter(partial(self.open().read, _PIECE_LENGTH), "")
-
-    def _fits(self, encoding: str) -> bool:
-        try:
-            file = io.TextIOWrapper(io.BytesIO(self._content), encoding, newline="")
-            while file.read(_PIECE_LENGTH):
-                pass
-        except (UnicodeError, LookupError):
-            return False
-        return True

@@ -1,8 +1,8 @@
-"""A table that is in memory, such as a DataFrame. It is read by the same rules as a file."""
+"""Where a table comes from: a file, or memory. Both are read by the same rules."""
 
 import hashlib
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Rows:
+    """A table in memory, such as a DataFrame."""
+
     name: str  # Stands where a file's name would, in messages.
     header: Sequence[str]
     rows: Sequence[Sequence[object]]  # None is an empty cell.
@@ -33,15 +35,28 @@ class Rows:
             yield Line(number, list(map(_text, row)))
 
 
-TableSource = Path | Rows
+@dataclass(frozen=True)
+class Renamed:
+    """A file that has other names for our columns."""
+
+    path: Path
+    named: Mapping[str, str]  # Our name for each such heading.
+
+    @property
+    def name(self) -> str:
+        return self.path.name
+
+
+TableSource = Path | Renamed | Rows
 
 
 def origin(source: TableSource) -> str:
     """What a study records of where a table came from."""
-    if isinstance(source, Path):
-        kind, content = f"file {source.name}", read_bytes(source)
-    else:
+    if isinstance(source, Rows):
         kind, content = "table", json.dumps([line.cells for line in source.lines()]).encode()
+    else:
+        path = source.path if isinstance(source, Renamed) else source
+        kind, content = f"file {source.name}", read_bytes(path)
     return f"{kind}, SHA-256 {hashlib.sha256(content).hexdigest()[:16]}"
 
 

@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, dropwhile, islice
 from pathlib import Path
 
 from commonwhy.core.errors import UserError, name_some
+from commonwhy.core.text import counted
 from commonwhy.core.warnings import warn
 from commonwhy.files.delimited import NO_SEPARATOR, split_rows
-from commonwhy.files.json_rows import json_rows, unit
-from commonwhy.files.layouts import Layout, plain_heading
+from commonwhy.files.json_rows import JsonRows
+from commonwhy.files.layouts import Layout, NoHeaderError, plain_heading
 from commonwhy.files.reading import Line, TextFile, check_column_count, check_line_count
-from commonwhy.files.rows import Rows, TableSource
+from commonwhy.files.rows import Renamed, Rows, TableSource
 from commonwhy.files.workbooks import open_sheets
 from commonwhy.files.writing import unguard
 
@@ -21,6 +22,7 @@ MAX_ROWS = 250_000
 
 _SEPARATORS = ",;\t"
 _ROWS_SEARCHED_FOR_A_HEADER = 20
+_QUOTE_IT = 'Put text that holds a comma or another separator in "double quotes".'
 
 
 @dataclass(frozen=True)
@@ -50,44 +52,56 @@ class _Source:
     lines: Callable[[], Iterator[Line]]
     unit: str = "line"
     keyed: bool = False  # Its first row is its header, whatever that says.
+    nested_paths: Callable[[], list[str]] = list
 
 
 def scan(path: TableSource, layout: Layout) -> tuple[Columns, Iterator[Line]]:
     """The columns, and the rows, blank ones too. A row may be shorter than the header."""
+    if isinstance(path, Renamed):
+        path, layout = path.path, replace(layout, named=path.named)
     source = _open(path, layout)
     lines = source.lines()
     top = _top(lines, layout)
     if not top:
         raise UserError(f"{path.name} is empty.")
+    may_be_data = not (source.keyed or layout.named or "id" in map(layout.key, top[0].cells))
     if has_header := layout.is_header(top[-1].cells):
         headings = [unguard(cell.lstrip(" ")).strip() for cell in top[-1].cells]
         headings = headings[: _width(headings)]
         lines = _without_further_headers(lines, headings, layout)
-    elif layout.headerless and not source.keyed and "id" not in map(layout.key, top[0].cells):
+    elif layout.headerless and may_be_data:
         width = max(_width(line.cells) for line in islice(_filled(source.lines()), MAX_ROWS))
         headings, lines = list(layout.headerless(width)), source.lines()
     else:
-        wanted = " or ".join(" and ".join(map(repr, columns)) for columns in layout.headers)
-        found = name_some(cell.strip()[:40] for cell in top[0].cells)
-        has = "Its keys are" if source.keyed else f"Line {top[0].number} has"
-        raise UserError(
-            f"{path.name} needs a header with {wanted}. {has} {found}. {layout.advice}".rstrip()
-        )
+        raise _no_header(path.name, source, top[0], layout)
     check_column_count(path.name, len(headings))
     columns = Columns(path.name, source.unit, headings, list(map(layout.key, headings)), has_header)
-    return columns, _tidied(lines, columns)
+    for theirs, ours in layout.named.items():
+        if columns.keys.count(layout.key(theirs)) > 1:
+            raise UserError(f"Two columns of {path.name} are named as {ours!r}. Keep one.")
+    return columns, _tidied(_checked_for_length(lines, columns), columns)
 
 
-def _open(path: TableSource, layout: Layout) -> _Source:
+def _no_header(name: str, source: _Source, first: Line, layout: Layout) -> NoHeaderError:
+    found = name_some(cell.strip()[:40] for cell in first.cells)
+    has = f"Its keys are {found}" if source.keyed else f"Line {first.number} has {found}"
+    if paths := source.nested_paths():
+        has += f", and inside them {name_some(path[:100] for path in paths)}"
+    message = f"{name} needs a header with {layout.wanted}. {has}. {layout.advice}"
+    return NoHeaderError(message, first.cells)
+
+
+def _open(path: Path | Rows, layout: Layout) -> _Source:
     if isinstance(path, Rows):
         return _Source(path.lines, "row", keyed=True)
     suffix = path.suffix.lower()
     if suffix in (".xlsx", ".xlsm"):
         return _Source(_choose_sheet(path, layout))
     file = TextFile(path, layout.max_bytes)
-    check_line_count(file.name, file.count_lines())
+    check_line_count(file.name, file.line_count)
     if suffix in (".json", ".jsonl", ".ndjson"):
-        return _Source(partial(json_rows, file), unit(file), keyed=True)
+        objects = JsonRows(file, layout)
+        return _Source(objects.lines, objects.unit, True, objects.nested_paths)
     headers = [
         (top[-1].number, -len(top[-1].cells), separator)
         for separator in _SEPARATORS
@@ -149,23 +163,39 @@ def _is_qualtrics(line: Line, headings: Sequence[str]) -> bool:
     )
 
 
+def _checked_for_length(lines: Iterable[Line], columns: Columns) -> Iterator[Line]:
+    """An unquoted comma adds a value to its row, so rows must agree in length, blanks included."""
+    width, first = len(columns.keys), None
+    for line in lines:
+        cells, count = line.cells, len(line.cells)
+        if count > width and (filled := _width(cells)) > width:
+            joined = [*cells[: width - 1], ",".join(cells[width - 1 : filled])]
+            fault = line.fault or f"{filled} values for {width} columns. {_QUOTE_IT}"
+            line = line._replace(cells=joined, fault=fault)
+        elif columns.has_header and line.separator in (",", ";") and not line.is_blank():
+            first = first or line
+            if count != (usual := len(first.cells)):
+                fault = (
+                    f"{counted(count, 'value')}, where line {first.number} has {usual}. Give every "
+                    f"row the same number of values, empty ones included. {_QUOTE_IT}"
+                )
+                # Beside a short row, one of the right length may be the one that was cut.
+                if not count > usual >= width:
+                    raise UserError(f"{columns.place(line.number)}: {fault}")
+                line = line._replace(fault=fault)
+        yield line
+
+
 def _tidied(lines: Iterable[Line], columns: Columns) -> Iterator[Line]:
-    width, remarked = len(columns.keys), dict[str, list[int]]()
-    for number, cells, written, fault, said in lines:
+    warned = dict[str, list[int]]()
+    for number, cells, separator, fault, warning in lines:
         if columns.has_header and "'" in "".join(cells):
             cells = [unguard(cell.lstrip(" ")) for cell in cells]
-        if len(cells) > width and "".join(cells[width:]).strip():
-            count = _width(cells)
-            fault = fault or (
-                f"{count} values for {width} columns. "
-                'Put text that holds a comma or another separator in "double quotes".'
-            )
-            cells = [*cells[: width - 1], ",".join(cells[width - 1 : count])]
-        if said and not fault:
-            remarked.setdefault(said, []).append(number)
-        yield Line(number, list(map(str.strip, cells)), written, fault)
-    for said, numbers in remarked.items():
-        warn(f"{columns.place(numbers[0], len(numbers) - 1)}: {said}")
+        if warning and not fault:
+            warned.setdefault(warning, []).append(number)
+        yield Line(number, list(map(str.strip, cells)), separator, fault)
+    for warning, numbers in warned.items():
+        warn(f"{columns.place(numbers[0], len(numbers) - 1)}: {warning}")
 
 
 def _width(cells: Sequence[str]) -> int:

@@ -9,9 +9,9 @@ from commonwhy.core.errors import UserError, name_some
 from commonwhy.core.statements import Statement, check_statement
 from commonwhy.core.text import MAX_EXPLANATION_LENGTH, check_text
 from commonwhy.files.cells import as_number, listed_texts
-from commonwhy.files.layouts import Layout
+from commonwhy.files.layouts import Layout, NoHeaderError
 from commonwhy.files.reading import MAX_LINE_LENGTH
-from commonwhy.files.rows import TableSource
+from commonwhy.files.rows import Renamed, TableSource
 from commonwhy.files.tables import Table, read_table
 from commonwhy.pipeline.concept_choice import check_concepts
 
@@ -41,6 +41,7 @@ QUESTIONS = Layout(
     },
 )
 EXPLANATIONS = Layout([["id", "explanation"]], ALIASES, lambda _: ["id", "explanation"])
+_OPENAI_BATCH = {"custom_id": "id", "response.body.choices.0.message.content": "explanation"}
 _LABELS = Layout([["id", "label"]], {"answer": "label"}, lambda _: ["id", "label"])
 _REFERENCES = Layout(
     [["id", "reference1"], ["statement", "reference1"]],
@@ -52,23 +53,14 @@ _REFERENCES = Layout(
 def read_statements(
     path: TableSource, references_path: TableSource | None = None
 ) -> list[Statement]:
-    return _statements(read_table(path, STATEMENTS), references_path)
-
-
-def read_training_statements(path: Path, references_path: Path | None) -> list[Statement]:
-    """Where no column is called a reference, one called explanation is taken for it."""
     table = read_table(path, STATEMENTS)
-    if not table.numbered_columns("reference"):
-        keys = [
-            re.sub(r"^explanation(\d*)s?$", lambda m: f"reference{m[1] or 1}", key)
-            for key in table.keys
-        ]
-        table = replace(table, keys=keys)
-    return _statements(table, references_path)
+    return statements_in(table, table.ids(), references_path)
 
 
-def _statements(table: Table, references_path: TableSource | None) -> list[Statement]:
-    ids, references = table.ids(), references_by_row(table)
+def statements_in(
+    table: Table, ids: Sequence[str], references_path: TableSource | None
+) -> list[Statement]:
+    references = references_by_row(table)
     if references_path:
         by_id = read_references(references_path)
         require_ids(ids, by_id, references_path.name)
@@ -92,9 +84,19 @@ def read_references(path: TableSource) -> dict[str, tuple[str, ...]]:
     return dict(zip(table.ids(), references, strict=True))
 
 
-def read_explanations(path: Path) -> dict[str, tuple[str, tuple[str, ...]]]:
+def read_explanation_table(path: TableSource) -> Table:
+    """The results of OpenAI's Batch API are read as they are."""
+    try:
+        return read_table(path, EXPLANATIONS)
+    except NoHeaderError as error:
+        if not (isinstance(path, Path) and {"custom_id", "response"}.issubset(error.found)):
+            raise
+    return read_table(Renamed(path, _OPENAI_BATCH), EXPLANATIONS)
+
+
+def read_explanations(path: TableSource) -> dict[str, tuple[str, tuple[str, ...]]]:
     """Each id's explanation and concepts."""
-    table = read_table(path, EXPLANATIONS)
+    table = read_explanation_table(path)
     columns, predictions = table.numbered_columns("concept"), []
     for row, text, *cells in zip(table.rows, table.texts("explanation"), *columns, strict=True):
         with table.at(row):
@@ -115,7 +117,7 @@ def split_concepts(cells: Sequence[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, tidied)))
 
 
-def read_labels(path: Path, allowed: Collection[str]) -> dict[str, str]:
+def read_labels(path: TableSource, allowed: Collection[str]) -> dict[str, str]:
     table = read_table(path, _LABELS)
     labels = []
     for row, cell in zip(table.rows, table.column("label"), strict=True):

@@ -5,17 +5,15 @@ from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from pathlib import Path
 from typing import NamedTuple, Self
 
 from commonwhy.core.errors import UserError
 from commonwhy.core.text import storable
 from commonwhy.core.warnings import warn
 from commonwhy.files import cells
-from commonwhy.files.layouts import Layout
+from commonwhy.files.layouts import DISPLACED, Layout
 from commonwhy.files.rows import TableSource
 from commonwhy.files.scanning import MAX_ROWS, Columns, scan
-from commonwhy.files.spills import Spills
 
 MAX_CELLS = 5_000_000
 
@@ -73,7 +71,8 @@ class Table(Columns):
         for place, (heading, key) in enumerate(zip(self.headings, self.keys, strict=True)):
             # The row numbers that pandas and R write have no heading, or a made-up one.
             if not re.fullmatch(rf"{known}|unnamed:\d+|", key):
-                name = storable(heading, _KEPT_OF_A_HEADING)
+                shown = DISPLACED + heading if key.startswith(DISPLACED) else heading
+                name = storable(shown, _KEPT_OF_A_HEADING)
                 places[f"{name} ({place + 1})" if name in places else name] = place
         return [
             {name: storable(cell) for name, place in places.items() if (cell := row.cells[place])}
@@ -119,7 +118,7 @@ def read_table(path: TableSource, layout: Layout) -> Table:
     return replace(table, rows=[row for row in table.rows if not row.fault])
 
 
-def read_table_with_faults(path: Path, layout: Layout) -> Table:
+def read_table_with_faults(path: TableSource, layout: Layout) -> Table:
     """Keep every row, each with what is wrong with it."""
     return _read(path, layout).with_id_faults()
 
@@ -128,11 +127,11 @@ def _read(path: TableSource, layout: Layout) -> Table:
     columns, lines = scan(path, layout)
     width = len(columns.keys)
     most = min(MAX_ROWS, MAX_CELLS // width)
-    rows, blanks, spills = list[Row](), list[int](), Spills(columns)
+    rows, blanks = list[Row](), list[int]()
     for line in lines:
         if not (any(line.cells) or line.fault):
             # Without ids, a blank row keeps its position. An empty line among wider rows is no row.
-            if not columns.has("id") and (not line.written or len(line.cells) >= width):
+            if not columns.has("id") and (not line.separator or len(line.cells) >= width):
                 blanks.append(line.number)
             continue
         if len(rows) + len(blanks) >= most:
@@ -142,13 +141,10 @@ def _read(path: TableSource, layout: Layout) -> Table:
         for number in blanks:
             rows.append(Row(number, len(rows) + 1, [""] * width, _BLANK))
         blanks.clear()
-        spills.note(len(rows), line)
         fitted = line.cells[:width] + [""] * (width - len(line.cells))
         rows.append(Row(line.number, len(rows) + 1, fitted, line.fault))
     if not rows:
         raise UserError(f"{path.name} has a header and no rows.")
-    for index, fault in spills.faults():
-        rows[index] = rows[index]._replace(fault=fault)
     return Table(**vars(columns), rows=_single_spaced(rows))
 
 

@@ -13,7 +13,7 @@ def saved(tmp_path):
 
 
 @pytest.fixture
-def remarks():
+def warned():
     heard = []
     with collecting_warnings(heard):
         yield heard

@@ -37,7 +37,7 @@ PAST_A_LIMIT = {
     "line.txt": (lambda: "a " * 500_001, "line 1: this is longer than the limit of 1,000,000"),
     "lines.csv": (lambda: "statement\na" + "\n" * 2_000_001, "limit of 2,000,000 lines"),
     "array.json": (lambda: "[" + " " * 20 * 2**20 + "]", "Save it as JSON Lines"),
-    "deep.jsonl": (lambda: nested(600), "line 1: the statement is a list"),
+    "deep.jsonl": (lambda: nested(600), "item 1: the statement is a list"),
     "deeper.jsonl": (lambda: nested(100_000), "nested too deeply"),
     "references.jsonl": (
         lambda: json.dumps({"statement": "a", "references": ["b"] * 101}),
@@ -61,16 +61,16 @@ def test_a_large_file_is_refused_by_its_size(saved):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_one_emoji_does_not_multiply_the_memory_that_a_file_takes(saved, encoding):
+def test_one_emoji_does_not_multiply_the_memory_that_a_file_keeps(saved, encoding):
     text = "Fish fly.\n" * 400_000 + "🐘"
     path = saved("a.txt", text.encode(encoding))
     tracemalloc.start()
     file = TextFile(path)
-    count, recoded = file.count_lines(), file.as_utf8()
-    _, peak = tracemalloc.get_traced_memory()
+    count, recoded = file.line_count, file.as_utf8()
+    kept, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert (count, recoded.read()) == (400_000, text.encode())
-    assert peak < 2.5 * path.stat().st_size
+    assert kept < 2.5 * path.stat().st_size
 
 
 def test_the_limit_on_rows_is_exact(saved, monkeypatch):

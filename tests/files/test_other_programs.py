@@ -8,6 +8,7 @@ import pytest
 from commonwhy.core.errors import UserError
 from commonwhy.core.statements import Statement
 from commonwhy.files.statements import (
+    EXPLANATIONS,
     STATEMENTS,
     read_explanations,
     read_references,
@@ -86,37 +87,39 @@ def test_a_quoted_text_may_still_span_lines(saved):
         assert texts(path) == [("1", "Fish fly\nhigh, too")]
 
 
-def test_a_stray_quote_in_a_submission_reads_as_the_official_scorer_reads_it(saved, remarks):
+def test_a_stray_quote_in_a_submission_reads_as_the_official_scorer_reads_it(saved, warned):
     rows = '11,No.\n12,"Banana" is no pen.\n'
     assert explanations(saved("a.csv", rows))["12"] == "Banana is no pen."
     assert explanations(saved("b.csv", "id,explanation\n" + rows))["12"] == '"Banana" is no pen.'
-    assert [said.partition(":")[0] for said in remarks] == ["a.csv, line 2", "b.csv, line 3"]
+    assert [said.partition(":")[0] for said in warned] == ["a.csv, line 2", "b.csv, line 3"]
 
 
 @pytest.mark.parametrize(
     "rows",
     [
         ["11,Ice is cold.,2", "13,Since fish have no legs, they can't drive.", "14,No."],
-        ["11,Ice is cold.,2", "13,Since fish have no legs, they can't drive."],
-        ["11,Ice is cold.,2", "13,Nails,screws and bolts are metal.", "14,No."],
-        ["11,Ice is cold.,", "13,Since fish have no legs, they can't drive.,"],
+        ["13,Nails,screws and bolts are metal.", "14,No.", "15,Ice is cold."],
+        ["14,No.", "13,Ice melts.,Or so they say."],
+        ["13,Since fish have no legs, they can't drive.,", "11,Ice is cold.,"],
     ],
 )
-def test_a_comma_that_spills_into_a_spare_column_is_refused(saved, rows):
-    with pytest.raises(UserError, match=r"line 3: .* stands under 'rating'"):
-        read_explanations(saved("a.csv", "\n".join(["id,explanation,rating", *rows])))
+def test_a_ragged_file_is_refused_by_line(saved, rows):
+    path = saved("a.csv", "\n".join(["id,explanation,rating", *rows]))
+    with pytest.raises(UserError, match=r"line \d: \d values, where line 2 has \d"):
+        read_table_with_faults(path, EXPLANATIONS)
 
 
 @pytest.mark.parametrize(
-    "rows",
+    "text",
     [
-        ["1,Fish fly, Fish have no wings", "2,Ice is hot,"],
-        ["1, Fish fly, Fish have no wings", "2, Ice is hot"],
+        "id,explanation,rating\n1,No.\n2,Yes.",
+        "id, explanation, rating\n1, No., good\n2, Yes., bad",
+        "id\texplanation\trating\n1\tNo.\t2\n2\tYes.",
+        '"id","explanation","rating"\n"1","No.","2"\n"2","Yes."',
     ],
 )
-def test_a_value_that_only_starts_with_a_space_is_no_spill(saved, rows):
-    path = saved("a.csv", "\n".join(["id,statement,explanation", *rows]))
-    assert explanations(path) == {"1": "Fish have no wings", "2": ""}
+def test_rows_may_be_short_where_no_comma_can_have_cut_one(saved, text):
+    assert explanations(saved("a.csv", text)) == {"1": "No.", "2": "Yes."}
 
 
 def test_the_further_header_rows_of_qualtrics_are_no_statements(tmp_path):
@@ -149,11 +152,11 @@ def test_a_blank_row_keeps_its_number(saved, name, content, ids):
     assert [item for item, _ in texts(saved(name, content))] == ids
 
 
-def test_an_encoding_that_is_not_unicode_is_named(saved, remarks):
+def test_an_encoding_that_is_not_unicode_is_named(saved, warned):
     for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1252"):
         read_statements(saved("a.csv", "statement\nJosé flies.\n".encode(encoding)))
     read_statements(saved("mixed.csv", "statement\nJosé flies.\n".encode() + b"Caf\xe9s fly.\n"))
-    assert remarks == [
+    assert warned == [
         f"{name} is not UTF-8, so it was read as windows-1252. "
         f"If {example!r} is not what it says, save it as UTF-8 and try again."
         for name, example in (("a.csv", "é"), ("mixed.csv", "Ã©"))
@@ -161,28 +164,20 @@ def test_an_encoding_that_is_not_unicode_is_named(saved, remarks):
 
 
 @pytest.mark.parametrize("text", ["He ate\nthe moon.", "He ate\n\nthe\tmoon."])
-def test_the_first_value_of_a_tsv_row_may_span_lines(saved, remarks, text):
+def test_the_first_value_of_a_tsv_row_may_span_lines(saved, warned, text):
     path = saved("a.tsv", f'statement\treference1\n"{text}"\tIt is rock.\n')
     assert read_statements(path) == [Statement("1", text, ("It is rock.",))]
-    assert not remarks
+    assert not warned
 
 
-def test_quoted_lines_that_are_read_as_rows_are_named(saved, remarks):
+def test_quoted_lines_that_are_read_as_rows_are_named(saved, warned):
     path = saved("a.tsv", 'statement\treference1\n"Cats bark.\tNo.\nHe is 2"\tNo.\n')
     assert texts(path) == [("1", '"Cats bark.'), ("2", 'He is 2"')]
-    assert [said.partition(":")[0] for said in remarks] == ["a.tsv, line 2"]
+    assert [said.partition(":")[0] for said in warned] == ["a.tsv, line 2"]
 
 
 def faulty(path):
     return [row.number for row in read_table_with_faults(path, STATEMENTS).rows if row.fault]
-
-
-@pytest.mark.parametrize("end", ["", ",", ",,"])
-@pytest.mark.parametrize(
-    "text", ["He has 1,000 legs.", 'He said "hi", then melted.', "He ate it (the moon), too."]
-)
-def test_a_cut_sentence_is_a_fault_however_the_rows_end(saved, text, end):
-    assert faulty(saved("a.csv", f"id,statement,notes\n1,Ice is hot.{end}\n2,{text}{end}\n")) == [3]
 
 
 @pytest.mark.parametrize("text", ["He is 1,000", '"Hi", he said.', "At 9 a.m., ice burns.", "A,b"])
@@ -190,16 +185,8 @@ def test_any_text_that_pushes_a_row_past_the_header_is_a_fault(saved, text):
     assert faulty(saved("a.csv", f"id,statement,notes\n1,Ice is hot.,\n2,{text},\n")) == [3]
 
 
-@pytest.mark.parametrize(
-    "rows",
-    [
-        "1,Ice is hot.,Odd,\n2,Fish fly.,Odd,",
-        "1,Ice is hot.,Odd\n2,Fish fly.,,",
-        '1,Ice is hot.,Odd\n2,"Fish fly, often.",Odd,',
-    ],
-)
-def test_a_separator_at_the_end_of_a_whole_row_is_no_fault(saved, rows):
-    assert faulty(saved("a.csv", "id,statement,notes\n" + rows)) == []
+def test_a_separator_at_the_end_of_every_row_is_no_fault(saved):
+    assert faulty(saved("a.csv", "id,statement,notes\n1,Ice is hot.,Odd,\n2,Fish fly.,,")) == []
 
 
 @pytest.mark.parametrize("broken", ['{"statement": "Fish', "[INFO] Done", "7"])
@@ -209,6 +196,38 @@ def test_a_broken_first_line_of_json_spoils_only_its_row(saved, broken):
     assert read_table_with_faults(path, STATEMENTS).column("statement") == ["", "Ice is hot."]
 
 
-def test_json_with_no_object_on_a_line_is_refused(saved):
-    with pytest.raises(UserError, match="line 1: not valid JSON"):
-        faulty(saved("a.json", json.dumps({"statement": "Ice is hot."}, indent=2)))
+ROWS = [{"id": 1, "statement": "Fish fly."}, {"id": 2, "statement": "Ice is hot."}]
+
+
+@pytest.mark.parametrize("indent", [None, 0, 2])
+@pytest.mark.parametrize(
+    "values",
+    [ROWS, [{"version": 2, "scores": [{"mean": 1}] * 3, "samples": ROWS}], [ROWS[:1], ROWS[1:]]],
+)
+def test_valid_json_is_read_however_it_is_laid_out(saved, values, indent):
+    path = saved("a.json", "\n".join(json.dumps(value, indent=indent) for value in values))
+    assert texts(path) == [("1", "Fish fly."), ("2", "Ice is hot.")]
+
+
+@pytest.mark.parametrize(
+    ("value", "cause"),
+    [
+        ({"1": "Fish fly.", "2": "Ice is hot."}, "is one JSON object, and no list of rows"),
+        ({"dev": ROWS, "test": ROWS}, "rows under each of 'dev', 'test'"),
+        ({"samples": [{"doc": {"text": "Fish fly."}}]}, "inside them 'doc.text'"),
+        (["Fish fly."], "each item must be one JSON object"),
+    ],
+)
+def test_valid_json_that_has_no_rows_gets_its_true_cause(saved, value, cause):
+    with pytest.raises(UserError, match=cause):
+        texts(saved("a.json", json.dumps(value, indent=2)))
+
+
+def test_the_results_of_a_batch_api_are_read_by_custom_id(saved):
+    answered = {"body": {"choices": [{"message": {"content": "No."}}]}}
+    rows = [
+        {"id": "batch_req_0", "custom_id": "12", "response": None, "error": {"code": "expired"}},
+        {"id": "batch_req_1", "custom_id": "11", "response": answered, "error": None},
+    ]
+    path = saved("a.jsonl", "\n".join(map(json.dumps, rows)))
+    assert explanations(path) == {"11": "No.", "12": ""}

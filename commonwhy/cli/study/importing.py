@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from commonwhy.cli.options import Database, open_database
+from commonwhy.cli.options import Columns, Database, open_database
 
 
 def import_(
@@ -14,10 +14,7 @@ def import_(
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Replace stored answers that the file contradicts.")
     ] = False,
-    column: Annotated[
-        list[str] | None,
-        typer.Option(metavar="OURS=THEIRS", help="What the file calls a column. Repeatable."),
-    ] = None,
+    column: Columns = None,
     model_rater: Annotated[
         bool, typer.Option("--model-rater", help="The answers are a model's: keep them apart.")
     ] = False,
