@@ -93,7 +93,7 @@ class JsonRows:
             raise NoHeaderError(
                 f"{self._file.name} is one JSON object, and no list of rows with "
                 f"{self._layout.wanted}. Its keys are {name_some(document)}. "
-                f"Give each row an object, {_SHAPE}. {self._layout.advice}"
+                f"Give each row an object, {_SHAPE}. {self._layout.how_to_rename}"
             )
         return lists[fitting[0]] if fitting else max(lists.values(), key=len)
 

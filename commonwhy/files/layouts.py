@@ -34,6 +34,7 @@ class Layout:
     # A .txt file with no header is one value of this column a line.
     plain_column: str | None = None
     max_bytes: int = MAX_TABLE_BYTES
+    advice: str = ""
     # Our name for each heading that the user has named with --column.
     named: Mapping[str, str] = field(default_factory=dict)
 
@@ -54,7 +55,7 @@ class Layout:
         return " or ".join(" and ".join(map(repr, columns)) for columns in self.headers)
 
     @property
-    def advice(self) -> str:
+    def how_to_rename(self) -> str:
         return HOW_TO_RENAME + (f" You gave {name_some(self.named)}." if self.named else "")
 
     @cached_property

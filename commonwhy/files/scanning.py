@@ -87,7 +87,7 @@ def _no_header(name: str, source: _Source, first: Line, layout: Layout) -> NoHea
     has = f"Its keys are {found}" if source.keyed else f"Line {first.number} has {found}"
     if paths := source.nested_paths():
         has += f", and inside them {name_some(path[:100] for path in paths)}"
-    message = f"{name} needs a header with {layout.wanted}. {has}. {layout.advice}"
+    message = f"{name} needs a header with {layout.wanted}. {has}. {layout.how_to_rename}"
     return NoHeaderError(message, first.cells)
 
 

@@ -12,8 +12,8 @@ from commonwhy.core.warnings import warn
 from commonwhy.core.words import repeats
 from commonwhy.files.reading import MAX_LINE_LENGTH
 from commonwhy.files.rows import TableSource, origin
-from commonwhy.files.statements import EXPLANATIONS, require_ids, split_concepts
-from commonwhy.files.tables import Table, read_table
+from commonwhy.files.statements import read_explanation_table, require_ids, split_concepts
+from commonwhy.files.tables import Table
 
 _NOT_PROVENANCE = r"id|system|statement|explanation|(concept|reference)\d+"
 
@@ -25,7 +25,7 @@ def read_outputs(
     known: Sequence[Statement],
 ) -> SystemOutputs:
     """The outputs for the chosen statements. `known` are all that they were sampled from."""
-    table = _rows_of_system(read_table(path, EXPLANATIONS), label)
+    table = _rows_of_system(read_explanation_table(path), label)
     known_ids = [statement.id for statement in known]
     rows = {item: index for index, item in enumerate(table.ids(set(known_ids)))}
     if unknown := sorted(rows.keys() - known_ids, key=rows.__getitem__):
@@ -69,7 +69,7 @@ def read_outputs(
 
 def giveaways_in(path: TableSource) -> list[str]:
     """The ids whose explanation has thinking or Markdown."""
-    table = read_table(path, EXPLANATIONS)
+    table = read_explanation_table(path)
     rows = zip(table.unchecked_ids(), table.texts("explanation"), strict=True)
     return list(dict.fromkeys(item for item, text in rows if stripped(text) != text))
 
