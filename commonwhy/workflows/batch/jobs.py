@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from commonwhy.core.errors import UserError
 from commonwhy.data.comve import OPTION_LABELS
+from commonwhy.files.rows import TableSource
 from commonwhy.files.statements import QUESTIONS, STATEMENTS, STATEMENTS_OR_PAIRS
 from commonwhy.files.tables import Table, read_table_with_faults
 from commonwhy.pipeline.concept_choice import DEFAULT_K
@@ -29,7 +29,7 @@ class Job:
 
 
 def explaining(
-    path: Path,
+    path: TableSource,
     system: System,
     k: int = DEFAULT_K,
     template: Template | None = None,
@@ -75,7 +75,7 @@ def explaining_work(
     return replace(work, rows_at_once=_ROWS_EXPLAINED_AT_ONCE_ON_A_CPU) if slow else work
 
 
-def validating(path: Path, system: System, submission: bool = False) -> Job:
+def validating(path: TableSource, system: System, submission: bool = False) -> Job:
     def run_pairs(rows: Sequence[Inputs]) -> list[Results]:
         return [(found.index,) for found in system.compare([(a, b) for a, b in rows])]
 
@@ -93,7 +93,7 @@ def validating(path: Path, system: System, submission: bool = False) -> Job:
     return Job(table, _VERDICT, Work(_inputs(table, "statement"), run_singles, settings))
 
 
-def choosing(path: Path, system: System) -> Job:
+def choosing(path: TableSource, system: System) -> Job:
     def run(rows: Sequence[Inputs]) -> list[Results]:
         # An empty cell is no reason, and the others keep their letters.
         offered = [
