@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -9,7 +10,7 @@ from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
 from sqlalchemy import Connection, Row, bindparam, delete, insert, select, update
 
-from commonwhy.annotation.store.annotators import enrol
+from commonwhy.annotation.store.annotators import enrol, find_annotators
 from commonwhy.annotation.store.database import Database
 from commonwhy.annotation.store.records import Seat
 from commonwhy.annotation.store.reservations import release
@@ -30,6 +31,8 @@ Role = Literal["researcher", "annotator", "guest"]
 
 MIN_PASSWORD_LENGTH = 8
 SESSION_SECONDS = 30 * 24 * 3600
+# Until someone is enrolled, their id is only in their session.
+NEWCOMER_SECONDS = 24 * 3600
 THROTTLE_SECONDS = 300
 ATTEMPTS_PER_ADDRESS = 5
 ATTEMPTS_IN_ALL = 50
@@ -39,6 +42,7 @@ _SESSION = (
     select(sessions.c.link, sessions.c.annotator, *links.c["kind", "study", "revoked"])
     .select_from(sessions.outerjoin(links))
     .where(sessions.c.token_hash == bindparam("hash"), sessions.c.expires_at > bindparam("now"))
+    .order_by(sessions.c.id.desc())
 )
 
 
@@ -51,11 +55,12 @@ class Pass:
     """What a browser session is good for."""
 
     role: Role
-    # The rest is an annotator's. One who came by a study link has no seat until the form opens.
+    # The rest is an annotator's. One who came by a study link has no seat until enrolled.
     seat: Seat | None = None
     session: str = ""
     link: int | None = None
     by_study_link: bool = False
+    study: int | None = None
 
 
 @dataclass(frozen=True)
@@ -87,10 +92,24 @@ def has_password(database: Database) -> bool:
 
 
 def identify(database: Database, *tokens: str | None) -> tuple[bool, list[Pass]]:
-    """Whether a password is set, and the passes that these session tokens stand for."""
+    """Whether a password is set, and the passes that these session tokens stand for.
+
+    An annotator's is that of the link which they followed last.
+    """
     with database.reading() as connection:
-        passes = [_pass(connection, token, database.now()) for token in tokens if token]
-        return connection.scalar(_PASSWORD) is not None, [found for found in passes if found]
+        held = [_passes(connection, hash_token(token), database.now()) for token in tokens if token]
+        return connection.scalar(_PASSWORD) is not None, [passes[0] for passes in held if passes]
+
+
+def pass_in(database: Database, holder: Pass, study: int | None) -> Pass:
+    """The same browser's pass for this study, which need not be the last that it opened."""
+    if study in (None, holder.study):
+        return holder
+    with database.reading() as connection:
+        for found in _passes(connection, holder.session, database.now()):
+            if found.study == study:
+                return found
+    raise UserError("This browser is not signed in to this study any more. Open your link again.")
 
 
 def log_in(database: Database, password: str, address: str) -> str:
@@ -121,18 +140,28 @@ def log_in(database: Database, password: str, address: str) -> str:
 
 
 def log_out(database: Database, token: str) -> None:
+    """An annotator leaves every study, and their reserved items go to others."""
     with database.writing() as connection:
+        seats = [one.seat for one in _passes(connection, hash_token(token), database.now())]
+        for seat in sorted(filter(None, seats), key=lambda seat: seat.study):
+            find_study(connection, seat.study, lock=True)
+            release(connection, seat.study, tasks.c.annotator == seat.annotator)
         connection.execute(delete(sessions).where(sessions.c.token_hash == hash_token(token)))
 
 
 def issue_link(
     database: Database, kind: LinkKind, label: str, study: str | int | None = None
 ) -> str:
-    """Return the link's token, which can't be shown again. A personal link's label is a name."""
+    """Return the link's token, which can't be shown again.
+
+    A personal link's label is a name. It revokes their earlier ones, which may be in other hands.
+    """
     label, token = check_name(label, "The name"), new_token()
     with database.writing() as connection:
         study_id = None if kind == "guest" else find_study(connection, study or "", lock=True).id
         seat = enrol(connection, study_id, label) if study_id and kind == "personal" else None
+        for earlier in _personal_links(connection, seat) if seat else ():
+            _revoke(connection, earlier, database.now())
         connection.execute(
             insert(links).values(
                 token_hash=hash_token(token),
@@ -145,6 +174,14 @@ def issue_link(
             )
         )
     return token
+
+
+def has_personal_link(database: Database, study: str | int, name: str) -> bool:
+    """Whether issuing one to them would revoke another."""
+    with database.reading() as connection:
+        study_id = find_study(connection, study).id
+        number = find_annotators(connection, study_id, [name]).get(name)
+        return bool(number and _personal_links(connection, Seat(study_id, number)))
 
 
 def list_links(database: Database, study: int | None) -> list[Link]:
@@ -163,26 +200,34 @@ def revoke_link(database: Database, link_id: int) -> None:
             raise UserError("There is no such link.")
         if link.study:
             find_study(connection, link.study, lock=True)
-        connection.execute(update(links).where(links.c.id == link.id).values(revoked=True))
-        if link.kind == "personal":
-            _close_other_ways_in(connection, link)
-        if link.study:
-            came_by_it = select(browsers.c.annotator).where(browsers.c.link == link.id)
-            still_in = (
-                select(sessions.c.annotator)
-                .join(links)
-                .where(links.c.study == link.study, ~links.c.revoked)
-                .where(sessions.c.annotator.is_not(None), sessions.c.expires_at > database.now())
-            )
-            whose = tasks.c.annotator
-            release(connection, link.study, whose.in_(came_by_it), whose.not_in(still_in))
+        _revoke(connection, link, database.now())
+
+
+def _personal_links(connection: Connection, seat: Seat) -> Sequence[Row[Any]]:
+    return connection.execute(select(links).filter_by(**vars(seat), revoked=False)).all()
+
+
+def _revoke(connection: Connection, link: Row[Any], now: float) -> None:
+    connection.execute(update(links).where(links.c.id == link.id).values(revoked=True))
+    if link.kind == "personal":
+        _close_other_ways_in(connection, link)
+    if link.study:
+        came_by_it = select(browsers.c.annotator).where(browsers.c.link == link.id)
+        still_in = (
+            select(sessions.c.annotator)
+            .join(links)
+            .where(links.c.study == link.study, ~links.c.revoked)
+            .where(sessions.c.annotator.is_not(None), sessions.c.expires_at > now)
+        )
+        whose = tasks.c.annotator
+        release(connection, link.study, whose.in_(came_by_it), whose.not_in(still_in))
 
 
 def was_revoked(database: Database, token: str) -> bool:
     """Whether this session ended because its link was revoked."""
     query = select(links.c.revoked).join(sessions).where(sessions.c.token_hash == hash_token(token))
     with database.reading() as connection:
-        return bool(connection.scalar(query))
+        return bool(connection.scalar(query.order_by(sessions.c.id.desc())))
 
 
 def start_session(
@@ -193,8 +238,10 @@ def start_session(
     annotator: int | None = None,
     participant: str | None = None,
 ) -> None:
-    """It takes the place of any session with the same token."""
-    old = (sessions.c.expires_at < now) | (sessions.c.token_hash == hashed)
+    """It takes the place of the token's session in the same study."""
+    study = select(links.c.study).where(links.c.id == link).scalar_subquery().correlate(None)
+    in_study = sessions.c.link.in_(select(links.c.id).where(links.c.study == study))
+    old = (sessions.c.expires_at < now) | ((sessions.c.token_hash == hashed) & in_study)
     connection.execute(delete(sessions).where(old))
     connection.execute(
         insert(sessions).values(
@@ -202,7 +249,7 @@ def start_session(
             link=link,
             annotator=annotator,
             participant=participant,
-            expires_at=now + SESSION_SECONDS,
+            expires_at=now + (NEWCOMER_SECONDS if participant else SESSION_SECONDS),
         )
     )
 
@@ -224,14 +271,16 @@ def _close_other_ways_in(connection: Connection, personal: Row[Any]) -> None:
         connection.execute(update(table).where(*theirs).values(link=personal.id, **more))
 
 
-def _pass(connection: Connection, token: str, now: float) -> Pass | None:
-    hashed = hash_token(token)
-    row = connection.execute(_SESSION, {"hash": hashed, "now": now}).first()
-    if row is None or row.revoked:
-        return None
-    if row.link is None:
+def _passes(connection: Connection, hashed: str, now: float) -> list[Pass]:
+    """The latest first."""
+    rows = connection.execute(_SESSION, {"hash": hashed, "now": now})
+    return [_pass(row, hashed) for row in rows if not row.revoked]
+
+
+def _pass(session: Row[Any], hashed: str) -> Pass:
+    if session.link is None:
         return Pass("researcher")
-    if row.kind == "guest":
+    if session.kind == "guest":
         return Pass("guest")
-    seat = None if row.annotator is None else Seat(row.study, row.annotator)
-    return Pass("annotator", seat, hashed, row.link, by_study_link=row.kind == "study")
+    seat = None if session.annotator is None else Seat(session.study, session.annotator)
+    return Pass("annotator", seat, hashed, session.link, session.kind == "study", session.study)

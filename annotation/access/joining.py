@@ -10,8 +10,15 @@ from typing import Any
 
 from sqlalchemy import Connection, delete, exists, insert, select
 
-from commonwhy.annotation.access.credentials import Pass, Role, hash_token, new_token, start_session
-from commonwhy.annotation.store.annotators import enrol, fold
+from commonwhy.annotation.access.credentials import (
+    Pass,
+    Role,
+    hash_token,
+    new_token,
+    pass_in,
+    start_session,
+)
+from commonwhy.annotation.store.annotators import enrol, fold, never_took_part
 from commonwhy.annotation.store.database import Database
 from commonwhy.annotation.store.records import Seat, Study
 from commonwhy.annotation.store.reservations import release
@@ -66,31 +73,73 @@ def follow_link(
         return "annotator", browser
 
 
-def seat_of(database: Database, holder: Pass) -> Seat:
-    """An annotator's seat. A newcomer by a study link is enrolled now."""
-    if holder.seat:
-        return holder.seat
-    mine = sessions.c.token_hash == holder.session
+def seat_of(
+    database: Database,
+    holder: Pass,
+    study: int | None = None,
+    annotator: int | None = None,
+    consenting: bool = True,
+) -> Seat:
+    """The browser's seat in the study. `annotator` is whom the page that asks takes it for.
+
+    Where the study asks for consent, a newcomer who is not `consenting` gets the seat 0.
+    """
+    holder = pass_in(database, holder, study)
+    # A page that was drawn for a newcomer may repeat the request that enrolled them.
+    was_newcomer = annotator == 0 and holder.by_study_link
+    if not (
+        annotator is None or was_newcomer or (holder.seat and holder.seat.annotator == annotator)
+    ):
+        raise UserError("This browser has since opened someone else's link. Open yours again.")
+    return holder.seat or _seat_newcomer(database, holder, consenting)
+
+
+def decline_consent(database: Database, seat: Seat, holder: Pass | None = None) -> None:
+    """Forget who they are, unless they have earlier answers or the researcher's personal link."""
     with database.writing() as connection:
-        link = connection.execute(select(links).join(sessions).where(mine)).first()
-        if link is None:
+        study = find_study(connection, seat.study, lock=True)
+        its_links = select(links.c.id).filter_by(study=study.id)
+        if holder:
+            waiting = sessions.c.token_hash == holder.session, sessions.c.annotator.is_(None)
+            connection.execute(delete(sessions).where(*waiting, sessions.c.link.in_(its_links)))
+        invited = exists().where(links.c.study == study.id, links.c.annotator == seat.annotator)
+        them = delete(annotators).filter_by(study=study.id, number=seat.annotator)
+        if connection.execute(them.where(never_took_part(study), ~invited)).rowcount:
+            connection.execute(delete(browsers).filter_by(**vars(seat)))
+            for table in (sessions, moves):
+                theirs = table.c.annotator == seat.annotator, table.c.link.in_(its_links)
+                connection.execute(delete(table).where(*theirs))
+
+
+def _seat_newcomer(database: Database, holder: Pass, consenting: bool) -> Seat:
+    """Someone who came by a study link is enrolled when the form opens, or when they consent."""
+    with database.writing() as connection:
+        study = find_study(connection, holder.study or 0, lock=True)
+        session = connection.execute(
+            select(sessions).filter_by(token_hash=holder.session, link=holder.link)
+        ).first()
+        if session is None:
             raise UserError(_NOT_VALID)
-        study = find_study(connection, link.study, lock=True)
-        session = connection.execute(select(sessions).where(mine, sessions.c.link == link.id)).one()
         if session.annotator is not None:
             return Seat(study.id, session.annotator)
+        if study.consent and not consenting:
+            return Seat(study.id, 0)
         _require_free(connection, study, session.participant)
         for held in _held(connection, holder.session, study):
             release(connection, study.id, tasks.c.annotator == held.annotator)
         name = session.participant or f"anonymous-{secrets.token_hex(8)}"
         seat = enrol(connection, study.id, name, recruited=True)
-        _enter(connection, holder.session, database.now(), link.id, seat)
+        _enter(connection, holder.session, database.now(), session.link, seat)
         return seat
 
 
 def issue_move(database: Database, holder: Pass) -> str:
     """The token of a short-lived link by which this annotator goes on in another browser."""
     token, now, seat = new_token(), database.now(), seat_of(database, holder)
+    if not seat.annotator:
+        raise UserError(
+            "You have not begun yet, so just open the study's link in the other browser."
+        )
     with database.writing() as connection:
         connection.execute(delete(moves).where(moves.c.expires_at < now))
         connection.execute(

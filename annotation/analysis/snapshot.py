@@ -5,18 +5,22 @@ from functools import cached_property
 from itertools import islice
 
 import pandas as pd
-from sqlalchemy import Connection, Table, select
+from sqlalchemy import Connection, Table
 
 from commonwhy.annotation.rubrics.scales import WON
 from commonwhy.annotation.store import schema
 from commonwhy.annotation.store.database import STREAMED
+from commonwhy.annotation.store.exported_rows import exported_columns, exported_rows
 from commonwhy.annotation.store.records import Study
 from commonwhy.annotation.store.studies import find_study
+from commonwhy.annotation.studies.checks import CheckResult, check_results
 
 _ROWS_AT_ONCE = 50_000
 # Only the export needs these, and reads them row by row.
-_LEFT_OUT = ("study", "answers", "key", "reply")
-_PAIR = ["output", "other_output"]
+_LEFT_OUT = ("answers", "key", "reply")
+_SUBJECT = ["output", "other_output"]
+_ANSWER = ["output", "annotator", "criterion", "concept", "other_output"]
+_USUALLY_EMPTY = {"other_output": 0, "swapped": None, "text": None, "output": 0}
 _WHOLE_NUMBERS = ("output", "other_output", "annotator", "item", "rater")
 
 
@@ -38,28 +42,40 @@ class Snapshot:
     rulings: pd.DataFrame
     model_raters: pd.DataFrame
     model_ratings: pd.DataFrame
+    check_results: pd.DataFrame  # A row for each `CheckResult`.
 
     @cached_property
     def answers(self) -> pd.DataFrame:
-        """Every judgment, with its output's system, statement and item. A text has no `value`.
+        """A row for each judgment and each output that shares its item. A text has no `value`.
 
         A pair's `value` is that for `system` against `other_system`, which is otherwise missing.
         """
-        places = self.outputs[["statement", "system", "explanation_item", "concepts_item"]]
-        answers = self.judgments.join(places, on="output")
-        item = answers["explanation_item"].where(answers["concept"] == "", answers["concepts_item"])
-        if len(self.pairs):
-            pairs = self.pairs.set_index(_PAIR)[["item", "flipped"]]
-            answers = answers.join(pairs, on=_PAIR)
-            item = answers["item"].fillna(item)
-        else:
-            answers = answers.assign(other_output=0, flipped=False)
-        return answers.drop(columns=["explanation_item", "concepts_item"]).assign(
-            item=item.astype(int),
-            flipped=answers["flipped"].eq(True),
+        stored, subjects = self.judgments, self._subjects()
+        for_all = stored["output"] == 0
+        answers = stored[for_all].drop(columns=_SUBJECT).merge(subjects, on="item")
+        if not for_all.all():
+            further = stored[~for_all].merge(subjects, on=["item", *_SUBJECT])
+            answers = pd.concat([further, answers]).drop_duplicates(_ANSWER)
+        answers = answers.sort_values(_ANSWER, ignore_index=True)
+        swapped, flipped = answers.pop("swapped"), answers["flipped"]
+        if flipped.any():
+            answers.loc[flipped, "value"] = WON - answers.loc[flipped, "value"]
+        return answers.join(self.outputs[["statement", "system"]], on="output").assign(
+            shown_first=(swapped == flipped).astype(object).where(swapped.notna(), None),
             other_system=answers["other_output"].map(self.outputs["system"]),
             excluded=answers["annotator"].isin(self.excluded.index),
+            inherited=answers["round"] < self.study.round,
         )
+
+    def _subjects(self) -> pd.DataFrame:
+        """What each item is about: its outputs, or its pairs of them."""
+        outputs = self.outputs.rename_axis("output").reset_index()
+        alone = [
+            outputs[["output"]].assign(item=outputs[column], other_output=0, flipped=False)
+            for column in ("explanation_item", "concepts_item")
+        ]
+        subjects = pd.concat([*alone, self.pairs]).dropna(subset="item")
+        return subjects.astype({"output": int, "other_output": int, "item": int, "flipped": bool})
 
     @cached_property
     def scored(self) -> pd.DataFrame:
@@ -105,20 +121,17 @@ def turned(values: "pd.Series[float]", flipped: "pd.Series[bool]") -> "pd.Series
     return values.mask(flipped, WON - values)
 
 
-def take_snapshot(connection: Connection, name: str) -> Snapshot:
+def take_snapshot(connection: Connection, name: str | int) -> Snapshot:
     study = find_study(connection, name)
     frames = {table.name: _frame(connection, table, study) for table in schema.STUDY_TABLES}
-    return Snapshot(study, **frames)
+    results = pd.DataFrame(check_results(connection, study), columns=list(CheckResult._fields))
+    kinds = {"annotator": int, "item": int, "passed": bool, "skipped": bool}
+    return Snapshot(study, **frames, check_results=results.astype(kinds))
 
 
 def _frame(connection: Connection, table: Table, study: Study) -> pd.DataFrame:
-    stored = schema.judgment_columns(study.rubric) if table is schema.judgments else table.c.keys()
-    names = [name for name in stored if name not in _LEFT_OUT]
-    query = (
-        select(*(table.c[name] for name in names))
-        .where(table.c.study == study.id)
-        .order_by(*table.primary_key)
-    )
+    names = [name for name in exported_columns(connection, table, study) if name not in _LEFT_OUT]
+    query = exported_rows(table, study, names)
     rows = map(tuple, connection.execute(query, execution_options=STREAMED))
     parts = []
     while part := list(islice(rows, _ROWS_AT_ONCE)):
@@ -131,6 +144,16 @@ def _frame(connection: Connection, table: Table, study: Study) -> pd.DataFrame:
     frame = frame.astype({name: kind for name, kind in numbers.items() if name in names})
     if "value" in names:
         frame["value"] = _whole_or_none(frame["value"])
+    if table is schema.judgments and "output" not in names:
+        frame = frame.assign(**_USUALLY_EMPTY)
+    if table in (schema.judgments, schema.model_ratings):
+        # For the side shown first: 2 if it was chosen, 1 for a tie. Missing unless that is known.
+        value, swapped = frame["value"].astype(float), frame["swapped"]
+        frame["value_as_shown"] = turned(value, swapped.eq(True)).where(swapped.notna())
+    if table is schema.annotators:
+        # Only a failed attempt is followed by another.
+        failures = frame["practice_attempt"] - frame["practice_passed"].ne(False)
+        frame = frame.astype({"finished_at": float}).assign(failed_practices=failures.astype(int))
     return frame.set_index("number") if "number" in names else frame
 
 

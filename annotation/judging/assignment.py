@@ -5,7 +5,6 @@ then every set of its concepts, each in an order of their own. Callers hold the 
 """
 
 import random
-import secrets
 from typing import Any
 
 from sqlalchemy import (
@@ -21,6 +20,7 @@ from sqlalchemy import (
     update,
 )
 
+from commonwhy.annotation.store.answers import new_task_key
 from commonwhy.annotation.store.records import Seat, Study
 from commonwhy.annotation.store.reservations import change_vacancies, release
 from commonwhy.annotation.store.schema import annotators, items, statements, tasks
@@ -91,11 +91,22 @@ _CHECKS = select(*_TO_RESERVE, _NOT_MINE_YET.label("due")).where(
     # True of every check. Without it, SQLite might choose an index of all the study's items.
     items.c.vacancies == 0,
 )
+# Each with the number of its items.
 _STATEMENTS_TAKEN = (
-    select(tasks.c.statement)
-    .distinct()
+    select(tasks.c.statement, func.count())
     .select_from(tasks.join(items))
     .where(MINE, tasks.c.sequence > 0, tasks.c.state != "expired", items.c.expected.is_(None))
+    .group_by(tasks.c.statement)
+)
+_HELD_BY_ANOTHER = (
+    select(tasks.c.item)
+    .select_from(tasks.join(items))
+    .where(tasks.c.study == _STUDY, tasks.c.expires_at > 0, items.c.expected.is_(None))
+    .where(*_AVAILABLE[2:])
+    .limit(1)
+)
+_COUNT_AT_WORK = select(func.count(tasks.c.annotator.distinct())).where(
+    tasks.c.study == _STUDY, tasks.c.sequence > 0, tasks.c.state == "done"
 )
 _COUNT_AVAILABLE = select(func.count()).select_from(
     select(items.c.number).where(*_AVAILABLE).limit(MOST_COUNTED).subquery()
@@ -138,17 +149,36 @@ class Assigner:
         return task
 
     def progress(self) -> tuple[int, int, bool]:
-        """Items answered, items left at most, and whether counting stopped at its limit."""
+        """Items answered, items left at most, and whether counting stopped at its limit.
+
+        Their sum must not behave otherwise at a check than at a real item.
+        """
         answered = self._run(_COUNT_ANSWERED).scalar_one()
         held = self._run(_COUNT_OPEN).scalar_one()
         available = self._run(_COUNT_AVAILABLE).scalar_one()
-        capped = available == MOST_COUNTED
         if quota := self._study.statements_each:
-            taken = len(self._run(_STATEMENTS_TAKEN).all())
-            expected = round(max(quota - taken, 0) * (answered + held) / max(taken, 1))
-            available, capped = min(available, expected), capped and expected > available
-        checks = sum(check.due for check in self._run(_CHECKS))
-        return answered, held + available + checks, capped
+            sizes = [size for _, size in self._run(_STATEMENTS_TAKEN)]
+            expected = round(max(quota - len(sizes), 0) * sum(sizes) / max(len(sizes), 1))
+            available = min(available, expected)
+        left = held + available + sum(check.due for check in self._run(_CHECKS))
+        return answered, min(left, MOST_COUNTED), left >= MOST_COUNTED
+
+    def share_is_held(self) -> bool:
+        """Whether they are short of their share, and others hold items that may yet be theirs.
+
+        Without a quota, a share is half of an equal part for each who has answered anything.
+        """
+        if not self._run(_HELD_BY_ANOTHER).first():
+            return False
+        study, team = self._study, max(self._run(_COUNT_AT_WORK).scalar_one(), 1)
+        share = (
+            study.statements_each or self._statements() * study.raters / max(team, study.raters) / 2
+        )
+        return len(self._run(_STATEMENTS_TAKEN).all()) < share
+
+    def _statements(self) -> int:
+        real = statements.c.id.is_not(None)
+        return count_rows(self._connection, statements, self._study.id, real)
 
     def _choose_items(self) -> list[Any]:
         checks = self._run(_CHECKS).all()
@@ -179,8 +209,7 @@ class Assigner:
 
     def _check_turn(self, index: int, check_count: int) -> float:
         """After how many statements this check comes: spread over the annotator's likely share."""
-        study = self._study
-        size = count_rows(self._connection, statements, study.id, statements.c.id.is_not(None))
+        study, size = self._study, self._statements()
         team = count_rows(self._connection, annotators, study.id)
         share = min(study.statements_each or size, size * study.raters / team)
         return max(1, share * (index + self._random("check", index)) / check_count)
@@ -222,7 +251,3 @@ class Assigner:
 
     def _run(self, query: Any, **parameters: Any) -> Any:
         return self._connection.execute(query, of(self._seat, **parameters))
-
-
-def new_task_key() -> str:
-    return secrets.token_hex(8)

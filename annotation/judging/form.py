@@ -1,29 +1,41 @@
 """What the judging form does: show an item, go back, and save an answer or a skip."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, insert, select, update
+from sqlalchemy import Connection, bindparam, select, update
 
 from commonwhy.annotation.judging.assignment import MINE, Assigner, of, saw_concepts
 from commonwhy.annotation.judging.completion import closing_words, earned_code, reach_end
 from commonwhy.annotation.judging.practice import Entrance, is_practice
 from commonwhy.annotation.judging.screens import Item, Screen, word_match_hints
-from commonwhy.annotation.judging.standing import replace_judgments
 from commonwhy.annotation.rubrics.rubric import Answer, Rubric, as_stored, from_stored, turned
-from commonwhy.annotation.store.database import Database
-from commonwhy.annotation.store.records import Seat
-from commonwhy.annotation.store.reservations import change_vacancies
-from commonwhy.annotation.store.schema import annotators, history, items, statements, tasks
+from commonwhy.annotation.store.answers import (
+    MAX_COMMENT_LENGTH,
+    Save,
+    StoredAnswer,
+    number_and_text,
+    record_saves,
+)
+from commonwhy.annotation.store.database import Database, StorageError
+from commonwhy.annotation.store.records import Annotator, Seat, Study
+from commonwhy.annotation.store.schema import (
+    annotators,
+    history,
+    items,
+    judgments,
+    statements,
+    tasks,
+)
 from commonwhy.annotation.store.studies import find_study
 from commonwhy.core.errors import UserError
 from commonwhy.core.text import check_text
 
-MAX_COMMENT_LENGTH = 2000
+_log = logging.getLogger(__name__)
 
-_ANNOTATOR = select(annotators).where(
+_ANNOTATOR = select(*(annotators.c[one.name] for one in fields(Annotator))).where(
     annotators.c.study == bindparam("of_study"), annotators.c.number == bindparam("of_annotator")
 )
 _TASK = (
@@ -51,6 +63,12 @@ _HISTORY = (
     )
     .order_by(history.c.revision)
 )
+_CHANGED_AFTER_REVEAL = select(judgments.c.item).filter_by(
+    study=bindparam("of_study"),
+    item=bindparam("of_item"),
+    annotator=bindparam("of_annotator"),
+    changed_after_reveal=True,
+)
 _AFTER_ALL = 2**31 - 1
 _ANSWERED_BEFORE = (
     "This item was saved before, perhaps in another tab. That answer stands and is shown here. "
@@ -74,35 +92,47 @@ class Submission:
 
 
 def current_screen(database: Database, seat: Seat) -> Screen:
-    with _sitting(database, seat) as sitting:
-        return sitting.current()
+    return _sit(database, seat, _Sitting.current)
 
 
 def earlier_screen(database: Database, seat: Seat, key: str | None) -> Screen:
     """The answered item before the one with this key, or the last one."""
-    with _sitting(database, seat) as sitting:
-        return sitting.earlier(key)
+    return _sit(database, seat, lambda sitting: sitting.earlier(key))
+
+
+def item_screen(database: Database, seat: Seat, key: str) -> Screen:
+    """The item with this key if they have saved it, and otherwise the current one."""
+    return _sit(database, seat, lambda sitting: sitting.again(key))
 
 
 def submit(database: Database, seat: Seat, submission: Submission) -> Screen:
     """Store the submission and return what comes next, once both are on disk."""
-    with _sitting(database, seat) as sitting:
-        return sitting.save(submission) or sitting.current()
+    try:
+        return _sit(database, seat, lambda sitting: sitting.save(submission) or sitting.current())
+    except StorageError as error:
+        _log.error(
+            "An answer was not saved (study %d, annotator %d). %s",
+            seat.study,
+            seat.annotator,
+            error,
+        )
+        raise
 
 
-@contextmanager
-def _sitting(database: Database, seat: Seat) -> Iterator["_Sitting"]:
+def _sit(database: Database, seat: Seat, step: Callable[["_Sitting"], Screen]) -> Screen:
     with database.writing() as connection:
-        yield _Sitting(connection, seat, database.now())
+        study = find_study(connection, seat.study, lock=True)
+        screen = step(_Sitting(connection, study, seat, database.now()))
+        return replace(screen, seat=seat, study=study.name)
 
 
 class _Sitting:
     """One annotator's dealings with a study, within one transaction."""
 
-    def __init__(self, connection: Connection, seat: Seat, now: float) -> None:
+    def __init__(self, connection: Connection, study: Study, seat: Seat, now: float) -> None:
         self._connection, self._seat, self._now = connection, seat, now
-        self._study = find_study(connection, seat.study, lock=True)
-        self._annotator = self._run(_ANNOTATOR).one()
+        self._study = study
+        self._annotator = Annotator(*self._run(_ANNOTATOR).first() or ())
         self._assigner = Assigner(connection, self._study, seat, self._annotator.folded_name)
         self._entrance = Entrance(connection, self._study, self._annotator, now)
         # To an excluded annotator the study looks closed; the reason is the researcher's.
@@ -129,6 +159,12 @@ class _Sitting:
         ).scalar()
         return self._screen(self._task(earlier)) if earlier and not self._closed else self.current()
 
+    def again(self, key: str) -> Screen:
+        if self._closed or is_practice(key) or not self._entrance.admits:
+            return self.current()
+        task = self._task(key)
+        return self._screen(task) if task.revision else self.current()
+
     def save(self, submission: Submission) -> Screen | None:
         """Return a screen if it was passed over, which says why, or if it earns feedback."""
         if is_practice(submission.key) or not self._entrance.admits:
@@ -154,47 +190,57 @@ class _Sitting:
         holds_a_place = task.state in ("open", "done")
         if not (holds_a_place or skipping or task.vacancies > 0 or task.expected is not None):
             return replace(self.current(), refusal=_TAKEN_SINCE)
-        if holds_a_place == skipping:
-            change_vacancies(self._connection, self._study.id, [task.item], +1 if skipping else -1)
-
         seconds = max(self._now - (task.shown_at or self._now), 0)
-        keys = {"study": self._study.id, "annotator": self._seat.annotator}
-        self._connection.execute(
-            insert(history),
-            {
-                **keys,
-                **entry,
-                "item": task.item,
-                "revision": task.revision + 1,
-                "seconds": seconds,
-                "saved_at": self._now,
-                "source": "form",
-            },
+        save = Save(
+            task.item,
+            task.statement,
+            task.revision,
+            "skipped" if skipping else "done",
+            self._standing(task, entry, seen, seconds),
+            **entry,
+            seconds=seconds,
+            saved_at=self._now,
+            source="form",
         )
-        state = "skipped" if skipping else "done"
-        self._run(
-            _THIS_TASK, of_item=task.item, state=state, revision=task.revision + 1, expires_at=None
-        )
-        if not skipping:
-            changed = not seen or seen[-1].answers != entry["answers"]
-            details = {
-                "changed_after_reveal": changed and self._after_reveal(task),
-                "seconds": round(seconds + sum(row.seconds or 0 for row in seen), 3),
-                "comment": entry["comment"],
-                "answered_at": self._now,
-                "round": self._study.round,
-                "source": "form",
-                "hints": self._study.hints,
-            }
-            answers, rubric = from_stored(entry["answers"]), self._study.rubric
-            replace_judgments(self._connection, self._seat, rubric, task, answers, details)
+        record_saves(self._connection, self._study, [(self._seat.annotator, save)])
         return None
+
+    def _standing(
+        self, task: Any, entry: dict[str, Any], seen: list[Any], seconds: float
+    ) -> list[StoredAnswer]:
+        """An answer that was once changed after the concepts were seen stays marked so."""
+        changed = not seen or seen[-1].answers != entry["answers"]
+        flagged = (changed and self._after_reveal(task)) or bool(
+            task.revision and self._run(_CHANGED_AFTER_REVEAL, of_item=task.item).first()
+        )
+        return [
+            StoredAnswer(
+                criterion,
+                concept,
+                number,
+                changed_after_reveal=flagged,
+                seconds=round(seconds + sum(row.seconds or 0 for row in seen), 3),
+                comment=entry["comment"],
+                answered_at=self._now,
+                round=self._study.round,
+                source="form",
+                hints=self._study.hints,
+                swapped=task.swapped if task.kind == "pair" else None,
+                text=text,
+            )
+            for criterion, concept, value in entry["answers"]
+            for number, text in [number_and_text(value)]
+        ]
 
     def _screen(self, task: Any | None) -> Screen:
         item = self._show(task) if task else None
         answered, left, left_is_a_floor = self._assigner.progress()
         before = task.sequence if task else _AFTER_ALL
-        ending = "" if task else reach_end(self._connection, self._study, self._seat)
+        waiting = not task and self._assigner.share_is_held()
+        ending = (
+            "" if task else reach_end(self._connection, self._study, self._seat, self._now, waiting)
+        )
+        code = earned_code(self._connection, self._study, self._seat)
         return Screen(
             self._annotator.name,
             answered,
@@ -203,7 +249,8 @@ class _Sitting:
             item,
             can_go_back=self._run(_EARLIER, before=before).first() is not None,
             ending=ending,
-            completion_code=earned_code(self._connection, self._study, self._seat),
+            waiting=waiting and not code,
+            completion_code=code,
         )
 
     def _show(self, task: Any) -> Item:

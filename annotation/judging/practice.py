@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
 
 from sqlalchemy import Connection, insert, select, update
 
 from commonwhy.annotation.judging.completion import RETURN_SUBMISSION, is_all_judged, reach_end
 from commonwhy.annotation.judging.screens import Feedback, Item, Practice, Screen, word_match_hints
 from commonwhy.annotation.rubrics.rubric import Answer, as_stored, from_stored
-from commonwhy.annotation.store.records import PracticeItem, Seat, Study
+from commonwhy.annotation.store.records import Annotator, PracticeItem, Seat, Study
 from commonwhy.annotation.store.schema import annotators, practice_answers, practice_items
 from commonwhy.annotation.studies.practice import right_answers_needed
 from commonwhy.core.text import counted
@@ -26,7 +25,9 @@ def is_practice(key: str | None) -> bool:
 class Entrance:
     """One annotator's way into a study, within a transaction that holds the study's lock."""
 
-    def __init__(self, connection: Connection, study: Study, annotator: Any, now: float) -> None:
+    def __init__(
+        self, connection: Connection, study: Study, annotator: Annotator, now: float
+    ) -> None:
         self._connection, self._study, self._now = connection, study, now
         self._annotator = annotator
         self._lacks_consent = bool(study.consent) and annotator.consented_at is None
@@ -50,7 +51,7 @@ class Entrance:
         # Nobody should practise for a study that has no work left.
         if is_all_judged(self._connection, self._study):
             seat = Seat(self._study.id, self._annotator.number)
-            return Screen(name, ending=reach_end(self._connection, self._study, seat))
+            return Screen(name, ending=reach_end(self._connection, self._study, seat, self._now))
         if self._lacks_consent:
             return Screen(name, asks_consent=True)
         return self._screen(len(self._given))

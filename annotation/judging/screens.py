@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from commonwhy.annotation.rubrics.criteria import ItemKind
 from commonwhy.annotation.rubrics.rubric import Answer, Rubric
+from commonwhy.annotation.store.records import Seat
 from commonwhy.core.words import find_concept
 
 
@@ -51,11 +52,15 @@ class Screen:
     can_go_back: bool = False
     closed: bool = False
     ending: str = ""  # What to say where there is no item.
+    waiting: bool = False  # There is no item only because others have reserved them.
     completion_code: str | None = None
     # Set when the submission was not stored, and says why.
     refusal: str | None = None
     asks_consent: bool = False
     practice: Practice | None = None  # Set when the item is a practice item.
+    # The next request names this, so that it can't be taken for another study's or person's.
+    seat: Seat | None = None
+    study: str = ""  # Its name.
 
 
 def word_match_hints(

@@ -7,21 +7,12 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, func, select
+import pandas as pd
 
+from commonwhy.annotation.analysis.snapshot import Snapshot, take_snapshot
 from commonwhy.annotation.rubrics.rubric import Question, Rubric
 from commonwhy.annotation.rubrics.scales import TIE, Value, for_the_other
 from commonwhy.annotation.store.database import Database
-from commonwhy.annotation.store.records import Study
-from commonwhy.annotation.store.schema import (
-    annotators,
-    items,
-    judgments,
-    outputs,
-    statements,
-    systems,
-)
-from commonwhy.annotation.store.studies import find_study
 from commonwhy.annotation.studies.pending import reading_study
 
 CASES_A_PAGE = 10
@@ -71,45 +62,37 @@ class CasePage:
 
 def find_cases(database: Database, name: str, chosen: str, search: str, page: int) -> CasePage:
     with reading_study(database, name) as connection:
-        study = find_study(connection, name)
-        verdicts = _verdicts(connection, study)
-        query = select(statements).filter_by(study=study.id).where(statements.c.id.is_not(None))
-        matching = [
-            row
-            for row in connection.execute(query.order_by(statements.c.number))
-            if FILTERS[chosen](verdicts.get(row.number, Verdicts([], False)))
-            and (search.strip().casefold() in row.text.casefold() or search.strip() == row.id)
-        ]
-        pages = max(math.ceil(len(matching) / CASES_A_PAGE), 1)
-        page = min(max(page, 1), pages)
-        cases = [
-            Case(row.id, row.text, row.references, _outputs(connection, study.id, row.number))
-            for row in matching[(page - 1) * CASES_A_PAGE : page * CASES_A_PAGE]
-        ]
-        return CasePage(study.rubric, cases, page, pages, len(matching))
+        snapshot = take_snapshot(connection, name)
+    answers = snapshot.scored[~snapshot.scored["excluded"]]
+    verdicts, statements = _verdicts(answers, snapshot.study.rubric), snapshot.real_statements
+    matching = [
+        row
+        for row in statements.reset_index().to_dict("records")
+        if FILTERS[chosen](verdicts.get(row["number"], Verdicts([], False)))
+        and (search.strip().casefold() in row["text"].casefold() or search.strip() == row["id"])
+    ]
+    pages = max(math.ceil(len(matching) / CASES_A_PAGE), 1)
+    page = min(max(page, 1), pages)
+    cases = [
+        Case(row["id"], row["text"], row["references"], _outputs(snapshot, answers, row["number"]))
+        for row in matching[(page - 1) * CASES_A_PAGE : page * CASES_A_PAGE]
+    ]
+    return CasePage(snapshot.study.rubric, cases, page, pages, len(matching))
 
 
-def _included(study: int, *columns: Any) -> Any:
-    return (
-        select(*columns)
-        .select_from(outputs.join(judgments).join(annotators))
-        .where(outputs.c.study == study, annotators.c.exclusion_reason.is_(None))
-    )
-
-
-def _verdicts(connection: Connection, study: Study) -> dict[int, Verdicts]:
-    primary, value = study.rubric.primary, judgments.c.value
-    asked = (outputs.c.statement, judgments.c.output, judgments.c.other_output)
-    query = _included(study.id, *asked, func.avg(value), func.min(value) < func.max(value))
-    query = query.where(judgments.c.criterion == primary.name).group_by(*asked)
+def _verdicts(answers: pd.DataFrame, rubric: Rubric) -> dict[int, Verdicts]:
+    primary = rubric.primary
+    given = answers[answers["criterion"] == primary.name].astype({"value": float})
+    asked = given.groupby(["statement", "output", "other_output"])["value"]
     middle = (primary.scale.low + primary.scale.high) / 2
     means: dict[int, dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
     disputed = set()
-    for statement, output, other, mean, raters_differ in connection.execute(query):
-        means[statement][output].append(float(mean))
+    figures = asked.agg(["mean", "nunique"]).reset_index()
+    for statement, output, other, mean, values in figures.itertuples(index=False):
+        means[statement][output].append(mean)
         if other:
-            means[statement][other].append(2 * TIE - float(mean))
-        if raters_differ:
+            means[statement][other].append(2 * TIE - mean)
+        if values > 1:
             disputed.add(statement)
     return {
         statement: Verdicts([fmean(its) > middle for its in found.values()], statement in disputed)
@@ -117,25 +100,17 @@ def _verdicts(connection: Connection, study: Study) -> dict[int, Verdicts]:
     }
 
 
-def _outputs(connection: Connection, study: int, statement: int) -> list[JudgedOutput]:
-    fullest_item = func.coalesce(outputs.c.concepts_item, outputs.c.explanation_item)
-    rows = connection.execute(
-        select(outputs.c.number, systems.c.name, items.c.explanation, items.c.concepts)
-        .select_from(outputs.join(systems))
-        .join(items, (items.c.study == study) & (items.c.number == fullest_item))
-        .where(outputs.c.study == study, outputs.c.statement == statement)
-        .order_by(systems.c.number)
-    ).all()
-    names = {row.number: row.name for row in rows}
-    answers: dict[int, dict[Question, list[Value]]] = {row.number: {} for row in rows}
-    given = _included(study, judgments).where(outputs.c.statement == statement)
-    for row in connection.execute(given.order_by(*judgments.primary_key)):
-        about = names.get(row.other_output, row.concept)
-        own = answers[row.output].setdefault(Question(row.criterion, about), [])
-        own.append(row.text if row.value is None else row.value)
-        if row.other_output:
-            mirrored = Question(row.criterion, names[row.output])
-            answers[row.other_output].setdefault(mirrored, []).append(for_the_other(row.value))
-    return [
-        JudgedOutput(name, text, concepts, answers[output]) for output, name, text, concepts in rows
-    ]
+def _outputs(snapshot: Snapshot, answers: pd.DataFrame, statement: int) -> list[JudgedOutput]:
+    outputs = snapshot.outputs[snapshot.outputs["statement"] == statement]
+    names = outputs["system"].map(snapshot.system_names).to_dict()
+    given: dict[Any, dict[Question, list[Value]]] = {output: {} for output in names}
+    for row in answers[answers["statement"] == statement].to_dict("records"):
+        output, other, value = row["output"], row["other_output"], row["value"]
+        question = Question(row["criterion"], names.get(other, row["concept"]))
+        given[output].setdefault(question, []).append(row["text"] if value is None else value)
+        if other:
+            mirrored = Question(row["criterion"], names[output])
+            given[other].setdefault(mirrored, []).append(for_the_other(value))
+    items = snapshot.items.loc[outputs["concepts_item"].fillna(outputs["explanation_item"])]
+    texts = zip(names, items["explanation"], items["concepts"], strict=True)
+    return [JudgedOutput(names[one], text, concepts, given[one]) for one, text, concepts in texts]

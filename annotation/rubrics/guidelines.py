@@ -8,9 +8,12 @@ from commonwhy.annotation.rubrics.rubric import Rubric
 
 # It gives no advice on what is good, since only the rubric's author knows what counts.
 _OPENING = (
-    "Each statement is against common sense. You judge explanations of why, without being told "
-    "who wrote them. Take each question on its own, and answer it by your own judgment."
+    "{task}, without being told who wrote them. Take each question on its own, and answer it by "
+    "your own judgment."
 )
+# Under a user's own rubric, the statements can be of any kind.
+_TASKS = {"comve": "Each statement is against common sense. You judge explanations of why"}
+_ANY_TASK = "You judge texts that were written for the statements shown"
 _HEADINGS = {
     "explanation": "About each explanation",
     "pair": "About two explanations of one statement",
@@ -25,7 +28,7 @@ def default_guidelines(rubric: Rubric) -> str:
     """The paper's for the paper's rubric. For any other, they are written from its questions."""
     if rubric.preset == "paper":
         return _of_the_paper(with_concepts=bool(rubric.asked_of("concepts")))
-    paragraphs = [_OPENING]
+    paragraphs = [_OPENING.format(task=_TASKS.get(rubric.preset or "", _ANY_TASK))]
     for kind, heading in _HEADINGS.items():
         if asked := rubric.asked_of(kind):
             paragraphs += [f"### {heading}", "\n".join(map(_bullet, asked)), _ADVICE.get(kind, "")]

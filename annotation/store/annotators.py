@@ -3,12 +3,12 @@
 import unicodedata
 from collections.abc import Iterable
 
-from sqlalchemy import Connection, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, exists, false, func, insert, or_, select, update
 
 from commonwhy.annotation.store.database import Database
-from commonwhy.annotation.store.records import Seat
+from commonwhy.annotation.store.records import Seat, Study
 from commonwhy.annotation.store.reservations import change_vacancies, release
-from commonwhy.annotation.store.schema import annotators, tasks
+from commonwhy.annotation.store.schema import annotators, new_pseudonym, practice_answers, tasks
 from commonwhy.annotation.store.studies import check_name, find_study
 from commonwhy.core.errors import UserError
 from commonwhy.core.text import check_text
@@ -32,12 +32,32 @@ def find_annotators(connection: Connection, study: int, names: Iterable[str]) ->
     return {by_folded[folded]: number for folded, number in rows}
 
 
+def require_annotator(connection: Connection, study: Study, name: str) -> int:
+    """The number of the annotator whom the researcher means, by name or by pseudonym."""
+    folded = fold(check_name(name, "The annotator's name"))
+    for column in (annotators.c.pseudonym, annotators.c.folded_name):
+        query = select(annotators.c.number).where(annotators.c.study == study.id, column == folded)
+        if number := connection.scalar(query):
+            return int(number)
+    raise UserError(f"The study {study.name!r} has no annotator {name!r}.")
+
+
+def never_took_part(study: Study) -> ColumnElement[bool]:
+    """Of an annotator: they were to consent, have not, and have been given nothing."""
+    given = (
+        exists().where(table.c.study == study.id, table.c.annotator == annotators.c.number)
+        for table in (tasks, practice_answers)
+    )
+    return annotators.c.consented_at.is_(None) & ~or_(*given) if study.consent else false()
+
+
 def enrol(
     connection: Connection,
     study: int,
     name: str,
     recruited: bool = False,
     exclusion: str | None = None,
+    pseudonym: str | None = None,
 ) -> Seat:
     """Find the annotator, or add them as described. The caller holds the study's lock."""
     name = check_name(name, "The annotator's name")
@@ -56,6 +76,7 @@ def enrol(
             folded_name=fold(name),
             recruited=recruited,
             exclusion_reason=exclusion,
+            pseudonym=pseudonym or new_pseudonym(),
         )
     )
     return Seat(study, number)
@@ -79,14 +100,12 @@ def set_exclusion(database: Database, study_name: str, name: str, reason: str | 
         reason = check_text(reason, "The reason for excluding", MAX_REASON_LENGTH, required=True)
     with database.writing() as connection:
         study = find_study(connection, study_name, lock=True)
-        folded = fold(check_name(name, "The annotator's name"))
-        named = (annotators.c.study == study.id, annotators.c.folded_name == folded)
-        found = connection.execute(select(annotators).where(*named)).first()
-        if not found:
-            raise UserError(f"The study {study.name!r} has no annotator {name!r}.")
+        number = require_annotator(connection, study, name)
+        named = (annotators.c.study == study.id, annotators.c.number == number)
+        earlier = connection.scalar(select(annotators.c.exclusion_reason).where(*named))
         connection.execute(update(annotators).where(*named).values(exclusion_reason=reason))
-        if (reason is None) != (found.exclusion_reason is None):
-            theirs = tasks.c.annotator == found.number
+        if (reason is None) != (earlier is None):
+            theirs = tasks.c.annotator == number
             release(connection, study.id, theirs)
             done = connection.scalars(
                 select(tasks.c.item).where(

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
+from typing import Any
 
 from commonwhy.annotation.rubrics.criteria import ItemKind
 from commonwhy.annotation.rubrics.rubric import Answer, Rubric
@@ -17,6 +18,8 @@ class Output:
     original: str | None = None  # The text as it came, if it was cleaned.
     # Its file's other columns, such as model and prompt, by their headings.
     provenance: Mapping[str, str] = field(default_factory=dict, hash=False)
+    # What commonwhy itself knows of it, as JSON values by name.
+    details: Mapping[str, Any] = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,7 @@ class SystemOutputs:
     name: str
     version: str
     outputs: Mapping[str, Output]  # By statement id.
+    details: Mapping[str, Any] = field(default_factory=dict)  # As an output's.
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,8 @@ class PracticeItem(Check):
 
 @dataclass(frozen=True)
 class Settings:
+    """A study's options. Each is also a column of `studies`."""
+
     raters: int = 1
     seed: int = 0
     hints: bool = False
@@ -75,26 +81,23 @@ class Design:
     settings: Settings = field(default_factory=Settings)
     checks: Sequence[Check] = ()
     practice: Sequence[PracticeItem] = ()
+    afresh: bool = False  # Whether a later round leaves the earlier answers behind.
+    # What the methods must say of how it was planned, as JSON values by name.
+    details: Mapping[str, Any] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
-class Study:
+@dataclass(frozen=True, kw_only=True)
+class Study(Settings):
+    """Its `pass_mark` is None if, and only if, it has no practice items."""
+
     id: int
     name: str
     created_at: float
     is_open: bool
     source: str
-    seed: int
-    raters: int
-    hints: bool
-    guidelines: str
-    reservation_minutes: float
-    statements_each: int | None
     completion_code: str
     round: int
-    rubric: Rubric
-    consent: str
-    pass_mark: float | None  # None if, and only if, it has no practice items.
+    details: dict[str, Any] = field(default_factory=dict, hash=False)
 
     @property
     def settings(self) -> Settings:
@@ -106,4 +109,17 @@ class Seat:
     """An annotator in a study."""
 
     study: int
-    annotator: int
+    annotator: int  # 0 for a newcomer by a study link, until they have consented.
+
+
+@dataclass(frozen=True)
+class Annotator:
+    """The defaults are those of someone who is not enrolled."""
+
+    number: int = 0
+    name: str = ""
+    folded_name: str = ""
+    exclusion_reason: str | None = None
+    consented_at: float | None = None
+    practice_attempt: int = 1
+    practice_passed: bool | None = None

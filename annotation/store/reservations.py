@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable
 
-from sqlalchemy import ColumnElement, Connection, and_, bindparam, func, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, func, select, update
 
 from commonwhy.annotation.store.records import Study
 from commonwhy.annotation.store.schema import annotators, items, tasks
@@ -16,6 +16,20 @@ _CHANGE_VACANCIES = (
         items.c.expected.is_(None),
     )
     .values(vacancies=items.c.vacancies + bindparam("change"))
+)
+# An excluded annotator fills no place.
+_FILLED = (
+    select(func.count())
+    .select_from(tasks.join(annotators))
+    .where(tasks.c.study == items.c.study, tasks.c.item == items.c.number)
+    .where(tasks.c.state.in_(["open", "done"]), annotators.c.exclusion_reason.is_(None))
+    .scalar_subquery()
+)
+_COUNT_VACANCIES = (
+    update(items)
+    .where(items.c.study == bindparam("of_study"), items.c.is_asked, items.c.expected.is_(None))
+    .where(items.c.number.in_(bindparam("numbers", expanding=True)))
+    .values(vacancies=bindparam("raters") - _FILLED)
 )
 
 
@@ -41,20 +55,6 @@ def release(connection: Connection, study: int, *which: ColumnElement[bool]) -> 
 
 
 def count_vacancies(connection: Connection, study: Study, numbers: Collection[int]) -> None:
-    """Work these items' counts out afresh. An excluded annotator fills no place."""
-    filled = (
-        select(func.count())
-        .select_from(tasks.join(annotators))
-        .where(
-            and_(tasks.c.study == items.c.study, tasks.c.item == items.c.number),
-            tasks.c.state.in_(["open", "done"]),
-            annotators.c.exclusion_reason.is_(None),
-        )
-        .scalar_subquery()
-    )
-    connection.execute(
-        update(items)
-        .where(items.c.study == study.id, items.c.number.in_(numbers))
-        .where(items.c.is_asked, items.c.expected.is_(None))
-        .values(vacancies=study.raters - filled)
-    )
+    """Work these items' counts out afresh."""
+    which = {"of_study": study.id, "numbers": list(numbers), "raters": study.raters}
+    connection.execute(_COUNT_VACANCIES, which)

@@ -4,6 +4,7 @@ Rows are numbered within their study, so a study is copied between databases, or
 round, without renumbering. Times are seconds since 1970 in UTC.
 """
 
+import secrets
 from typing import Any
 
 from sqlalchemy import (
@@ -29,7 +30,6 @@ from sqlalchemy import (
 )
 
 from commonwhy.annotation.rubrics.rubric import Rubric
-from commonwhy.annotation.rubrics.scales import Value
 
 metadata = MetaData(
     naming_convention={
@@ -56,8 +56,8 @@ def _json_or_none(name: str) -> Column[Any]:
     return Column(name, JSON(none_as_null=True))
 
 
-def _defaulting(name: str, kind: Any, default: Any, **options: Any) -> Column[Any]:
-    return Column(name, kind, nullable=False, server_default=default, **options)
+def _defaulting(name: str, kind: Any, in_sql: Any, **options: Any) -> Column[Any]:
+    return Column(name, kind, nullable=False, server_default=in_sql, **options)
 
 
 def _required(name: str, kind: Any) -> Column[Any]:
@@ -101,10 +101,11 @@ studies = Table(
     Column("statements_each", Integer),
     _required("completion_code", Text),
     _required("round", Integer),
-    Column("hidden_at", Double),  # Set while it is being built or erased: see hidden.py.
+    Column("hidden_at", Double),  # Set while it is being built or erased: see studies/hidden.py.
     _required("rubric", _RubricText),
     _required("consent", Text),
     Column("pass_mark", Double),  # None if it has no practice items.
+    _defaulting("details", JSON, "{}"),  # As `Design.details`.
     CheckConstraint("raters > 0 AND seed >= 0 AND reservation_minutes > 0", name="settings"),
     # A deleted study's id must never name another: links and open pages still hold it.
     sqlite_autoincrement=True,
@@ -117,7 +118,8 @@ systems = Table(
     _key("number"),
     _required("name", Text),
     _required("version", Text),
-    _required("round", Integer),
+    _required("round", Integer),  # The first whose answers about it the study holds.
+    _json_or_none("details"),  # As `SystemOutputs.details`.
     UniqueConstraint("study", "name"),
 )
 
@@ -146,7 +148,7 @@ items = Table(
     _json_or_none("expected"),  # An attention check's answers, each [criterion, concept, value].
     _required("shuffle", Double),  # The statement's place, 0 to 1, in the study's random order.
     _required("vacancies", Integer),  # Raters still wanted, with reservations counted as filled.
-    # Set for a pair. Wherever a value is kept by item, a pair's is that for `explanation`.
+    # Set for a pair. In every table, a pair's value is that for `explanation`.
     Column("other_explanation", Text),
     # False if the rubric asks nothing of it. It then only holds an output's text or concepts.
     _defaulting("is_asked", Boolean, true()),
@@ -178,6 +180,7 @@ outputs = Table(
     Column("concepts_item", Integer),
     Column("original", Text),  # The text as it came, if it was cleaned.
     _json_or_none("provenance"),  # Its file's other columns, by their headings.
+    _json_or_none("details"),  # As `Output.details`.
     _refers("statement", "statements"),
     _refers("system", "systems"),
     _refers("explanation_item", "items"),
@@ -203,6 +206,12 @@ pairs = Table(
     Index("ix_pairs_other_output", "study", "other_output"),
 )
 
+
+def new_pseudonym() -> str:
+    """It is random, so no guess at an id can be checked against it."""
+    return f"rater-{secrets.token_hex(5)}"
+
+
 annotators = Table(
     "annotators",
     metadata,
@@ -216,6 +225,8 @@ annotators = Table(
     Column("consented_at", Double),
     _defaulting("practice_attempt", Integer, "1"),
     Column("practice_passed", Boolean),  # None until they have finished this attempt.
+    _defaulting("pseudonym", Text, "", default=new_pseudonym),
+    Column("finished_at", Double),  # When they earned this round's completion code.
     UniqueConstraint("study", "folded_name"),
 )
 
@@ -234,9 +245,8 @@ tasks = Table(
     _required("revision", Integer),
     Column("shown_at", Double),
     Column("expires_at", Double),  # Set while it is open.
-    _defaulting(
-        "swapped", Boolean, false()
-    ),  # Whether a pair's `other_explanation` is shown first.
+    # Whether a pair's `other_explanation` is shown first.
+    _defaulting("swapped", Boolean, false()),
     _refers("annotator", "annotators"),
     _refers("item", "items"),
     _one_of("state", "open", "done", "skipped", "expired"),
@@ -248,16 +258,17 @@ tasks = Table(
     Index("ix_tasks_expiry", "study", "expires_at"),
 )
 
-# The answers that stand.
+# The answers that stand, which only `record_saves` writes. A row holds for every output that shares
+# its item. Where an import says something else of one of them, a further row names that one.
 judgments = Table(
     "judgments",
     metadata,
     _study_key(),
-    _key("output"),
+    _key("item"),
     _key("annotator"),
     _key("criterion", Text),
     _key("concept", Text),  # Empty unless the criterion is asked of each concept.
-    Column("value", Integer),  # None for a text. A pair's is that for `output`.
+    Column("value", Integer),  # None for a text.
     _required("changed_after_reveal", Boolean),
     Column("seconds", Double),
     _required("comment", Text),
@@ -265,28 +276,16 @@ judgments = Table(
     _required("round", Integer),
     _required("source", Text),
     Column("hints", Boolean),  # None where it isn't known.
-    # With `output`, a row of `pairs`. It is 0 unless the criterion is a pair.
+    # With `output`, the row of `pairs` that a further row names. Otherwise 0.
     _defaulting("other_output", Integer, "0", primary_key=True, autoincrement=False),
-    Column("shown_first", Boolean),  # Whether a pair's `output` was. None where it isn't known.
+    Column("swapped", Boolean),  # As a task's. None unless it is a pair whose sides are known.
     Column("text", Text),
-    _refers("output", "outputs"),
+    # The output that a further row names. Otherwise 0.
+    _defaulting("output", Integer, "0", primary_key=True, autoincrement=False),
+    _refers("item", "items"),
     _refers("annotator", "annotators"),
     _one_of("source", "form", "import"),
 )
-
-
-def value_columns(value: Value) -> dict[str, Value | None]:
-    return (
-        {"value": None, "text": value} if isinstance(value, str) else {"value": value, "text": None}
-    )
-
-
-def judgment_columns(rubric: Rubric) -> list[str]:
-    """Those that can differ from their defaults. Leaving out the rest speeds up a large study."""
-    names = judgments.c.keys()[1:]
-    needs_all = any(criterion.kind in ("pair", "text") for criterion in rubric.criteria)
-    return names if needs_all else names[: names.index("other_output")]
-
 
 # Every save and skip, never changed.
 history = Table(
@@ -387,10 +386,7 @@ STUDY_TABLES = (
     *(practice_items, practice_answers, rulings, model_raters, model_ratings),
 )
 
-# Those who have earned the completion code.
-completions = Table("completions", metadata, _goes_with_study(), _key("annotator"))
-
-# What is left to unpack of an import: see pending.py.
+# What is left to unpack of an import: see studies/pending.py.
 import_batches = Table(
     "import_batches", metadata, _goes_with_study(), _key("number"), _required("saves", LargeBinary)
 )
@@ -410,14 +406,17 @@ links = Table(
     sqlite_autoincrement=True,
 )
 
+# An annotator's browser has one for each study, all under one token.
 sessions = Table(
     "sessions",
     metadata,
-    _key("token_hash", Text),
+    Column("id", Integer, primary_key=True),
+    _required("token_hash", Text),
     Column("link", ForeignKey("links.id", ondelete="CASCADE")),  # None for the researcher.
-    Column("annotator", Integer),  # By a study link, None until the form has opened.
+    Column("annotator", Integer),  # By a study link, None until they are enrolled.
     _required("expires_at", Double),
-    Column("participant", Text),  # The id that came with a study link.
+    Column("participant", Text),  # The id that came with a study link, until then.
+    Index("ix_sessions_token", "token_hash"),
 )
 
 # Who a browser has been in a study. It keeps its token, so this outlasts its sessions.

@@ -1,8 +1,10 @@
 """Bring a database to the current format, or refuse it untouched."""
 
-import sqlite3
+import glob
+import math
 import sys
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -11,10 +13,12 @@ from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import Connection, Engine, inspect
+from sqlalchemy.exc import OperationalError
 
+from commonwhy.annotation.store.copies import copy_sqlite
 from commonwhy.annotation.store.location import shown_name
 from commonwhy.annotation.store.schema import metadata
-from commonwhy.core.errors import UserError
+from commonwhy.core.errors import UserError, first_line
 
 # Not Alembic's default, which other programs' databases have too.
 VERSION_TABLE = "commonwhy_version"
@@ -44,8 +48,12 @@ def bring_up_to_date(engine: Engine) -> None:
         engine.dispose()  # Its connection to SQLite no longer checks foreign keys.
 
 
+def mark_as_current(connection: Connection) -> None:
+    command.stamp(alembic_config(connection), "head")
+
+
 def _upgrade(engine: Engine, formats: list[str]) -> None:
-    with engine.begin() as connection:
+    with ExitStack() as after_commit, engine.begin() as connection:
         if sqlite := engine.name == "sqlite":
             # SQLite changes a table by copying and dropping it, which rows that refer to it forbid.
             connection.exec_driver_sql("PRAGMA foreign_keys = OFF")
@@ -58,10 +66,10 @@ def _upgrade(engine: Engine, formats: list[str]) -> None:
             return
         if found is None:
             metadata.create_all(connection)
-            command.stamp(alembic_config(connection), "head")
+            mark_as_current(connection)
             return
         if sqlite:
-            _copy_aside(Path(str(engine.url.database)), found)
+            after_commit.enter_context(_copied_aside(Path(str(engine.url.database)), found))
         command.upgrade(alembic_config(connection), "head")
 
 
@@ -102,9 +110,21 @@ def _require_whole_pages(connection: Connection) -> None:
         )
 
 
-def _copy_aside(path: Path, found: str) -> None:
+@contextmanager
+def _copied_aside(path: Path, found: str) -> Iterator[None]:
+    """A failed upgrade changes nothing, so its copy would only take up room."""
     copy = path.with_name(f"{path.name}.format-{found}.{datetime.now(UTC):%Y%m%dT%H%M%S}.backup")
-    # SQLite's own backup, since the newest rows may still be in the write-ahead log.
-    with closing(sqlite3.connect(path)) as source, closing(sqlite3.connect(copy)) as target:
-        source.backup(target)
-    print(f"Upgrading {path}. The earlier file is kept as {copy.name}.", file=sys.stderr)
+    for left_by_a_kill in path.parent.glob(f".{glob.escape(path.name)}.format-*.partial*"):
+        left_by_a_kill.unlink()
+    try:
+        copy_sqlite(path, copy)
+        print(f"Upgrading {path}. The earlier file is kept as {copy.name}.", file=sys.stderr)
+        yield
+    except (UserError, OperationalError) as error:
+        copy.unlink(missing_ok=True)
+        cause = first_line(getattr(error, "orig", error)).rstrip(".")
+        room = math.ceil(3 * path.stat().st_size / 1e6)
+        raise UserError(
+            f"{path} could not be upgraded, and is unchanged. {cause[:1].upper()}{cause[1:]}. "
+            f"An upgrade needs up to {room:,} MB free beside it."
+        ) from error

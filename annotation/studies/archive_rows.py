@@ -1,18 +1,20 @@
 """Hold the rows of a study.json to the same limits as a study that is made here."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from functools import cache
 from types import GenericAlias
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, FiniteFloat, TypeAdapter, ValidationError
+from pydantic import BeforeValidator, Field, FiniteFloat, Json, TypeAdapter, ValidationError
 from sqlalchemy import JSON, Column, Table
 
-from commonwhy.annotation.judging.form import MAX_COMMENT_LENGTH
 from commonwhy.annotation.rubrics.criteria import MAX_CRITERION_LENGTH
 from commonwhy.annotation.rubrics.rubric import MAX_RUBRIC_LENGTH, Rubric
 from commonwhy.annotation.store import schema
 from commonwhy.annotation.store.annotators import MAX_REASON_LENGTH
+from commonwhy.annotation.store.answers import MAX_COMMENT_LENGTH
+from commonwhy.annotation.store.batches import batched, pack, unpack
 from commonwhy.annotation.store.studies import MAX_GUIDELINES_LENGTH, MAX_NAME_LENGTH
 from commonwhy.annotation.studies.archive import archived_columns
 from commonwhy.annotation.studies.model_ratings import MAX_REPLY_LENGTH
@@ -26,18 +28,19 @@ from commonwhy.core.text import (
 )
 from commonwhy.core.validation import WITHOUT_NUL, first_fault
 
-# Version 2 added columns at the ends of tables, from these on. Rows may stop short of them.
-_FIRST_NEW_COLUMN = {
-    schema.statements: "extra",
-    schema.items: "other_explanation",
-    schema.outputs: "original",
-    schema.annotators: "consented_at",
-    schema.tasks: "swapped",
-    schema.judgments: "other_output",
+# Versions 2 and 3 added columns at the ends of tables, from these on. Rows may stop short of them.
+_FIRST_NEW_COLUMNS = {
+    schema.systems: ["details"],
+    schema.statements: ["extra"],
+    schema.items: ["other_explanation"],
+    schema.outputs: ["original", "details"],
+    schema.annotators: ["consented_at", "pseudonym"],
+    schema.tasks: ["swapped"],
+    schema.judgments: ["other_output", "output"],
 }
 # Any other text is written by commonwhy itself.
 _LENGTHS = {
-    **dict.fromkeys(["name", "id", "completion_code"], MAX_NAME_LENGTH),
+    **dict.fromkeys(["name", "pseudonym", "id", "completion_code"], MAX_NAME_LENGTH),
     # Either can hold a chat model's whole prompt.
     **dict.fromkeys(["version", "prompt"], 500_000),
     **dict.fromkeys(["statements.text", "statement"], MAX_STATEMENT_LENGTH),
@@ -56,14 +59,34 @@ _LENGTHS = {
 _OTHER_LENGTH = 10_000
 
 
+@dataclass
+class TableRows:
+    """A table's rows in packed batches, which take little memory."""
+
+    names: list[str]
+    batches: list[bytes] = field(default_factory=list)
+    answers: set[tuple[str, int | str]] = field(default_factory=set)  # From `answers_in`.
+
+    @classmethod
+    def of(cls, names: list[str], rows: Iterable[Any]) -> Self:
+        return cls(names, [pack(batch) for batch in batched(rows)])
+
+    def rows(self) -> Iterator[Any]:
+        return (row for batch in self.batches for row in unpack(batch))
+
+    def cells(self, *names: str) -> Iterator[list[Any]]:
+        places = [self.names.index(name) for name in names]
+        return ([row[place] for place in places] for row in self.rows())
+
+
 def column_names(table: Table) -> list[str]:
     return [column.name for column in archived_columns(table)]
 
 
 def layouts(table: Table) -> list[list[str]]:
-    """The lists of columns that a copy may have, the longest first."""
-    names, new = column_names(table), _FIRST_NEW_COLUMN.get(table)
-    return [names, names[: names.index(new)]] if new else [names]
+    """The lists of columns that a copy may have."""
+    names = column_names(table)
+    return [names, *(names[: names.index(new)] for new in _FIRST_NEW_COLUMNS.get(table, []))]
 
 
 def altered(part: str) -> UserError:
@@ -139,6 +162,8 @@ def _type(column: Column[Any]) -> Any:
         "extra": cells,
         "provenance": cells,
         "decoding": dict[str, Any],
+        # A study's own are a text, as its rubric is.
+        "details": Json[dict[str, Any]] if column.table is schema.studies else dict[str, Any],
     }
     by_name = isinstance(column.type, JSON) or column.name == "rubric"
     kind = kinds[column.name if by_name else column.type.python_type]

@@ -1,17 +1,17 @@
-"""Vet, list and remove a study's attention checks."""
+"""Vet, list, mark and remove a study's attention checks."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-from sqlalchemy import Connection, delete, func, select, update
+from sqlalchemy import Connection, Result, Table, delete, func, select, update
 
 from commonwhy.annotation.rubrics.rubric import Answer, Rubric, as_stored, from_stored
 from commonwhy.annotation.rubrics.scales import for_the_other
 from commonwhy.annotation.store import schema
 from commonwhy.annotation.store.annotators import fold
 from commonwhy.annotation.store.database import Database
-from commonwhy.annotation.store.records import Check
+from commonwhy.annotation.store.records import Check, Study
 from commonwhy.annotation.store.schema import items, outputs, statements, tasks
 from commonwhy.annotation.store.studies import find_study
 from commonwhy.core.errors import UserError
@@ -24,6 +24,14 @@ from commonwhy.core.text import (
 )
 
 Known = TypeVar("Known", bound=Check)
+
+
+class CheckResult(NamedTuple):
+    annotator: int
+    item: int
+    passed: bool
+    skipped: bool
+
 
 _NEEDS = {
     "explanation": "one explanation and no concept",
@@ -173,6 +181,35 @@ def list_checks(database: Database, name: str | int) -> dict[Check, int]:
         return {check: answers.get(number, 0) for number, check in checks.items()}
 
 
+def check_results(connection: Connection, study: Study) -> list[CheckResult]:
+    """One for each check that someone has met. Skipping a check fails it."""
+    of_checks = items.c.study == study.id, items.c.expected.is_not(None)
+    checks = connection.execute(select(*items.c["number", "expected"]).where(*of_checks))
+    expected = {check.number: check.expected for check in checks}
+
+    def stored(table: Table, *names: str) -> Result[*tuple[Any, ...]]:
+        query = select(*table.c["annotator", "item", *names]).filter_by(study=study.id)
+        return connection.execute(
+            query.where(table.c.item.in_(expected)).order_by("annotator", "item")
+        )
+
+    answers = stored(schema.judgments, "criterion", "concept", "value")
+    given = {tuple(question): value for *question, value in answers}
+
+    def passed(annotator: int, item: int) -> bool:
+        return all(
+            study.rubric.by_name[name].scale.agrees(value, right)
+            for name, concept, right in expected[item]
+            if (value := given.get((annotator, item, name, concept))) is not None
+        )
+
+    return [
+        CheckResult(annotator, item, state == "done" and passed(annotator, item), state != "done")
+        for annotator, item, state in stored(tasks, "state")
+        if state in ("done", "skipped")
+    ]
+
+
 def remove_check(database: Database, name: str | int, check: Check) -> None:
     """Its answers go too: a check with the wrong answer would fail every careful annotator."""
     with database.writing() as connection:
@@ -181,20 +218,13 @@ def remove_check(database: Database, name: str | int, check: Check) -> None:
         numbers = {stored: number for number, stored in stored_checks(connection, study).items()}
         if (number := numbers.get(check)) is None:
             raise UserError("The study has no such check.")
-        its_outputs, its_items = (
-            connection.scalars(
-                select(table.c.number).filter_by(study=study, statement=number)
-            ).all()
-            for table in (outputs, items)
-        )
-        for table, column, values in (
-            (schema.judgments, "output", its_outputs),
-            *((table, "item", its_items) for table in (schema.rulings, schema.model_ratings)),
-            *((table, "item", its_items) for table in (schema.history, tasks, schema.pairs)),
-            (outputs, "number", its_outputs),
-            (items, "number", its_items),
-            (statements, "number", [number]),
-        ):
-            connection.execute(
-                delete(table).where(table.c.study == study, table.c[column].in_(values))
-            )
+        its_items = connection.scalars(
+            select(items.c.number).filter_by(study=study, statement=number)
+        ).all()
+        for table in reversed(schema.STUDY_TABLES):
+            if table is not schema.practice_answers and "item" in table.c:
+                theirs = table.c.study == study, table.c.item.in_(its_items)
+                connection.execute(delete(table).where(*theirs))
+        for table in (outputs, items):
+            connection.execute(delete(table).filter_by(study=study, statement=number))
+        connection.execute(delete(statements).filter_by(study=study, number=number))

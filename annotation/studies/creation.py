@@ -12,7 +12,6 @@ from sqlalchemy import insert, select
 from commonwhy.annotation.rubrics.guidelines import default_guidelines
 from commonwhy.annotation.rubrics.rubric import Rubric, as_stored
 from commonwhy.annotation.store import schema
-from commonwhy.annotation.store.batches import batched
 from commonwhy.annotation.store.database import Database
 from commonwhy.annotation.store.records import (
     DEFAULT_PASS_MARK,
@@ -22,7 +21,6 @@ from commonwhy.annotation.store.records import (
     Settings,
     Study,
 )
-from commonwhy.annotation.store.reservations import count_vacancies
 from commonwhy.annotation.store.studies import (
     MAX_GUIDELINES_LENGTH,
     check_guidelines,
@@ -31,11 +29,11 @@ from commonwhy.annotation.store.studies import (
     get_study,
     system_names,
 )
-from commonwhy.annotation.studies.building import Builder, Row
 from commonwhy.annotation.studies.checks import merge_checks, set_expected, stored_checks, vet
 from commonwhy.annotation.studies.hidden import drafting
+from commonwhy.annotation.studies.item_rows import ItemRows, Row
 from commonwhy.annotation.studies.practice import apply_pass_mark
-from commonwhy.annotation.studies.rounds import copy_round, shared_judgments
+from commonwhy.annotation.studies.rounds import copy_round
 from commonwhy.core.errors import UserError, name_some
 from commonwhy.core.statements import Statement
 from commonwhy.core.text import MAX_EXPLANATION_LENGTH, check_text
@@ -112,6 +110,8 @@ def check_plan(rubric: Rubric, systems: int, statements: int, earlier: Study | N
 def create_study(database: Database, design: Design, like: str | None = None) -> Study:
     """With `like`, the study is that one's next round, and the design's systems are added to it."""
     earlier = get_study(database, like) if like else None
+    if design.afresh and not earlier:
+        raise UserError("Only a later round can be judged afresh. Name the earlier study.")
     settings = _settings(design, earlier)
     practice = _practice_rows(design.practice, settings.rubric)
     if earlier and practice == _stored_practice(database, earlier):
@@ -125,42 +125,37 @@ def create_study(database: Database, design: Design, like: str | None = None) ->
         # The letters keep a spreadsheet from reading it as a number.
         completion_code=f"CW{secrets.token_hex(3).upper()}",
         round=earlier.round + 1 if earlier else 1,
+        details={**design.details, **({"afresh": True} if design.afresh else {})},
         **vars(settings),
     ) as draft:
         study = draft.study
         if earlier:
-            copy_round(draft, earlier, new_practice=bool(practice))
+            copy_round(draft, earlier, new_practice=bool(practice), afresh=design.afresh)
             if study.pass_mark != earlier.pass_mark:
                 draft.write([study], apply_pass_mark)
         with database.reading() as connection:
-            builder = Builder(connection, study)
-            builder.add_statements([] if earlier else design.statements)
+            added_rows = ItemRows(connection, study)
+            added_rows.add_statements([] if earlier else design.statements)
             names = [*system_names(connection, study.id), *(one.name for one in design.systems)]
             if not names:
                 raise UserError("A study needs at least one system or file of outputs.")
             check_system_names(names)
-            check_plan(study.rubric, len(names), len(builder.statements), earlier)
-            builder.add_systems(design.systems)
+            check_plan(study.rubric, len(names), len(added_rows.statements), earlier)
+            added_rows.add_systems(design.systems)
             stored = stored_checks(connection, study.id)
             added, widened = merge_checks(design.checks, study.rubric, stored)
             for check in added:
-                builder.add_check(check)
-        if not earlier and not any(item["vacancies"] for item in builder.new[schema.items]):
+                added_rows.add_check(check)
+        if not earlier and not any(item["vacancies"] for item in added_rows.new[schema.items]):
             raise UserError(
                 "The rubric asks nothing of these outputs: each pair reads the same, "
                 "or its criteria need references that the statements lack."
             )
-        for table, rows in (*builder.new.items(), (schema.practice_items, practice)):
+        for table, rows in (*added_rows.new.items(), (schema.practice_items, practice)):
             draft.insert(table, rows)
         if earlier:
             draft.write(
                 [widened], lambda connection, some: set_expected(connection, study.id, some)
-            )
-            with database.reading() as connection:
-                draft.insert(schema.judgments, shared_judgments(connection, study, builder.new))
-            draft.write(
-                batched(builder.item_numbers()),
-                lambda connection, numbers: count_vacancies(connection, study, numbers),
             )
     return study
 
@@ -169,12 +164,12 @@ def add_checks(database: Database, name: str | int, checks: Sequence[Check]) -> 
     """Return how many of them were new, or gave a stored check a further right answer."""
     with database.writing() as connection:
         study = find_study(connection, name, lock=True)
-        builder = Builder(connection, study)
+        added_rows = ItemRows(connection, study)
         added, widened = merge_checks(checks, study.rubric, stored_checks(connection, study.id))
         set_expected(connection, study.id, widened)
         for check in added:
-            builder.add_check(check)
-        for table, rows in builder.new.items():
+            added_rows.add_check(check)
+        for table, rows in added_rows.new.items():
             if rows:
                 connection.execute(insert(table), rows)
         return len(added) + len(widened)

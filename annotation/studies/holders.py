@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 from sqlalchemy import func, select
 
-from commonwhy.annotation.store.annotators import find_annotators
+from commonwhy.annotation.store.annotators import require_annotator
 from commonwhy.annotation.store.database import Database
 from commonwhy.annotation.store.reservations import release
 from commonwhy.annotation.store.schema import annotators, statements, tasks
-from commonwhy.annotation.store.studies import check_name, find_study
-from commonwhy.core.errors import UserError
+from commonwhy.annotation.store.studies import find_study
 
 
 @dataclass(frozen=True)
@@ -42,9 +41,7 @@ def list_reservations(database: Database, name: str | int) -> list[Reservation]:
 
 def release_reservation(database: Database, name: str | int, annotator: str) -> int:
     """As if it had run out now. Return how many items came free."""
-    annotator = check_name(annotator, "The annotator's name")
     with database.writing() as connection:
         study = find_study(connection, name, lock=True)
-        if not (number := find_annotators(connection, study.id, [annotator]).get(annotator)):
-            raise UserError(f"The study {study.name!r} has no annotator {annotator!r}.")
+        number = require_annotator(connection, study, annotator)
         return release(connection, study.id, tasks.c.annotator == number)

@@ -14,16 +14,16 @@ from commonwhy.annotation.rubrics.rubric import Answer, Question
 from commonwhy.annotation.rubrics.scales import Value, for_the_other
 from commonwhy.annotation.store import schema
 from commonwhy.annotation.store.annotators import fold
+from commonwhy.annotation.store.answers import Save, StoredAnswer, number_and_text
 from commonwhy.annotation.store.batches import ROWS_AT_ONCE, batched, pack
 from commonwhy.annotation.store.database import Database
 from commonwhy.annotation.store.records import Study
-from commonwhy.annotation.store.studies import check_name, find_study
+from commonwhy.annotation.store.studies import check_name, find_study, get_study
 from commonwhy.annotation.studies.model_ratings import NO_REPLY, Rating, import_ratings
 from commonwhy.annotation.studies.pending import (
-    NewJudgment,
-    Save,
+    ImportedAnnotator,
+    finish_import,
     imported_so_far,
-    reading_study,
     store_import,
 )
 from commonwhy.annotation.studies.placing import Judged, Placer
@@ -31,8 +31,8 @@ from commonwhy.core.errors import UserError
 
 _ITEMS_AT_ONCE = 200
 
-# One annotator's answers to one item. A pair's value is that for the item's first explanation.
-Values = dict[tuple[Judged, Question], Value]
+# One annotator's answers to one item, for each output or pair that shares it.
+_Standing = dict[Question, dict[Judged, StoredAnswer]]
 
 
 class Judgment(NamedTuple):
@@ -64,19 +64,13 @@ class Imported:
     unusable: int = 0
 
 
-class _Annotator(NamedTuple):
-    name: str
-    excluded: bool
-    number: int | None  # None if they are new.
-
-
 class _Given(NamedTuple):
     """A judgment, small enough for a million to be kept: it shares what it can with others."""
 
-    annotator: _Annotator
+    annotator: ImportedAnnotator
     judged: Judged
     question: Question
-    value: Value
+    value: Value  # A pair's is that for the item's first explanation.
     place: str
     changed_after_reveal: bool
     seconds: float | None
@@ -89,7 +83,8 @@ def import_judgments(
     database: Database, name: str, judgments: Iterable[Judgment], overwrite: bool = False
 ) -> Imported:
     """All or nothing. An answer that differs from a stored one needs `overwrite`."""
-    with reading_study(database, name) as connection:
+    finish_import(database, get_study(database, name).id)
+    with database.reading() as connection:
         study = find_study(connection, name)
         since = imported_so_far(connection, study.id)
         importer = _Importer(connection, study, overwrite, database.now())
@@ -147,12 +142,12 @@ def _same_side(side: bool | None, other: bool) -> bool | None:
     return None if side is None else side == other
 
 
-def _in_batches(saves: Iterable[Save]) -> Iterator[list[Save]]:
-    batch, rows = [], 0
-    for save in saves:
-        batch.append(save)
+def _in_batches(saves: Iterable[tuple[ImportedAnnotator, Save]]) -> Iterator[list[object]]:
+    batch, rows = list[object](), 0
+    for annotator, save in saves:
+        batch.append((annotator, save))
         # With its task and its line of history, and perhaps a new annotator, who costs more.
-        rows += len(save.judgments) + 4
+        rows += len(save.standing) + 4
         if rows >= ROWS_AT_ONCE:
             yield batch
             batch, rows = [], 0
@@ -163,16 +158,24 @@ def _in_batches(saves: Iterable[Save]) -> Iterator[list[Save]]:
 class _Importer:
     def __init__(self, connection: Connection, study: Study, overwrite: bool, now: float) -> None:
         self._rubric, self._overwrite, self._now = study.rubric, overwrite, now
+        self._round = study.round
         self.counts = Imported()
         self._placer = Placer(connection, study)
-        self._enrolled = dict(self._placer.stored(schema.annotators, "folded_name number"))
         self._models = {fold(name) for (name,) in self._placer.stored(schema.model_raters, "name")}
         criteria = study.rubric.criteria
         self._optional = {one.name for one in criteria if one.optional}
         self._rivals = {one.name: one.excludes for one in criteria if one.excludes}
         self._rivals |= {rival: name for name, rival in self._rivals.items()}
-        self._annotators: dict[str, _Annotator] = {}
-        self._spellings: dict[str, _Annotator] = {}
+        self._enrolled = {
+            number: ImportedAnnotator(name, pseudonym, False)
+            for number, name, pseudonym in self._placer.stored(
+                schema.annotators, "number name pseudonym"
+            )
+        }
+        # A public export names them by their pseudonyms.
+        self._annotators = {fold(one.name): one for one in self._enrolled.values()}
+        self._annotators |= {one.pseudonym: one for one in self._enrolled.values()}
+        self._spellings: dict[str, ImportedAnnotator] = {}
         self._given: dict[int, list[_Given]] = defaultdict(list)
 
     def take(self, one: Judgment) -> None:
@@ -196,126 +199,138 @@ class _Importer:
             )
         )
 
-    def saves(self) -> Iterator[Save]:
+    def saves(self) -> Iterator[tuple[ImportedAnnotator, Save]]:
         """Compare what was taken with what is stored, a few items at a time."""
         for items in batched(sorted(self._given), _ITEMS_AT_ONCE):
-            stored = self._stored_values(items)
+            stored = self._stored_answers(items)
             revisions = {
-                (item, annotator): revision
+                (item, self._enrolled[annotator]): revision
                 for item, annotator, revision in self._placer.stored(
                     schema.tasks, "item annotator revision", schema.tasks.c.item.in_(items)
                 )
             }
             for item in items:
-                by_annotator: dict[_Annotator, list[_Given]] = defaultdict(list)
+                by_annotator: dict[ImportedAnnotator, list[_Given]] = defaultdict(list)
                 for given in self._given.pop(item):
                     by_annotator[given.annotator].append(given)
                 for annotator, answers in by_annotator.items():
-                    task = item, annotator.number
+                    task = item, annotator
                     if save := self._save(item, answers, stored[task], revisions.get(task, 0)):
-                        yield save
+                        yield annotator, save
 
     def _save(
-        self, number: int, answers: list[_Given], stored: Values, revision: int
+        self, number: int, answers: list[_Given], standing: _Standing, revision: int
     ) -> Save | None:
-        item, given = self._placer.items[number], self._without_repeats(answers, stored)
-        new = {key: answer for key, answer in given.items() if stored.get(key) != answer.value}
-        changed, distinct = len(new.keys() & stored), {(a.question, a.value) for a in answers}
-        self.counts.added += len(new) - changed
-        self.counts.changed += changed
-        self.counts.unchanged += len(given) - len(new)
-        self.counts.inconsistent += len(distinct) - len({question for question, _ in distinct})
-        if not new:
+        item, given = self._placer.items[number], self._without_repeats(answers)
+        if not (new := [answer for answer in given.values() if self._is_new(answer, standing)]):
             return None
         # As on the form, an answer holds for every system that wrote the same.
-        for answer in list(new.values()):
-            for judged in item.judged:
-                if (judged, answer.question) not in given:
-                    new.setdefault((judged, answer.question), answer)
-        values = stored | {key: answer.value for key, answer in new.items()}
-        rows = []
-        for (judged, question), answer in new.items():
-            if answer.value == 1 and question.criterion in self._rivals:
-                self._check_exclusion(judged, answer, values)
-            rows.append(_row(judged, answer))
-        last, _ = next(reversed(new))
-        standing = [
-            (*asked, values[last, asked]) for asked in item.asked if (last, asked) in values
-        ]
-        is_whole = len(standing) == len(item.asked) or all(
-            (last, asked) in values or asked.criterion in self._optional for asked in item.asked
-        )
-        name, excluded, _number = answers[0].annotator
+        for answer in reversed(new):
+            unnamed = (one for one in item.judged if (one, answer.question) not in given)
+            row = self._row(answer)
+            standing[answer.question] |= dict.fromkeys((answer.judged, *unnamed), row)
+        for answer in new:
+            self._check_exclusion(answer, standing)
+        last = new[-1]
+        kept = (standing[asked].get(last.judged) for asked in item.asked)
+        line = [(one.criterion, one.concept, one.given) for one in kept if one]
+        is_whole = all(standing[one] or one.criterion in self._optional for one in item.asked)
+        rows = [row for each in standing.values() for row in _kept_once(each, item.judged)]
         return Save(
-            name, excluded, number, item.statement, revision, standing, is_whole, rows, self._now
+            number,
+            item.statement,
+            revision,
+            state="done" if is_whole else None,
+            standing=rows,
+            answers=line,
+            skip_reason="",
+            comment=last.comment,
+            seconds=last.seconds,
+            saved_at=self._now,
+            source="import",
         )
 
-    def _check_exclusion(self, judged: Judged, yes: _Given, values: Values) -> None:
-        rival = Question(self._rivals[yes.question.criterion], yes.question.concept)
-        if values.get((judged, rival)) == 1:
-            try:
-                self._rubric.check_exclusions([Answer(*yes.question, 1), Answer(*rival, 1)])
-            except UserError as error:
-                raise UserError(f"{yes.place}: {error}") from error
+    def _row(self, answer: _Given) -> StoredAnswer:
+        number, text = number_and_text(answer.value)
+        return StoredAnswer(
+            *(*answer.question, number, answer.changed_after_reveal, answer.seconds),
+            *(answer.comment, self._now, self._round, "import", answer.hints),
+            swapped=answer.swapped,
+            text=text,
+        )
 
-    def _without_repeats(
-        self, answers: list[_Given], stored: Values
-    ) -> dict[tuple[Judged, Question], _Given]:
+    def _check_exclusion(self, answer: _Given, standing: _Standing) -> None:
+        if answer.value != 1 or answer.question.criterion not in self._rivals:
+            return
+        rival = Question(self._rivals[answer.question.criterion], answer.question.concept)
+        for judged, other in standing[rival].items():
+            if other.value == standing[answer.question][judged].value == 1:
+                try:
+                    self._rubric.check_exclusions([Answer(*answer.question, 1), Answer(*rival, 1)])
+                except UserError as error:
+                    raise UserError(f"{answer.place}: {error}") from error
+
+    def _without_repeats(self, answers: list[_Given]) -> dict[tuple[Judged, Question], _Given]:
         given: dict[tuple[Judged, Question], _Given] = {}
         for answer in answers:
-            key = answer.judged, answer.question
-            earlier = given.setdefault(key, answer)
+            earlier = given.setdefault((answer.judged, answer.question), answer)
             if earlier.value != answer.value:
                 raise UserError(f"{answer.place}: this contradicts {earlier.place}.")
-            if stored.get(key, answer.value) != answer.value and not self._overwrite:
-                raise UserError(
-                    f"{answer.place}: the study holds another answer to this. To replace it, "
-                    "import with overwriting (--overwrite); the history keeps both."
-                )
+        distinct = {(answer.question, answer.value) for answer in answers}
+        self.counts.inconsistent += len(distinct) - len({question for question, _ in distinct})
         return given
 
-    def _annotator(self, judgment: Judgment) -> _Annotator:
+    def _is_new(self, answer: _Given, standing: _Standing) -> bool:
+        """It also counts the answer."""
+        stored = standing[answer.question].get(answer.judged)
+        if stored is None:
+            self.counts.added += 1
+        elif stored.given == answer.value:
+            self.counts.unchanged += 1
+            return False
+        elif self._overwrite:
+            self.counts.changed += 1
+        else:
+            raise UserError(
+                f"{answer.place}: the study holds another answer to this. To replace it, "
+                "import with overwriting (--overwrite); the history keeps both."
+            )
+        return True
+
+    def _annotator(self, judgment: Judgment) -> ImportedAnnotator:
         if judgment.annotator not in self._spellings:
             name = check_name(judgment.annotator, "The annotator's name")
-            first = _Annotator(name, judgment.excluded, self._enrolled.get(fold(name)))
-            if first.number is None and fold(name) in self._models:
+            if fold(name) not in self._annotators and fold(name) in self._models:
                 raise UserError(
                     f"{name!r} is a model in this study, and must not count as a person. "
                     "Import its answers as a model's (--model-rater)."
                 )
+            first = ImportedAnnotator(name, schema.new_pseudonym(), judgment.excluded)
             self._spellings[judgment.annotator] = self._annotators.setdefault(fold(name), first)
         return self._spellings[judgment.annotator]
 
-    def _stored_values(self, items: list[int]) -> dict[tuple[int, int | None], Values]:
-        """By item and annotator."""
-        places = {
-            (judged.output, judged.other_output, self._placer.items[item].kind): (item, judged)
-            for item in items
-            for judged in self._placer.items[item].judged
-        }
-        kinds: dict[str, str] = {one.name: one.item_kind for one in self._rubric.criteria}
-        values: dict[tuple[int, int | None], Values] = defaultdict(dict)
-        for output, other_output, annotator, criterion, concept, value, text in self._placer.stored(
-            schema.judgments,
-            "output other_output annotator criterion concept value text",
-            schema.judgments.c.output.in_({output for output, _, _ in places}),
+    def _stored_answers(self, items: list[int]) -> dict[tuple[int, ImportedAnnotator], _Standing]:
+        stored: dict[tuple[int, ImportedAnnotator], _Standing] = defaultdict(
+            lambda: defaultdict(dict)
+        )
+        columns = " ".join(("item", "annotator", *StoredAnswer._fields))
+        for item, annotator, *cells in self._placer.stored(
+            schema.judgments, columns, schema.judgments.c.item.in_(items)
         ):
-            if place := places.get((output, other_output, kinds[criterion])):
-                item, judged = place
-                stored = text if value is None else _turned(value, judged.flipped)
-                values[item, annotator][judged, Question(criterion, concept)] = stored
-        return values
+            row = StoredAnswer(*cells)
+            each = stored[item, self._enrolled[annotator]][Question(row.criterion, row.concept)]
+            for judged in self._placer.items[item].judged:
+                if not row.output:
+                    each.setdefault(judged, row)
+                elif judged[:2] == (row.output, row.other_output):
+                    each[judged] = row._replace(output=0, other_output=0)
+        return stored
 
 
-def _row(judged: Judged, answer: _Given) -> NewJudgment:
-    return NewJudgment(
-        judged.output,
-        *answer.question,
-        _turned(answer.value, judged.flipped),
-        answer.changed_after_reveal,
-        answer.seconds,
-        answer.comment,
-        answer.hints,
-        judged.other_output,
-        _same_side(answer.swapped, judged.flipped),
-    )
+def _kept_once(each: dict[Judged, StoredAnswer], sharers: list[Judged]) -> Iterator[StoredAnswer]:
+    """The first output's answer stands for all, and any that differs gets a further row."""
+    if for_all := each.get(min(sharers)):
+        yield for_all
+    for judged, row in each.items():
+        if row != for_all:
+            yield row._replace(output=judged.output, other_output=judged.other_output)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, Connection, ScalarSelect, func, select, update
 
-from commonwhy.annotation.store.annotators import find_annotators
+from commonwhy.annotation.store.annotators import require_annotator
 from commonwhy.annotation.store.database import Database
 from commonwhy.annotation.store.records import Seat, Study
 from commonwhy.annotation.store.schema import annotators, practice_answers, practice_items
-from commonwhy.annotation.store.studies import check_name, count_rows, find_study
+from commonwhy.annotation.store.studies import count_rows, find_study
 from commonwhy.core.errors import UserError
 
 
@@ -24,6 +24,11 @@ class PracticeResult:
     right: int
     items: int  # 0 if the study has no practice.
     passed: bool | None  # None until they have answered every item.
+
+    @property
+    def failures(self) -> int:
+        """Only a failed attempt is followed by another."""
+        return self.attempt - (self.passed is not False)
 
     @property
     def outcome(self) -> str:
@@ -69,14 +74,11 @@ def practice_results(database: Database, study_name: str | int) -> list[Practice
 
 def allow_another_try(database: Database, study_name: str | int, name: str) -> None:
     """Let someone who failed the practice begin it again. Their earlier answers are kept."""
-    name = check_name(name, "The annotator's name")
     with database.writing() as connection:
         study = find_study(connection, study_name, lock=True)
         if study.pass_mark is None:
             raise UserError(f"The study {study.name!r} has no practice round.")
-        number = find_annotators(connection, study.id, [name]).get(name)
-        if number is None:
-            raise UserError(f"The study {study.name!r} has no annotator {name!r}.")
+        number = require_annotator(connection, study, name)
         reopening = (
             update(annotators)
             .filter_by(study=study.id, number=number, practice_passed=False)

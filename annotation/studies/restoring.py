@@ -2,23 +2,24 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from typing import Any, BinaryIO
 
 import ijson
 from pydantic_core import to_json
-from sqlalchemy import Table, select
+from sqlalchemy import Connection, Table, update
 from sqlalchemy.exc import IntegrityError
 
 from commonwhy.annotation.rubrics.rubric import Rubric
 from commonwhy.annotation.store import schema
-from commonwhy.annotation.store.batches import batched, pack, unpack
+from commonwhy.annotation.store.batches import batched, pack
 from commonwhy.annotation.store.database import STREAMED, Database
+from commonwhy.annotation.store.exported_rows import exported_rows
 from commonwhy.annotation.store.records import Study
 from commonwhy.annotation.store.schema import STUDY_TABLES, studies
-from commonwhy.annotation.store.studies import check_name
+from commonwhy.annotation.store.studies import check_name, list_studies
 from commonwhy.annotation.studies.archive import FORMAT, VERSION
 from commonwhy.annotation.studies.archive_rows import (
+    TableRows,
     altered,
     answers_in,
     checked_rows,
@@ -27,7 +28,12 @@ from commonwhy.annotation.studies.archive_rows import (
     require_fitting,
 )
 from commonwhy.annotation.studies.creation import check_settings
-from commonwhy.annotation.studies.hidden import drafting
+from commonwhy.annotation.studies.earlier_archives import (
+    RENAMED_IN_JUDGMENTS,
+    finishing_times,
+    upgraded,
+)
+from commonwhy.annotation.studies.hidden import Draft, drafting
 from commonwhy.annotation.studies.pending import reading_study
 from commonwhy.core.errors import UserError, first_line
 
@@ -42,22 +48,12 @@ _MOST_VALUES_IN_A_ROW = 10_000
 _MOST_BYTES_IN_A_VALUE = 2**20
 
 
-@dataclass
-class _Part:
-    """A table's rows in packed batches, which take little memory."""
-
-    names: list[str]
-    batches: list[bytes] = field(default_factory=list)
-    answers: set[tuple[str, int | str]] = field(default_factory=set)
-
-    def rows(self) -> Iterator[Any]:
-        return (row for batch in self.batches for row in unpack(batch))
-
-
 def restore_archive(database: Database, name: str, file: BinaryIO) -> Study | None:
     """Store the copy under this name. Return None if that very study is there already."""
     name = check_name(name, "The study's name")
-    settings, parts = _read(file)
+    settings, parts, version = _read(file)
+    if version < VERSION:
+        parts = upgraded(parts, bool(settings["consent"]))
     settings["name"] = name
     check_settings(Study(id=0, **settings).settings)
     if _is_stored(database, settings, parts):
@@ -68,16 +64,26 @@ def restore_archive(database: Database, name: str, file: BinaryIO) -> Study | No
                 draft.insert(
                     table, (dict(zip(part.names, row, strict=True)) for row in part.rows())
                 )
+            if version < VERSION:
+                _mark_finished(draft, finishing_times(parts))
     except IntegrityError as error:
         raise UserError(f"The copy is damaged ({first_line(error.orig or error)}).") from error
     return draft.study
 
 
-def _read(file: BinaryIO) -> tuple[dict[str, Any], dict[Table, _Part]]:
-    """The study's fields, and its tables in the order in which they can be stored."""
+def _mark_finished(draft: Draft, times: dict[int, float]) -> None:
+    def mark(connection: Connection, number: int) -> None:
+        theirs = update(schema.annotators).filter_by(study=draft.study.id, number=number)
+        connection.execute(theirs.values(finished_at=times[number]))
+
+    draft.write(times, mark)
+
+
+def _read(file: BinaryIO) -> tuple[dict[str, Any], dict[Table, TableRows], int]:
+    """The study's fields, its tables in the order in which they can be stored, and its version."""
     head: dict[str, Any] = {}
     columns: dict[str, list[Any]] = defaultdict(list)
-    parts: dict[Table, _Part] = {}
+    parts: dict[Table, TableRows] = {}
     events = _events(file)
     try:
         for place, kind, value in events:
@@ -97,9 +103,11 @@ def _read(file: BinaryIO) -> tuple[dict[str, Any], dict[Table, _Part]]:
         raise UserError(_NOT_A_COPY)
     _require_version(head.get("version"))
     settings = _settings(head)
+    if head["version"] < VERSION:
+        columns["judgments"] = [RENAMED_IN_JUDGMENTS.get(one, one) for one in columns["judgments"]]
     for name, table in _TABLES.items():
         if head["version"] == 1 and name not in _VERSION_1_TABLES:
-            parts[table] = _Part(column_names(table))
+            parts[table] = TableRows(column_names(table))
         elif table not in parts or columns[name] not in (
             [parts[table].names] if parts[table].batches else layouts(table)
         ):
@@ -107,11 +115,11 @@ def _read(file: BinaryIO) -> tuple[dict[str, Any], dict[Table, _Part]]:
         require_fitting(settings["rubric"], name, parts[table].answers)
     if (settings["pass_mark"] is None) == bool(parts[schema.practice_items].batches):
         raise altered(schema.practice_items.name)
-    return settings, {table: parts[table] for table in STUDY_TABLES}
+    return settings, {table: parts[table] for table in STUDY_TABLES}, head["version"]
 
 
-def _read_part(table: Table, rows: Iterable[Any]) -> _Part:
-    part = _Part(column_names(table))
+def _read_part(table: Table, rows: Iterable[Any]) -> TableRows:
+    part = TableRows(column_names(table))
     for batch in batched(rows):
         # A tool may have moved the list of columns behind the rows.
         if not part.batches and isinstance(batch[0], list):
@@ -127,6 +135,8 @@ def _settings(head: dict[str, Any]) -> dict[str, Any]:
     if head["version"] == 1:
         paper = Rubric.named("paper").to_toml()
         head = {**head, "study.rubric": paper, "study.consent": "", "study.pass_mark": None}
+    if head["version"] < VERSION:
+        head = {**head, "study.details": "{}"}
     names = column_names(studies)
     if any(f"study.{name}" not in head for name in names):
         raise altered("study")
@@ -166,18 +176,17 @@ def _until_end_of(place: str, events: Iterator[_Event]) -> Iterator[_Event]:
 def _require_version(version: object) -> None:
     if isinstance(version, int) and version > VERSION:
         raise UserError("The copy is from a newer commonwhy. Upgrade commonwhy to import it.")
-    if version not in (1, VERSION):
+    if version not in range(1, VERSION + 1):
         raise altered("version")
 
 
-def _is_stored(database: Database, settings: dict[str, Any], parts: dict[Table, _Part]) -> bool:
-    with database.reading() as connection:
-        study = connection.scalar(select(studies.c.id).filter_by(**settings))
-    if study is None:
+def _is_stored(database: Database, settings: dict[str, Any], parts: dict[Table, TableRows]) -> bool:
+    study = next((one for one in list_studies(database) if one.name == settings["name"]), None)
+    if study is None or study != Study(id=study.id, **settings):
         return False
-    with reading_study(database, settings["name"]) as connection:
+    with reading_study(database, study.id) as connection:
         for table, part in parts.items():
-            query = select(*table.c[*part.names]).where(table.c.study == study)
+            query = exported_rows(table, study, part.names)
             stored = connection.execute(query, execution_options=STREAMED)
             if _digest(map(tuple, stored)) != _digest(part.rows()):
                 return False

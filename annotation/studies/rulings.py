@@ -8,12 +8,8 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import (
-    ColumnElement,
     Connection,
-    Select,
     Subquery,
-    and_,
-    case,
     delete,
     func,
     insert,
@@ -24,14 +20,13 @@ from sqlalchemy import (
 
 from commonwhy.annotation.rubrics.choices import Choice
 from commonwhy.annotation.rubrics.rubric import Answer
-from commonwhy.annotation.rubrics.scales import WON
 from commonwhy.annotation.store.batches import batched
 from commonwhy.annotation.store.database import Database
 from commonwhy.annotation.store.records import Study
-from commonwhy.annotation.store.schema import annotators, items, judgments, outputs, pairs, rulings
+from commonwhy.annotation.store.schema import annotators, items, judgments, rulings
 from commonwhy.annotation.store.studies import find_study, get_study
 from commonwhy.annotation.studies.blind_items import BlindItem, read_items
-from commonwhy.annotation.studies.pending import reading_study
+from commonwhy.annotation.studies.pending import finish_import, reading_study
 from commonwhy.core.errors import UserError
 from commonwhy.core.text import check_text
 
@@ -80,18 +75,16 @@ class _Entry(NamedTuple):
 
 
 def list_disputes(database: Database, name: str | int) -> Iterator[Dispute]:
-    named = get_study(database, name).name
-    with reading_study(database, named) as connection:
-        study = find_study(connection, named)
+    with reading_study(database, name) as connection:
+        study = find_study(connection, name)
         for entries in batched(_entries(connection, study), 200):
             yield from _disputes(connection, study, entries)
 
 
 def browse_disputes(database: Database, name: str | int, key: str, move: Move) -> DisputePage:
     """One dispute. From a key that names none, it is the first that has no ruling."""
-    named = get_study(database, name).name
-    with reading_study(database, named) as connection:
-        study = find_study(connection, named)
+    with reading_study(database, name) as connection:
+        study = find_study(connection, name)
         entries = _entries(connection, study)
         if not entries:
             return DisputePage(None, 0, 0, 0)
@@ -110,6 +103,7 @@ def set_ruling(
 ) -> str | None:
     """Make or change a ruling, and return its label. With None, withdraw it."""
     note = check_text(note, "The note", MAX_NOTE_LENGTH)
+    finish_import(database, get_study(database, name).id)
     with database.writing() as connection:
         study = find_study(connection, name, lock=True)
         named = _KEY.fullmatch(key.strip().lower())
@@ -134,45 +128,17 @@ def set_ruling(
 
 
 def _votes(study: Study, statements: Sequence[int] | None) -> Subquery:
-    """Included raters' answers, by item and in its terms."""
-    # As a list of outputs, or SQLite would read every judgment while a ruling holds the lock.
-    own = outputs.alias("own")
-    of_statements = select(own.c.number).where(
-        own.c.study == study.id, own.c.statement.in_(statements or [])
+    """Included raters' answers about systems' outputs."""
+    real = select(items.c.number).where(items.c.study == study.id, items.c.expected.is_(None))
+    if statements is not None:
+        real = real.where(items.c.statement.in_(statements))
+    return (
+        select(judgments, annotators.c.name)
+        .join_from(judgments, annotators)
+        .where(judgments.c.study == study.id, judgments.c.item.in_(real))
+        .where(judgments.c.value.is_not(None), annotators.c.exclusion_reason.is_(None))
+        .subquery()
     )
-
-    def answers(
-        kind: str, item: ColumnElement[int], value: ColumnElement[int], swapped: ColumnElement[bool]
-    ) -> Select[*tuple[Any, ...]]:
-        names = [one.name for one in study.rubric.asked_of(kind) if one.has_figure]
-        return (
-            select(
-                item.label("item"),
-                value.label("value"),
-                swapped.label("swapped"),
-                annotators.c.name,
-                *judgments.c["output", "criterion", "concept", "comment"],
-            )
-            .select_from(judgments.join(outputs).join(annotators))
-            .where(
-                outputs.c.study == study.id,
-                outputs.c.system.is_not(None),
-                *([] if statements is None else [judgments.c.output.in_(of_statements)]),
-                judgments.c.criterion.in_(names),
-                annotators.c.exclusion_reason.is_(None),
-            )
-        )
-
-    value, shown_first = judgments.c.value, judgments.c.shown_first
-    turned = case((pairs.c.flipped, WON - value), else_=value)
-    its_pair = (column == judgments.c[column.name] for column in pairs.primary_key)
-    return union_all(
-        answers("explanation", outputs.c.explanation_item, value, shown_first),
-        answers("concepts", outputs.c.concepts_item, value, shown_first),
-        answers("pair", pairs.c.item, turned, pairs.c.flipped == shown_first).join(
-            pairs, and_(*its_pair)
-        ),
-    ).subquery()
 
 
 def _entries(connection: Connection, study: Study, statement: int | None = None) -> list[_Entry]:

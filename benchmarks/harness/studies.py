@@ -1,5 +1,6 @@
 """Small studies, and an annotator who works through them."""
 
+from commonwhy.annotation.analysis.snapshot import take_snapshot
 from commonwhy.annotation.judging import form as judging
 from commonwhy.annotation.judging.form import Submission
 from commonwhy.annotation.rubrics.rubric import Answer, Rubric
@@ -73,6 +74,13 @@ def answers_for(kind, concepts, has_references, yes, rubric=PAPER):
 
 def answers_to(item, yes=True, rubric=PAPER):
     return answers_for(item.kind, item.concepts, bool(item.references), yes, rubric)
+
+
+def answers_by_output(database, study):
+    """The answers as a report has them, with None for what is missing."""
+    with database.reading() as connection:
+        answers = take_snapshot(connection, study).answers.astype(object)
+    return list(answers.where(answers.notna(), None).itertuples())
 
 
 class Annotator:

@@ -5,6 +5,7 @@ import sys
 import typer
 
 from commonwhy.cli import data, study
+from commonwhy.cli.backup import backup
 from commonwhy.cli.bench import bench
 from commonwhy.cli.explain import choose, explain, validate
 from commonwhy.cli.reproduce import reproduce
@@ -20,7 +21,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (serve, explain, validate, choose, score, train, reproduce, bench, password):
+for command in (serve, explain, validate, choose, score, train, reproduce, bench, password, backup):
     app.command()(command)
 app.add_typer(data.app, name="data")
 app.add_typer(study.app, name="study")

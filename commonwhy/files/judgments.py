@@ -8,11 +8,11 @@ from functools import lru_cache
 from operator import itemgetter
 from pathlib import Path
 
-from commonwhy.annotation.judging.form import MAX_COMMENT_LENGTH
 from commonwhy.annotation.rubrics.criteria import Criterion
 from commonwhy.annotation.rubrics.kinds.yes_no import YesNo
 from commonwhy.annotation.rubrics.rubric import Question, Rubric
 from commonwhy.annotation.rubrics.scales import LOST, WON, Value
+from commonwhy.annotation.store.answers import MAX_COMMENT_LENGTH
 from commonwhy.annotation.studies.importing import Judgment
 from commonwhy.annotation.studies.model_ratings import NO_REPLY
 from commonwhy.core.errors import UserError, name_some

@@ -45,7 +45,7 @@ def test_someone_who_finds_nothing_free_is_told_whether_to_wait(database):
     make_study(database, 1)
     ana, late = Annotator(database, "ana"), Annotator(database, "late")
     ana.item()
-    assert "reload this page in 30 minutes" in late.screen().ending
+    assert "come free within 30 minutes" in late.screen().ending
     ana.finish()
     assert "nothing for you to do. If you came from Prolific" in late.screen().ending
     assert late.screen().completion_code is None

@@ -5,21 +5,19 @@ import sqlite3
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 from alembic import command
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import MetaData, create_engine, func, inspect, select
+from sqlalchemy import func, inspect, select
 
-from benchmarks.harness.studies import PAPER, Annotator, check, make_study
+from benchmarks.harness.studies import PAPER, Annotator, answers_by_output, check, make_study
 from commonwhy.annotation.access.credentials import hash_token, identify
 from commonwhy.annotation.access.joining import follow_link
 from commonwhy.annotation.judging.form import current_screen
 from commonwhy.annotation.store.database import Database
-from commonwhy.annotation.store.location import to_url
 from commonwhy.annotation.store.records import Design
 from commonwhy.annotation.store.schema import STUDY_TABLES, metadata
 from commonwhy.annotation.store.studies import get_study, list_studies, set_open
@@ -30,16 +28,11 @@ from commonwhy.annotation.studies.hidden import delete_study
 from commonwhy.core.errors import UserError
 from commonwhy.workflows.study.exporting import export_study, study_report
 from commonwhy.workflows.study.importing import import_file
+from tests.support.formats import STORED, execute, store_in_format
 
-STORED = Path(__file__).parent.parent / "formats"
 FORMATS = [
     script.revision for script in ScriptDirectory.from_config(alembic_config()).walk_revisions()
 ]
-
-
-def execute(path, script):
-    with closing(sqlite3.connect(path)) as connection:
-        connection.executescript(script)
 
 
 def assert_whole(database):
@@ -58,7 +51,7 @@ def test_each_format_opens_whole_and_is_copied_before_an_upgrade(tmp_path, revis
     for copy in tmp_path.glob("*.backup"):
         with closing(sqlite3.connect(copy)) as connection:
             kept += connection.execute(
-                f"SELECT *, (SELECT count(*) FROM judgments) FROM {VERSION_TABLE}"
+                f"SELECT *, (SELECT count(*) FROM judgments WHERE study = 1) FROM {VERSION_TABLE}"
             )
     assert kept == ([] if revision == FORMATS[0] else [(revision, 11)])
 
@@ -87,28 +80,16 @@ INSERT INTO history VALUES (1, 1, 2, 1, '{json.dumps(ODD_ANSWERS)}', '', '', 1, 
 CHECKS = [check("Fish fly.", "Fish swim.", True), check("Ice is hot.", "Hair grows.", False)]
 
 
-def store_in_format_2(location, source):
-    """Copy a SQLite file's rows into a database of either kind, and return them by table."""
-    copied = {}
-    engines = [create_engine(to_url(str(place))) for place in (source, location)]
-    with engines[0].connect() as reading, engines[1].begin() as writing:
-        command.upgrade(alembic_config(writing), "0002")
-        tables = MetaData()
-        tables.reflect(reading)
-        for table in tables.sorted_tables:
-            rows = [row._asdict() for row in reading.execute(table.select())]
-            if rows and table.name != VERSION_TABLE:
-                writing.execute(table.insert(), rows)
-                copied[table.name] = rows
-    for engine in engines:
-        engine.dispose()
-    return copied
-
-
 def test_format_2_keeps_every_cell_and_gets_the_papers_rubric(location, tmp_path, clock):
     execute(tmp_path / "source.db", (STORED / "0002.sql").read_text() + FORMAT_2_CHECKS)
-    before = store_in_format_2(location, tmp_path / "source.db")
+    before = store_in_format("0002", location, tmp_path / "source.db")
     with closing(Database(location, clock)) as database, database.reading() as connection:
+        by_output = answers_by_output(database, "study")
+        rows = before.pop("judgments")
+        kept = [column for column in rows[0] if column != "study"]
+        assert sorted([getattr(one, name) for name in kept] for one in by_output) == sorted(
+            [row[name] for name in kept] for row in rows
+        )
         for name, rows in before.items():
             kept = [column for column in rows[0] if column != "expected"]
             after = connection.execute(select(*metadata.tables[name].c[*kept])).all()
@@ -125,7 +106,7 @@ def test_format_2_keeps_every_cell_and_gets_the_papers_rubric(location, tmp_path
 
 def test_format_2_keeps_its_answers_browsers_and_earned_codes(location, tmp_path, clock):
     execute(tmp_path / "source.db", (STORED / "0002.sql").read_text() + FORMAT_2_VISITORS)
-    store_in_format_2(location, tmp_path / "source.db")
+    store_in_format("0002", location, tmp_path / "source.db")
     with closing(Database(location, clock)) as database:
         assert Annotator(database, "ana").screen().completion_code is None
         assert_whole(database)
@@ -196,15 +177,15 @@ def test_every_table_goes_through_a_copy_a_round_and_a_deletion(database, tmp_pa
         (path,) = export_study(database, name, tmp_path / name, only=["study.json"])
         return json.loads(path.read_text(encoding="utf-8"))
 
-    copy = json.loads((STORED / "study-2.json").read_text(encoding="utf-8"))
+    copy = json.loads((STORED / "study-3.json").read_text(encoding="utf-8"))
     assert all(copy[table.name]["rows"] for table in STUDY_TABLES)
-    import_file(database, "kinds", STORED / "study-2.json")
+    import_file(database, "kinds", STORED / "study-3.json")
     assert exported("kinds") == copy
-    assert import_file(database, "kinds", STORED / "study-2.json") == "This study is here already."
+    assert import_file(database, "kinds", STORED / "study-3.json") == "This study is here already."
     settings = get_study(database, "kinds").settings
     create_study(database, Design("next", "", [], [], settings), like="kinds")
     differing = {part for part, rows in exported("next").items() if rows != copy[part]}
-    assert differing == {"study", "tasks"}
+    assert differing == {"study", "tasks", "annotators"}
     for name in ("kinds", "next"):
         delete_study(database, name)
     with database.reading() as connection:

@@ -5,12 +5,20 @@ import pytest
 from benchmarks.harness.studies import Annotator, make_study, statements, system
 from commonwhy.annotation.access import credentials as access
 from commonwhy.annotation.access.credentials import identify, issue_link, list_links, revoke_link
-from commonwhy.annotation.access.joining import MOVE_MINUTES, follow_link, issue_move, seat_of
+from commonwhy.annotation.access.joining import (
+    MOVE_MINUTES,
+    decline_consent,
+    follow_link,
+    issue_move,
+    seat_of,
+)
 from commonwhy.annotation.store.annotators import annotator_names, take_seat
 from commonwhy.annotation.store.records import Design
+from commonwhy.annotation.store.schema import metadata
 from commonwhy.annotation.store.studies import get_study, set_open
 from commonwhy.annotation.studies.creation import create_study
 from commonwhy.annotation.studies.hidden import delete_study
+from commonwhy.annotation.studies.practice import record_consent
 from commonwhy.core.errors import UserError
 from commonwhy.workflows.study.exporting import export_study
 from commonwhy.workflows.study.importing import import_file
@@ -27,7 +35,7 @@ class Browser(Annotator):
 
     def open(self, link, participant=None):
         self.cookie = follow_link(self.database, link, participant, self.cookie)[1]
-        self.seat = seat_of(self.database, self.holds())
+        self.seat = seat_of(self.database, self.holds(), consenting=False)
         self.rubric = get_study(self.database, self.seat.study).rubric
         return self
 
@@ -183,3 +191,58 @@ def test_a_deleted_studys_sessions_open_nothing(database, crowd):
     worker = Browser(database).open(crowd)
     delete_study(database, "study")
     assert worker.holds() is None
+
+
+def test_each_request_is_for_the_study_and_the_person_that_it_names(database, crowd):
+    other = make_study(database, 1, "other", consent="I agree.")
+    browser = Browser(database).open(issue_link(database, "personal", "ana", "study"))
+    first = browser.seat
+    browser.open(issue_link(database, "personal", "ana", "other"))
+    assert browser.holds().study == other.id
+    assert seat_of(database, browser.holds(), first.study, first.annotator) == first
+    browser.open(issue_link(database, "personal", "bo", "study"))
+    with pytest.raises(UserError, match="someone else's link"):
+        seat_of(database, browser.holds(), first.study, first.annotator)
+    revoke(database, "bo")
+    with pytest.raises(UserError, match="not signed in to this study"):
+        seat_of(database, browser.holds(), first.study)
+    access.log_out(database, browser.cookie)
+    assert browser.holds() is None
+
+
+def test_an_id_is_kept_only_with_consent(database):
+    study = make_study(database, 1, consent="I agree.")
+    crowd = issue_link(database, "study", "crowd", "study")
+    worker = Browser(database).open(crowd, "5f3a")
+    assert (worker.screen().asks_consent, annotator_names(database, "study")) == (True, [])
+    decline_consent(database, worker.seat, worker.holds())
+    decline_consent(database, take_seat(database, "study", "5f3b"))
+    with database.reading() as connection:
+        rows = [connection.execute(one.select()).all() for one in metadata.tables.values()]
+    assert not {"5f3a", "5f3b"} & {
+        cell for table in rows for row in table for cell in map(str, row)
+    }
+    worker.open(crowd, "5f3a")
+    for _ in range(2):
+        worker.seat = seat_of(database, worker.holds(), study.id, 0, consenting=True)
+        record_consent(database, worker.seat)
+    assert len(worker.finish()) == 3
+    assert annotator_names(database, "study") == ["5f3a"]
+
+
+def test_a_new_personal_link_revokes_the_lost_one(database, crowd):
+    assert not access.has_personal_link(database, "study", "ana")
+    lost = issue_link(database, "personal", "ana", "study")
+    finder = Browser(database).open(lost)
+    assert access.has_personal_link(database, "study", "Ana")
+    assert Browser(database).open(issue_link(database, "personal", "Ana", "study")).item()
+    assert finder.holds() is None
+    with pytest.raises(UserError, match="not valid any more"):
+        finder.open(lost)
+
+
+def test_signing_out_frees_the_items(database, crowd):
+    worker = Browser(database).open(crowd)
+    worker.item()
+    access.log_out(database, worker.cookie)
+    assert len(Annotator(database, "bo").finish()) == 3

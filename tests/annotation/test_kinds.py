@@ -10,6 +10,7 @@ from benchmarks.harness.studies import (
     EVERY_KIND,
     PAPER,
     Annotator,
+    answers_by_output,
     answers_to,
     make_study,
     statements,
@@ -51,7 +52,7 @@ def preferences(database, study="study"):
     of = {row.number: names.get(row.system) for row in stored(database, schema.outputs, study)}
     return Counter(
         (of[row.output], of[row.other_output], row.value, row.shown_first)
-        for row in stored(database, schema.judgments, study)
+        for row in answers_by_output(database, study)
         if row.other_output
     )
 
@@ -121,7 +122,7 @@ def test_a_pair_is_saved_once_and_comes_back_with_the_same_sides(database):
             (Answer("Better", "", WON),),
         )
         rater.send(again, answers=(Answer("Better", "", TIE),))
-    judgments = stored(database, schema.judgments)
+    judgments = answers_by_output(database, "study")
     assert (len(judgments), len(stored(database, schema.history))) == (6, 8)
     assert Counter(row.value == TIE for row in judgments) == {True: 2, False: 4}
     assert all(row.value in (TIE, WON if row.shown_first else LOST) for row in judgments)
@@ -268,7 +269,11 @@ def test_other_columns_and_the_original_text_are_kept_but_never_shown(sqlite):
     (statement,), (row,) = (
         stored(sqlite, one, "next") for one in (schema.statements, schema.outputs)
     )
-    assert (statement.extra, *row[-2:]) == (texts[0].extra, output.original, output.provenance)
+    assert (statement.extra, row.original, row.provenance) == (
+        texts[0].extra,
+        output.original,
+        output.provenance,
+    )
 
 
 def test_a_stuck_reservation_can_be_released(database, clock):

@@ -75,8 +75,9 @@ def test_a_killed_import_is_all_there_or_not_at_all(database, turn, kept):
     assert rows_in(database, schema.judgments) < 3
     assert overview(database, "study").importing == bool(kept)
     assert study_report(database, "study").answers == kept
-    assert overview(database, "study").items_done == kept
+    assert overview(database, "study").importing == bool(kept), "a report writes nothing"
     assert import_judgments(database, "study", rated()).added == 3 - kept
+    assert overview(database, "study").items_done == 3
 
 
 def test_listing_the_studies_finishes_a_killed_import(sqlite, run):

@@ -228,7 +228,7 @@ def test_another_installation_imports_the_copy_to_the_same_report(database, cloc
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
-        (lambda copy: copy.update(version=3), "newer"),
+        (lambda copy: copy.update(version=99), "newer"),
         (lambda copy: copy.update(version="1"), "part 'version'"),
         (lambda copy: copy.pop("version"), "part 'version'"),
         (lambda copy: copy.pop("format"), "not a study.json"),

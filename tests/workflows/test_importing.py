@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from sqlalchemy import select
 
-from benchmarks.harness.studies import EVERY_KIND, Annotator, make_study, system
+from benchmarks.harness.studies import EVERY_KIND, Annotator, answers_by_output, make_study, system
 from commonwhy.annotation.rubrics.rubric import Rubric
 from commonwhy.annotation.store import schema
 from commonwhy.annotation.store.annotators import annotator_names
@@ -46,7 +46,7 @@ def stored(database, study=1):
         for row in rows_of(database, schema.outputs, study)
     }
     answers = set()
-    for row in rows_of(database, schema.judgments, study):
+    for row in answers_by_output(database, study):
         item, name = outputs[row.output]
         if row.other_output:
             other = outputs[row.other_output][1]

@@ -200,8 +200,9 @@ def test_a_later_round_speaks_only_for_its_own_form_and_no_reason_is_printed(sql
             "INSERT INTO annotators (study, number, name, folded_name, recruited, consented_at) "
             "VALUES (1, 1, 'a', 'a', 0, 0), (1, 2, 'b', 'b', 0, 0)"
         )
-    Annotator(sqlite, "a", "first").finish()
+    Annotator(sqlite, "b", "first").item()
     set_exclusion(sqlite, "first", "b", "copied from Maria")
+    Annotator(sqlite, "a", "first").finish()
     texts = statements(1)
     second = Design("study", "", texts, [system("new", texts)], Settings(consent="Agree now?"))
     create_study(sqlite, second, "first")

@@ -106,7 +106,9 @@ def _writers(
         "methods.tex": text(lambda: stamped(latex_methods(sheets.report), ".tex")),
         "datasheet.md": text(lambda: stamped(datasheet(sheets.report, snapshot), ".md")),
         "guidelines.md": text(lambda: snapshot.study.guidelines + "\n"),
-        "study.json": _streamed("utf-8", lambda file: write_archive(connection, snapshot, file)),
+        "study.json": _streamed(
+            "utf-8", lambda file: write_archive(connection, snapshot.study, file)
+        ),
     }
     return {name: writer for name, writer in writers.items() if only is None or name in only}
 

@@ -41,7 +41,7 @@ class _Rival(NamedTuple):
     explanation: str
 
 
-class Builder:
+class ItemRows:
     """Collects a study's new rows, numbering them on from those that it has."""
 
     def __init__(self, connection: Connection, study: Study) -> None:
@@ -87,6 +87,7 @@ class Builder:
                 name=check_name(system.name, "A system's label"),
                 version=system.version,
                 round=self._study.round,
+                details=dict(system.details) or None,
             )
             for item, statement in self.statements.items():
                 output = system.outputs[item]
@@ -105,9 +106,6 @@ class Builder:
         if check.other_explanation is not None:
             other = self._add_output(statement, None, Output(check.other_explanation))
             self._add_pair(output, other, item, flipped=False)
-
-    def item_numbers(self) -> range:
-        return range(1, self._last[schema.items] + 1)
 
     def _add_statement(
         self,
@@ -145,6 +143,7 @@ class Builder:
             else None,
             original=original and check_text(original, f"The output {whose}", MAX_KEPT_LENGTH),
             provenance=_kept(output.provenance, whose),
+            details=dict(output.details) or None,
         )
 
     def _add_pairs(self, rivals: Mapping[int, list[_Rival]], first_new: int) -> None:
