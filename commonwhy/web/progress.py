@@ -1,29 +1,47 @@
 """Show a long job's progress and outcome on the page."""
 
+import logging
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import wait
 
+from commonwhy.core.background import in_background
 from commonwhy.core.errors import UserError
 from commonwhy.core.progress import Notify
 from commonwhy.core.warnings import collecting_warnings
 from commonwhy.web.rendering import notice
 
 
+class BackgroundJob:
+    """Starts `job(progress)`, which returns what came of it. It outlives a visit."""
+
+    def __init__(self, job: Callable[[Notify], str]) -> None:
+        self._step = "Working"
+        self._outcome = in_background(lambda: self._run(job))
+
+    def is_done(self, within: float = 0) -> bool:
+        return bool(wait([self._outcome], timeout=within).done)
+
+    def notices(self) -> str:
+        """The latest step or, at the end, the warnings and the outcome."""
+        return self._outcome.result() if self._outcome.done() else notice(self._step, "busy")
+
+    def _run(self, job: Callable[[Notify], str]) -> str:
+        with collecting_warnings() as warnings:
+            try:
+                outcome = notice(job(self._report), "done")
+            except UserError as error:
+                outcome = notice(error)
+            except Exception:
+                logging.getLogger("commonwhy").exception("A job failed")
+                outcome = notice("That failed. The server's log has the cause.", "error")
+        return "".join(notice(warning, "warning") for warning in warnings) + outcome
+
+    def _report(self, step: str) -> None:
+        self._step = step
+
+
 def with_progress(job: Callable[[Notify], str]) -> Iterator[str]:
-    """Run `job(progress)` and yield notices, its warnings among them. It outlives a visit."""
-    steps, warnings = ["Working"], list[str]()
-
-    def run() -> str:
-        with collecting_warnings(warnings):
-            return job(steps.append)
-
-    pool = ThreadPoolExecutor(1)
-    running = pool.submit(run)
-    pool.shutdown(wait=False)
-    while wait([running], timeout=0.3).not_done:
-        yield notice(steps[-1], "busy")
-    try:
-        outcome = notice(running.result(), "done")
-    except UserError as error:
-        outcome = notice(error)
-    yield "".join(notice(warning, "warning") for warning in warnings) + outcome
+    running = BackgroundJob(job)
+    while not running.is_done(within=0.3):
+        yield running.notices()
+    yield running.notices()

@@ -2,6 +2,7 @@ from types import SimpleNamespace
 
 import gradio as gr
 
+from benchmarks.harness.server import wait_until
 from benchmarks.harness.studies import make_study
 from commonwhy.annotation.access.credentials import Pass
 from commonwhy.pipeline.runtime.served import ServedSystems
@@ -28,11 +29,13 @@ def test_the_page_runs_only_a_model_that_was_named_and_says_where_texts_go(
             panel = ModelRaterPanel(site, ChosenStudy(sqlite))
 
         def press(model):
-            return list(panel.judge("study", study.id, model, 1, RESEARCHER))[-1]
+            return panel.judge("study", study.id, model, 1, RESEARCHER)[panel.message]
 
         for other in ("openai:dear", "hf:any/model", "best", "paper-bert"):
             assert "that the server was started with" in press(other)
         assert requests == []
-        assert "replied to 8 questions, 3 of them with no usable answer" in press("openai:mock")
+        assert press("openai:mock") == ""
+        outcome = "replied to 8 questions, 3 of them with no usable answer"
+        wait_until(lambda: outcome in panel.draw(study)[panel.listing])
     shown = "".join(one.value or "" for one in blocks.blocks.values() if isinstance(one, gr.HTML))
     assert f"are sent to {env['OPENAI_BASE_URL'].split('/')[2]}" in shown

@@ -2,10 +2,12 @@
 
 import time
 from collections.abc import Iterator
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
+from threading import Event
 
 import gradio as gr
-from filelock import FileLock
+from filelock import FileLock, Timeout
 from tqdm import tqdm
 
 from commonwhy.core.errors import UserError
@@ -18,11 +20,11 @@ from commonwhy.pipeline.runtime.processes import ProcessGroup
 from commonwhy.pipeline.system import System
 from commonwhy.web.frame import PRIVATE, html
 from commonwhy.web.progress import with_progress
-from commonwhy.web.rendering import render
+from commonwhy.web.rendering import notice, render
 from commonwhy.web.server.site import Site
 from commonwhy.web.server.visitors import require
 from commonwhy.workflows.batch import jobs, kept
-from commonwhy.workflows.batch.parts import Progress
+from commonwhy.workflows.batch.parts import Progress, StoppedError
 from commonwhy.workflows.batch.running import Outcome, parts_folder, run_job
 
 _ROWS_SHOWN = 10
@@ -30,18 +32,30 @@ _ABOUT = (
     "CSV, Excel, JSON, or text with one statement a line; up to 20 MB. Explain needs the "
     "column statement. Validate takes that, or sent0 and sent1. Choose takes statement and "
     "reason1 up to reason5. The run goes on if you leave. Run the same file again to get its "
-    "results, or to resume if the server stopped."
+    "results, to go on after a stop, or to ask a server again for the rows that failed."
 )
+_STOPPED_OTHERS = "Stopped what was left running. Run the same file again to go on."
 
 
 def lay_out(site: Site, _blocks: gr.Blocks) -> None:
     served = site.require_systems()
+    # The runs under way, each with the visit that began it.
+    stops: dict[Event, str | None] = {}
 
     def run(
         upload: str | None, task: str, name: str, k: int, picking: bool, request: gr.Request
     ) -> Iterator[tuple[str, str]]:
         require(request, "researcher")
-        shown = ""
+        shown, stop = "", Event()
+
+        def stoppable(progress: Notify) -> str:
+            stops[stop] = request.session_hash
+            try:
+                return work(progress)
+            except StoppedError as stopped:
+                return str(stopped)
+            finally:
+                del stops[stop]
 
         def work(progress: Notify) -> str:
             nonlocal shown
@@ -51,10 +65,10 @@ def lay_out(site: Site, _blocks: gr.Blocks) -> None:
             key = kept.key_of(job)
             output = kept.folder_for(key) / kept.RESULTS
             progress("Waiting for an earlier run of this file")
-            with FileLock(output.with_suffix(".lock")):
+            with _in_turn(output, stop):
                 if not output.is_file() or parts_folder(output).exists():
                     served.ready(name, stages, progress)
-                    run_job(job, output, False, _with_time_left(progress), ProcessGroup())
+                    run_job(job, output, False, _with_time_left(progress), ProcessGroup(), stop)
             header, *rows = kept.read_results(output)
             places = (job.table.place(row.number) for row in job.table.rows)
             failures = [
@@ -68,8 +82,19 @@ def lay_out(site: Site, _blocks: gr.Blocks) -> None:
             )
             return f"Finished: {Outcome(len(rows), failures)}."
 
-        for message in with_progress(work):
+        for message in with_progress(stoppable):
             yield message, shown
+
+    def stop_running(request: gr.Request) -> object:
+        """This visit's run or, as after a reload, those that were left going."""
+        require(request, "researcher")
+        under_way = dict(stops)
+        own = [stop for stop, visit in under_way.items() if visit == request.session_hash]
+        for stop in own or under_way:
+            stop.set()
+        if own:
+            return gr.skip()
+        return notice(_STOPPED_OTHERS if under_way else "Nothing is running.", "done")
 
     with gr.Column(elem_classes="card"):
         html(render("panel.html", title="Run a system over a file", text=_ABOUT))
@@ -80,10 +105,20 @@ def lay_out(site: Site, _blocks: gr.Blocks) -> None:
                 system = gr.Radio(list(served.systems), value=served.default, label="System")
                 k = gr.Slider(1, MAX_CONCEPTS, DEFAULT_K, step=1, label="Concepts (k)")
                 picking = gr.Checkbox(True, label="Pick among candidates (better, and slower)")
-        button = gr.Button("Run", variant="primary")
+        with gr.Row():
+            button, stop_button = gr.Button("Run", variant="primary", scale=3), gr.Button("Stop")
     results = [html(), html(elem_id="batch-results")]
     asked = [upload, task, system, k, picking]
-    button.click(run, asked, results, concurrency_limit=2, **PRIVATE)
+    button.click(run, asked, results, concurrency_limit=None, **PRIVATE)
+    stop_button.click(stop_running, None, results[0], **PRIVATE)
+
+
+def _in_turn(output: Path, stop: Event) -> AbstractContextManager[object]:
+    """Wait for an earlier run of the same file."""
+    while not stop.is_set():
+        with suppress(Timeout):
+            return FileLock(output.with_suffix(".lock")).acquire(timeout=0.3)
+    raise StoppedError
 
 
 def _job(
@@ -91,11 +126,9 @@ def _job(
 ) -> tuple[jobs.Job, tuple[Stage, ...]]:
     """The job, and the stages that it runs."""
     if task == "Validate":
-        asked: tuple[Stage, ...] = ("generator",) if system.spec.opinion else ()
-        return jobs.validating(path, system), ("validator", *asked)
+        return jobs.validating(path, system), ("validator",)
     if task == "Choose":
-        asked = ("generator",) if system.spec.reason_opinion else ()
-        return jobs.choosing(path, system), ("scorer", *asked)
+        return jobs.choosing(path, system), ("scorer",)
     job = jobs.explaining(path, system, check_k(k), select="scorer" if picking else "first")
     return job, tuple(s for s in STAGES if s != "scorer" or system.spec.has("judge"))
 

@@ -1,9 +1,11 @@
 """Let a chat model judge a study, and list the models that have."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable
+from typing import NamedTuple
 
 import gradio as gr
+from markupsafe import Markup
 
 from commonwhy.annotation.store.records import Study
 from commonwhy.annotation.studies.model_ratings import list_model_raters, remove_model_rater
@@ -13,11 +15,15 @@ from commonwhy.pipeline.catalog import NAMED_SYSTEMS
 from commonwhy.web.frame import PRIVATE, html, message_area
 from commonwhy.web.panels.chosen import ChosenStudy
 from commonwhy.web.panels.folding import FoldingPanel, Updates
-from commonwhy.web.progress import with_progress
+from commonwhy.web.progress import BackgroundJob
 from commonwhy.web.rendering import notice, render
 from commonwhy.web.server.site import Site
 from commonwhy.web.server.visitors import require
-from commonwhy.workflows.study.model_rater.running import chat_model_of, judge_with_model
+from commonwhy.workflows.study.model_rater.running import (
+    chat_model_of,
+    is_being_judged,
+    judge_with_model,
+)
 
 _NO_MODELS = (
     "To run one from this page, start the server with --system hf:NAME or --system openai:MODEL. "
@@ -25,7 +31,14 @@ _NO_MODELS = (
 )
 
 
+class _StartedRun(NamedTuple):
+    job: BackgroundJob
+    stop: threading.Event
+
+
 class ModelRaterPanel(FoldingPanel):
+    """No handler follows a run. The listing is drawn from the chosen study's state alone."""
+
     def __init__(self, site: Site, chosen: ChosenStudy) -> None:
         systems = site.served.systems if site.served else {}
         # Only those that whoever started the server named.
@@ -34,14 +47,14 @@ class ModelRaterPanel(FoldingPanel):
             for name, system in systems.items()
             if name not in NAMED_SYSTEMS and (card := chat_model_of(system.spec))
         }
-        # Of the runs under way, each with its study's id. A run outlasts the visit that began it.
-        self._stops: dict[threading.Event, int] = {}
+        # The latest of each study, by its id. A run outlasts the visit that began it.
+        self._runs: dict[int, _StartedRun] = {}
+        self._starting = threading.Lock()
         super().__init__(site.database, chosen, "A model as a rater", "model-rater")
         asked = [*chosen.inputs, self._model, self._sample]
-        self._start.click(self.judge, asked, self.message, **PRIVATE).then(
-            self.list_again, chosen.shown, self.outputs, **PRIVATE
-        )
-        self._stop.click(self.stop, chosen.inputs, self.message, **PRIVATE)
+        self._start.click(self.judge, asked, self.outputs, **PRIVATE)
+        self._stop.click(self.stop, chosen.inputs, self.outputs, **PRIVATE)
+        self._timer.tick(self.list_again, chosen.shown, self.outputs, **PRIVATE)
         removal = [*chosen.inputs, self._typed]
         self._remove.click(self.remove, removal, self.outputs, **PRIVATE)
 
@@ -60,60 +73,84 @@ class ModelRaterPanel(FoldingPanel):
             self._typed = gr.Textbox(label="To remove a model, type its name", max_lines=1, scale=3)
             self._remove = gr.Button("Remove its ratings", variant="stop")
         self.message = message_area()
-        self.drawn = []
+        self._timer = gr.Timer(1, active=False)
+        self.drawn = [self._timer]
 
     def draw(self, study: Study) -> Updates:
-        records, running = list_model_raters(self.database, study.id), bool(self._runs(study))
-        return {self.listing: render("model_raters.html", records=records, running=running)}
+        run = self._runs.get(study.id)
+        here = self._is_running(study)
+        elsewhere = not here and is_being_judged(self.database, study)
+        listing = render(
+            "model_raters.html",
+            study=study.name,
+            records=list_model_raters(self.database, study.id),
+            here=here,
+            elsewhere=elsewhere,
+            stopping=run and run.stop.is_set(),
+            notices=Markup(run.job.notices()) if run and not elsewhere else "",
+        )
+        return {self.listing: listing, self._timer: gr.Timer(active=here or elsewhere)}
 
     def judge(
         self, name: str, shown: int, model: str | None, sample: int | None, request: gr.Request
-    ) -> Iterator[str]:
+    ) -> Updates:
         require(request, "researcher")
 
-        def run(progress: Notify) -> str:
-            study = self.chosen.find(name, shown)
+        def start_in(study: Study) -> None:
             if model not in self._models:
                 raise UserError("Choose one of the models that the server was started with.")
             (system, card), stop = self._models[model], threading.Event()
             load = system.stages.runtime.load_chat_model
-            self._stops[stop] = study.id
-            try:
-                return f"In “{study.name}”, " + judge_with_model(
+
+            def run(progress: Notify) -> str:
+                return judge_with_model(
                     self.database, study.id, card, load, progress, sample or None, stop
                 )
-            finally:
-                del self._stops[stop]
 
-        yield from with_progress(run)
+            with self._starting:
+                # A second press finds the run under way, and the listing shows it.
+                if not self._is_running(study):
+                    self._runs[study.id] = _StartedRun(BackgroundJob(run), stop)
+
+        return self._quietly(name, shown, start_in)
 
     def list_again(self, shown: int, request: gr.Request) -> Updates:
         require(request, "researcher")
         return self.redrawn(shown, gr.skip())
 
-    def stop(self, name: str, shown: int, request: gr.Request) -> str:
+    def stop(self, name: str, shown: int, request: gr.Request) -> Updates:
         require(request, "researcher")
 
-        def stop_in(study: Study) -> str:
-            if not (stops := self._runs(study)):
+        def stop_in(study: Study) -> None:
+            if not self._is_running(study):
                 raise UserError(f"This server has no model judging “{study.name}”.")
-            for stop in stops:
-                stop.set()
-            return "The model stops after the questions that it has been asked."
+            self._runs[study.id].stop.set()
 
-        return self.chosen.act(name, shown, stop_in)
+        return self._quietly(name, shown, stop_in)
 
     def remove(self, name: str, shown: int, typed: str, request: gr.Request) -> Updates:
         require(request, "researcher")
 
         def remove_from(study: Study) -> str:
+            if self._is_running(study) or is_being_judged(self.database, study):
+                raise UserError(f"A model is judging “{study.name}”. Stop it first.")
             remove_model_rater(self.database, study.id, typed or "")
+            self._runs.pop(study.id, None)
             return f"Removed {typed.strip()} and its ratings from “{study.name}”."
 
         return self.act(name, shown, remove_from)
 
-    def _runs(self, study: Study) -> list[threading.Event]:
-        return [stop for stop, of_study in list(self._stops.items()) if of_study == study.id]
+    def _quietly(self, name: str, shown: int, action: Callable[[Study], None]) -> Updates:
+        """With no message of success, which would outlast the state that it tells of."""
+        try:
+            action(self.chosen.find(name, shown))
+        except UserError as error:
+            return self.redrawn(shown, notice(error))
+        return self.redrawn(shown, "")
+
+    def _is_running(self, study: Study) -> bool:
+        run = self._runs.get(study.id)
+        return run is not None and not run.job.is_done()
 
     def _where_texts_go(self, name: str) -> str:
         if host := self._models[name][0].spec.sends_to:
