@@ -59,7 +59,8 @@ def numeric_answers(snapshot: Snapshot) -> pd.DataFrame:
 def average_raters(snapshot: Snapshot, answers: pd.DataFrame) -> pd.DataFrame:
     """The answered questions, so that each weighs the same however many raters it had.
 
-    Beside the mean, `value`, each has its `majority`, its `ruled` value, and the share `tied`.
+    Beside the mean, `value`, each has its `majority`, its `ruled` value, the share `tied`, and
+    whether its raters `differ`.
     """
     raters = answers.assign(tied=answers["value"] == TIE).groupby(KEYS)
     questions = (
@@ -71,6 +72,7 @@ def average_raters(snapshot: Snapshot, answers: pd.DataFrame) -> pd.DataFrame:
                 majority=("value", "median"),
                 tied=("tied", "mean"),
                 raters=("value", "size"),
+                differ=("value", "var"),
             )
         )
     )
@@ -80,7 +82,9 @@ def average_raters(snapshot: Snapshot, answers: pd.DataFrame) -> pd.DataFrame:
     else:
         ruling = pd.Series(np.nan, questions.index)
     questions = questions.assign(
-        is_ruled=ruling.notna(), ruled=ruling.fillna(questions["majority"])
+        differ=questions["differ"] > 0,
+        is_ruled=ruling.notna(),
+        ruled=ruling.fillna(questions["majority"]),
     )
     return with_ties(snapshot, questions)
 
@@ -110,7 +114,7 @@ def with_ties(snapshot: Snapshot, questions: pd.DataFrame) -> pd.DataFrame:
         answered = questions[questions["criterion"] == criterion.name]
         ties = _ties_due(_reached(pairs.loc[order.sort_values().index], answered), answered)
         values = dict.fromkeys(["value", "majority", "ruled"], float(TIE))
-        parts.append(ties.assign(**values, tied=1.0, raters=0, is_ruled=False))
+        parts.append(ties.assign(**values, tied=1.0, raters=0, differ=False, is_ruled=False))
     return pd.concat(parts, ignore_index=True)[questions.columns] if len(parts) > 1 else questions
 
 

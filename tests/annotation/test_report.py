@@ -6,7 +6,6 @@ from dataclasses import replace
 import pytest
 
 from benchmarks.harness.studies import CONCEPTS, Annotator, check, make_study, statements, system
-from commonwhy.annotation.report.cases import find_cases
 from commonwhy.annotation.report.latex import latex_table
 from commonwhy.annotation.report.methods import methods_paragraph
 from commonwhy.annotation.report.sections import report_sections
@@ -19,7 +18,7 @@ from commonwhy.core.errors import UserError
 from commonwhy.core.statements import Statement
 from commonwhy.files.statements import read_statements
 from commonwhy.files.study_files import read_outputs
-from commonwhy.workflows.study.exporting import export_study, study_report
+from commonwhy.workflows.study.exporting import export_study, find_cases, study_report
 from commonwhy.workflows.study.importing import import_file
 from tests.support import read_rows, write_rows
 
@@ -100,10 +99,21 @@ def test_one_rater_leaves_agreement_undefined_and_the_methods_say_what_happened(
 
 def test_cases_are_filtered_and_paged(database, paper):
     differing = find_cases(database, "study", "Systems differ", "", 1)
-    assert [case.id for case in differing.cases] == [f"{n:03}" for n in range(20, 26)]
-    assert [out.answers["Reasonable", ""] for out in differing.cases[-1].outputs] == [[0], [0], [1]]
+    assert [case["id"] for case in differing.cases] == [f"{n:03}" for n in range(20, 26)]
+    outputs = differing.cases[-1]["outputs"]
+    assert [out["answers"]["Reasonable", ""] for out in outputs] == [[0], [0], [1]]
     last = find_cases(database, "study", "All statements", "statement 4", 99)
-    assert (last.matching, last.page, last.cases[0].id) == (11, 2, "049")
+    assert (last.matching, last.page, last.cases[0]["id"]) == (11, 2, "049")
+
+
+def test_cases_are_read_again_at_a_new_moment(database, take):
+    def disputed(moment):
+        return find_cases(database, "study", "Raters differ", "", 1, moment).matching
+
+    make_study(database)
+    assert disputed("first") == 0
+    take([reasonable(0, "a", 1), reasonable(0, "b", 0), reasonable(1, "a", 1)])
+    assert (disputed("first"), disputed("second")) == (0, 1)
 
 
 def test_importing_a_file_twice_changes_nothing(database, paper, take, tmp_path):

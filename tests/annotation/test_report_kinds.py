@@ -8,7 +8,6 @@ from sqlalchemy import insert
 
 from benchmarks.harness.studies import EVERY_KIND, PAPER, Annotator, statements, system
 from commonwhy.annotation.analysis.snapshot import take_snapshot
-from commonwhy.annotation.report.cases import find_cases
 from commonwhy.annotation.report.sections import report_sections
 from commonwhy.annotation.rubrics.rubric import Answer, Question, Rubric
 from commonwhy.annotation.rubrics.scales import LOST, TIE, WON
@@ -27,7 +26,7 @@ from commonwhy.core.errors import UserError
 from commonwhy.files.rows import Rows
 from commonwhy.web.charts import rates_chart
 from commonwhy.web.rendering import render
-from commonwhy.workflows.study.exporting import study_report
+from commonwhy.workflows.study.exporting import find_cases, study_report
 from commonwhy.workflows.study.importing import import_file
 
 
@@ -429,4 +428,4 @@ def test_a_rubric_of_one_criterion_and_a_model_whose_every_reply_is_unusable(dat
     assert (estimate.value, estimate.low) == pytest.approx((alone.value, alone.low))
     assert sections(report)["Model rater m: replies and agreement"].rows[0][3:] == ["-", "-"]
     chosen = "Systems differ" if kind == "pair" else "Every explanation is good"
-    assert [case.id for case in find_cases(database, "study", chosen, "", 1).cases] == ["000"]
+    assert [case["id"] for case in find_cases(database, "study", chosen, "", 1).cases] == ["000"]

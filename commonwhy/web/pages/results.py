@@ -1,11 +1,12 @@
 """Results: a study's report, its cases and its downloads."""
 
+import secrets
 from collections.abc import Iterator
 from typing import Any
 
 import gradio as gr
 
-from commonwhy.annotation.report.cases import FILTERS, find_cases
+from commonwhy.annotation.report.cases import FILTERS
 from commonwhy.annotation.report.methods import methods_paragraph
 from commonwhy.annotation.report.sections import annotator_sections, report_sections
 from commonwhy.annotation.store.annotators import set_exclusion
@@ -15,7 +16,7 @@ from commonwhy.web.frame import PRIVATE, html, keep_in_address, study_choices, s
 from commonwhy.web.rendering import attempt, notice, render
 from commonwhy.web.server.site import Site
 from commonwhy.web.server.visitors import require
-from commonwhy.workflows.study.exporting import study_report
+from commonwhy.workflows.study.exporting import find_cases, study_report
 
 _WHOLE = "(nothing)"
 
@@ -34,6 +35,8 @@ class _ResultsPage:
         self.message = html()
         # The study whose report is on the page. The picker runs ahead of it.
         self.shown = gr.Textbox(visible=False)
+        # It changes with each report, and the cases are read again only then.
+        self.moment = gr.Textbox(visible=False)
         with gr.Column(visible=False) as self.report:
             self.table = html(elem_id="table-7")
             self.chart = gr.Plot(show_label=False, elem_id="rates-chart")
@@ -63,7 +66,14 @@ class _ResultsPage:
 
     def attach(self, blocks: gr.Blocks) -> None:
         parts = [self.message, self.report, self.table, self.chart, self.statistics]
-        parts += [self.annotators, self.annotator, self.methods, self.shown, self.split]
+        parts += [
+            self.annotators,
+            self.annotator,
+            self.methods,
+            self.shown,
+            self.split,
+            self.moment,
+        ]
         reporting: dict[str, Any] = {
             "fn": self.show,
             "inputs": [self.study, self.target, self.split, self.shown],
@@ -81,11 +91,11 @@ class _ResultsPage:
         included = self.include.click(self.take_back, who, self.outcome, **PRIVATE)
         excluded.then(**reporting)
         included.then(**reporting)
-        browsing: list[Any] = [self.study, self.filter, self.search, self.page]
+        browsing: list[Any] = [self.moment, self.filter, self.search, self.page]
         gr.on(
-            [self.refresh.click, self.outcome.change, *(field.change for field in browsing)],
+            [field.change for field in browsing],
             self.show_cases,
-            browsing,
+            [self.shown, *browsing],
             self.cases,
             trigger_mode="always_last",
             **PRIVATE,
@@ -118,6 +128,7 @@ class _ResultsPage:
             self.message: "" if report.answers else notice("Nothing is judged yet.", "warning"),
             self.report: gr.update(visible=True),
             self.shown: report.study.name,
+            self.moment: secrets.token_hex(8),
             self.table: render("sections.html", sections=[table], downloads_of=report.study.name),
             self.chart: gr.update(value=rates_chart(report), visible=bool(report.answers)),
             self.split: gr.update(
@@ -132,11 +143,19 @@ class _ResultsPage:
         }
 
     def show_cases(
-        self, name: str, chosen: str, search: str, page: int | None, request: gr.Request
+        self,
+        name: str,
+        moment: str,
+        chosen: str,
+        search: str,
+        page: int | None,
+        request: gr.Request,
     ) -> str:
         require(request, "researcher")
         try:
-            found = self._site.in_child(find_cases, name or "", chosen, search or "", page or 1)
+            found = self._site.in_child(
+                find_cases, name or "", chosen, search or "", page or 1, moment
+            )
         except UserError as error:
             return notice(error)
         return render("cases.html", found=found)

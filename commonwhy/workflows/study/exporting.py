@@ -11,8 +11,11 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 from sqlalchemy import Connection
 
 from commonwhy.annotation.analysis.build import build_report
+from commonwhy.annotation.analysis.cases import Cases, cases_of
 from commonwhy.annotation.analysis.figures import Report
+from commonwhy.annotation.analysis.questions import average_raters, numeric_answers
 from commonwhy.annotation.analysis.snapshot import take_snapshot
+from commonwhy.annotation.report.cases import CasePage, page_of_cases
 from commonwhy.annotation.report.chart import chart_pdf
 from commonwhy.annotation.report.datasheet import datasheet
 from commonwhy.annotation.report.latex import latex_methods, latex_table
@@ -30,6 +33,8 @@ from commonwhy.workflows.study.earlier_export import spare_name, stamped, was_ed
 
 Writer = Callable[[IO[bytes]], object]
 
+_browsed: dict[tuple[str, str, str], Cases] = {}
+
 
 def study_report(
     database: Database, name: str, target: float = 0.1, split: str | None = None
@@ -37,6 +42,20 @@ def study_report(
     with reading_study(database, name) as connection:
         snapshot = take_snapshot(connection, name)
     return build_report(snapshot, target, split)
+
+
+def find_cases(
+    database: Database, name: str, chosen: str, search: str, page: int, moment: str = ""
+) -> CasePage:
+    """Calls that give the same `moment` read the study once, so that browsing is quick."""
+    key = database.location, name, moment
+    if not (moment and key in _browsed):
+        _browsed.clear()
+        with reading_study(database, name) as connection:
+            snapshot = take_snapshot(connection, name)
+        given = numeric_answers(snapshot)
+        _browsed[key] = cases_of(snapshot, average_raters(snapshot, given[~given["excluded"]]))
+    return page_of_cases(_browsed[key], chosen, search, page)
 
 
 def export_study(
