@@ -44,6 +44,7 @@ def build_report(snapshot: Snapshot, target: float = 0.1, split: str | None = No
     texts = snapshot.scored[snapshot.scored["value"].isna() & ~snapshot.scored["excluded"]]
     given = pd.concat([asked_once, once_each(texts)]) if len(texts) else asked_once
     enough = questions[questions["raters"] >= snapshot.study.raters]
+    passed, failed = annotators["practice_passed"].eq(True), annotators["failed_practices"] > 0
     return Report(
         study=snapshot.study,
         criteria=reported_criteria(snapshot),
@@ -64,8 +65,10 @@ def build_report(snapshot: Snapshot, target: float = 0.1, split: str | None = No
         changed_answers=int(given["changed_after_reveal"].sum()),
         rulings=_rulings(snapshot),
         consented=int(annotators["consented_at"].count()),
-        practice_finished=int(annotators["practice_passed"].count()),
-        practice_passed=int(annotators["practice_passed"].eq(True).sum()),
+        practice_finished=int((passed | failed).sum()),
+        practice_passed=int(passed.sum()),
+        passed_on_a_retry=int((passed & failed).sum()),
+        failed_practices=int(annotators["failed_practices"].sum()),
         analysis=analyse(snapshot, included, asked_once, questions, target),
         with_excluded=analyse(
             snapshot, answers, all_once, average_raters(snapshot, answers), target
@@ -123,7 +126,7 @@ def _annotator_rows(snapshot: Snapshot, answers: pd.DataFrame) -> list[Annotator
     judged = snapshot.scored.drop_duplicates(["annotator", "item"]).groupby("annotator")["seconds"]
     done, medians = judged.size(), judged.median().dropna().to_dict()
     skipped = snapshot.tasks.loc[snapshot.tasks["state"] == "skipped", "annotator"].value_counts()
-    checks = snapshot.checks.groupby(["annotator", "item"])["passed"].all().groupby("annotator")
+    checks = snapshot.check_results.groupby("annotator")["passed"]
     passed, checked = checks.sum(), checks.size()
     agreement = agreement_with_the_rest(answers).to_dict()
     reasons = snapshot.excluded["exclusion_reason"]

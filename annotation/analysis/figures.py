@@ -296,6 +296,8 @@ class Report:
     consented: int
     practice_finished: int
     practice_passed: int
+    passed_on_a_retry: int
+    failed_practices: int
     analysis: Analysis
     with_excluded: Analysis | None
     annotators: Sequence[AnnotatorRow]

@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import islice
 
 import pandas as pd
-from sqlalchemy import Connection, Table
+from sqlalchemy import Connection, Table, Text, cast
 
 from commonwhy.annotation.rubrics.scales import WON
 from commonwhy.annotation.store import schema
@@ -16,8 +16,6 @@ from commonwhy.annotation.store.studies import find_study
 from commonwhy.annotation.studies.checks import CheckResult, check_results
 
 _ROWS_AT_ONCE = 50_000
-# Only the export needs these, and reads them row by row.
-_LEFT_OUT = ("answers", "key", "reply")
 _SUBJECT = ["output", "other_output"]
 _ANSWER = ["output", "annotator", "criterion", "concept", "other_output"]
 _USUALLY_EMPTY = {"other_output": 0, "swapped": None, "text": None, "output": 0}
@@ -130,8 +128,12 @@ def take_snapshot(connection: Connection, name: str | int) -> Snapshot:
 
 
 def _frame(connection: Connection, table: Table, study: Study) -> pd.DataFrame:
-    names = [name for name in exported_columns(connection, table, study) if name not in _LEFT_OUT]
+    names = [name for name in exported_columns(connection, table, study) if name != "key"]
     query = exported_rows(table, study, names)
+    # As JSON text, a save's answers take a fraction of the memory.
+    query = query.with_only_columns(
+        *(cast(one, Text) if one.name == "answers" else one for one in query.selected_columns)
+    )
     rows = map(tuple, connection.execute(query, execution_options=STREAMED))
     parts = []
     while part := list(islice(rows, _ROWS_AT_ONCE)):

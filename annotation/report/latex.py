@@ -14,6 +14,10 @@ from commonwhy.core.text import counted
 
 # Rough widths in points: a page's text, a letter, a figure with its interval, and a column's gap.
 _PAGE, _LETTER, _FIGURE, _GAP = 455, 5, 76, 12
+_TOO_FEW = (
+    "Some systems were judged by different people, too few to tell a kind rater from a better "
+    "system."
+)
 
 # By system and criterion, the systems that it is significantly higher than.
 _Beaten = Mapping[tuple[str, str], Sequence[str]]
@@ -119,13 +123,15 @@ def _caption(report: Report, beaten: _Beaten, marks: Mapping[str, str]) -> str:
         *(f"{names}: {meaning}." for names, meaning in figure_meanings(criteria).items()),
     )
     test = f"(Holm-corrected $p < {ALPHA}$, paired by statement)"
+    untested = any(gap.raters == "too few" for gap in report.analysis.differences) and _TOO_FEW
     if not marks:
         none = report.analysis.differences and f"No two systems differ significantly {test}."
-        return sentences(escaped(what), none)
+        return sentences(escaped(what), untested or none)
     key = ", ".join(rf"\textsuperscript{{{mark}}}\,{escaped(name)}" for name, mark in marks.items())
     return sentences(
         escaped(what),
         f"A mark means significantly higher {test} than {key}.",
         any(report.criteria[name].kind == "pair" for _, name in beaten)
         and "For a preference, only the two systems' own pairs count.",
+        untested,
     )

@@ -77,8 +77,13 @@ def practice(report: Report) -> Iterator[str]:
             f"{the_form(report)} began with "
             f"{counted(report.practice_items, 'practice item')} with feedback and a pass mark of "
             f"{100 * mark:.3g}%; {report.practice_passed:,} of the {report.practice_finished:,} "
-            "who finished their latest attempt passed."
+            "who finished it passed."
         )
+        if report.failed_practices:
+            yield (
+                f"In all, {counted(report.failed_practices, 'attempt')} failed, and "
+                f"{counted(report.passed_on_a_retry, 'rater')} passed only on a retry."
+            )
 
 
 def _earlier_rounds(report: Report) -> Iterator[str]:

@@ -63,7 +63,7 @@ def annotator_sections(report: Report) -> list[Section]:
             [row.id or "check", row.explanation, row.annotator, row.skip_reason, row.comment]
             for row in report.remarks
         ],
-        f"The latest {MOST_REMARKS} at most; the export's history.csv has them all.",
+        f"The latest {MOST_REMARKS} at most; a private export's history.csv has them all.",
     )
     return [section for section in (_annotators(report), remarks) if section.rows]
 

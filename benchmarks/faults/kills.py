@@ -57,7 +57,9 @@ def measure(location, folder):
     def export(client):
         while not done.is_set():
             saves = len(acknowledged)
-            response = until_answered(lambda: client.get(f"/download/export.zip?study={study}"), [])
+            response = until_answered(
+                lambda: client.get(f"/download/private.zip?study={study}"), []
+            )
             check_export(zipfile.Path(io.BytesIO(response.raise_for_status().content)), saves)
             exports.append(saves)
 

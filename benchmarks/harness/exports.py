@@ -48,7 +48,7 @@ def run_export(location, study, folder, kill_at=None):
         return 0
 
     with subprocess.Popen(
-        [*command, "--output", folder], cwd=ROOT, stdout=subprocess.DEVNULL
+        [*command, "--private", "--output", folder], cwd=ROOT, stdout=subprocess.DEVNULL
     ) as process:
         if kill_at:
             wait_until(lambda: process.poll() is not None or begun() >= kill_at, 600)

@@ -74,7 +74,8 @@ def measure(location, folder, statements):
     inside, outside = (Annotator(database, "ana", study) for study in ("large", "other"))
     held = [save_during("import", [inside, outside], start(location, "import", "large", file))]
     assert overview(database, "large").items_done >= statements * 6 * RATERS
-    assert start(location, "export", "large", "--output", folder / "export").wait() == 0
+    export = start(location, "export", "large", "--private", "--output", folder / "export")
+    assert export.wait() == 0
     copy = folder / "export" / "study.json"
     held.append(save_during("study.json", [outside], start(location, "import", "copy", copy)))
     assert overview(database, "copy").items_done == overview(database, "large").items_done

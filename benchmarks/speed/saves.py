@@ -62,7 +62,7 @@ def measure(path, system, seconds):
             assert caller.predict(next(unseen), api_name="/explain")["explanation"]
 
         def export():
-            boss.get("/download/export.zip?study=study").raise_for_status()
+            boss.get("/download/private.zip?study=study").raise_for_status()
 
         explain()
         memory = psutil.Process(server.process.pid).memory_info().rss / 1e6

@@ -46,7 +46,9 @@ class StudyReport:
     methods: str
 
 
-def read_report(study: str, db: PathLike | None = None, *, split: str | None = None) -> StudyReport:
+def read_report(
+    study: str, db: PathLike | None = None, *, split: str | None = None, private: bool = False
+) -> StudyReport:
     """Read a study's report.
 
     Args:
@@ -54,6 +56,8 @@ def read_report(study: str, db: PathLike | None = None, *, split: str | None = N
         db: A SQLite file or a PostgreSQL URL. Default: the database that the commands use.
         split: The extra column of the statements that `splits` and `split_differences` are for.
             Default: the same columns as in the export.
+        private: Give raters' names and comments, and who finished. By default the tables are fit
+            to publish, with a pseudonym for each rater.
 
     Returns:
         The tables of the study's export, as DataFrames.
@@ -63,19 +67,23 @@ def read_report(study: str, db: PathLike | None = None, *, split: str | None = N
     """
     wanted = {field.name for field in fields(StudyReport)}
     with open_database(db) as database, reading_study(database, study) as connection:
-        sheets = Sheets(connection, study, split)
+        sheets = Sheets(exporting.snapshot_for_export(connection, study, private), split)
         every = sheets.always | sheets.optional
         frames = {name: _frame(sheet()) for name, sheet in every.items() if name in wanted}
     return StudyReport(**frames, methods=methods_paragraph(sheets.report))
 
 
-def export_study(study: str, folder: PathLike, *, db: PathLike | None = None) -> list[Path]:
+def export_study(
+    study: str, folder: PathLike, *, db: PathLike | None = None, private: bool = False
+) -> list[Path]:
     """Write a study's export, as `commonwhy study export` does.
 
     Args:
         study: The study's name.
         folder: Where to write. It is made if need be, and an earlier export in it is replaced.
         db: A SQLite file or a PostgreSQL URL. Default: the database that the commands use.
+        private: Write raters' names and comments, who finished, and `study.json`. By default the
+            files are fit to publish, with a pseudonym for each rater.
 
     Returns:
         The paths of the files.
@@ -84,7 +92,7 @@ def export_study(study: str, folder: PathLike, *, db: PathLike | None = None) ->
         UserError: There is no such study, or the folder can't be written to.
     """
     with open_database(db) as database:
-        return exporting.export_study(database, study, Path(folder).expanduser())
+        return exporting.export_study(database, study, Path(folder).expanduser(), private=private)
 
 
 def open_database(db: PathLike | None) -> "closing[Database]":

@@ -23,7 +23,7 @@ from tests.support import read_rows
 @pytest.fixture
 def exported(database, tmp_path):
     def rows(name="judgments.csv"):
-        (path,) = export_study(database, "study", tmp_path / "export", only=[name])
+        (path,) = export_study(database, "study", tmp_path / "export", only=[name], private=True)
         return read_rows(path)
 
     return rows

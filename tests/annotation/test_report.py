@@ -62,7 +62,7 @@ def paper(database, take):
 
 
 def test_the_papers_counts_give_its_table_7(database, paper, tmp_path):
-    export_study(database, "study", tmp_path)
+    export_study(database, "study", tmp_path, private=True)
     summary = read_rows(tmp_path / "summary.csv")
     assert list(summary[0])[:5] == ["Model", *CRITERIA]
     assert [[row[c] and round(float(row[c]), 3) for c in CRITERIA] for row in summary] == [
@@ -117,13 +117,17 @@ def test_cases_are_read_again_at_a_new_moment(database, take):
 
 
 def test_importing_a_file_twice_changes_nothing(database, paper, take, tmp_path):
-    before = [path.read_bytes() for path in export_study(database, "study", tmp_path / "a")]
+    before = [
+        path.read_bytes() for path in export_study(database, "study", tmp_path / "a", private=True)
+    ]
     assert take(paper).startswith("Added 0 answers, changed 0, and found 1,050")
     import_file(database, "study", tmp_path / "a/judgments.csv")
     assert (
         import_file(database, "study", tmp_path / "a/study.json") == "This study is here already."
     )
-    assert [path.read_bytes() for path in export_study(database, "study", tmp_path / "b")] == before
+    assert [
+        path.read_bytes() for path in export_study(database, "study", tmp_path / "b", private=True)
+    ] == before
     assert Annotator(database, "late").item() is None
 
 
@@ -149,7 +153,7 @@ def test_an_excluded_annotator_is_shown_both_ways_and_nothing_is_deleted(databas
     assert report.analysis.systems[0].rates["Reasonable"].value == 1
     assert report.with_excluded == before.analysis
     assert [row.agreement for row in report.annotators] == [1, 1, 0]
-    export_study(database, "study", tmp_path)
+    export_study(database, "study", tmp_path, private=True)
     assert [row["excluded"] for row in read_rows(tmp_path / "judgments.csv")] == ["0", "0", "1"]
     set_exclusion(database, "study", "c", None)
     assert study_report(database, "study") == before
@@ -197,13 +201,11 @@ def test_awkward_text_survives_export_and_import(database, tmp_path):
         create_study(database, Design(name, "", texts, [outputs]))
     ana = Annotator(database, "=ana")
     ana.answer(comment=awkward), ana.answer()
-    export_study(database, "study", tmp_path)
+    export_study(database, "study", tmp_path, private=True)
     assert read_statements(tmp_path / "statements.csv") == texts
-    assert (
-        read_outputs(tmp_path / "outputs.csv", "x", texts, texts, print).outputs == outputs.outputs
-    )
+    assert read_outputs(tmp_path / "outputs.csv", "x", texts, texts).outputs == outputs.outputs
     import_file(database, "again", tmp_path / "judgments.csv")
-    export_study(database, "again", tmp_path / "again")
+    export_study(database, "again", tmp_path / "again", private=True)
     columns = [*HEADER, "comment"]
     first, second = (
         read_rows(folder / "judgments.csv") for folder in (tmp_path, tmp_path / "again")
@@ -224,13 +226,13 @@ def test_another_installation_imports_the_copy_to_the_same_report(database, cloc
         )
     set_exclusion(database, "study", "bo", "too fast")
     pending = Annotator(database, "cy").answer().item
-    originals = export_study(database, "study", tmp_path / "a")
+    originals = export_study(database, "study", tmp_path / "a", private=True)
     with closing(Database(str(tmp_path / "other.db"), clock)) as other:
         make_study(other, name="unrelated")
         import_file(other, "study", tmp_path / "a/study.json")
         here, there = study_report(database, "study"), study_report(other, "study")
         assert replace(there, study=replace(there.study, id=here.study.id)) == here
-        copies = export_study(other, "study", tmp_path / "b")
+        copies = export_study(other, "study", tmp_path / "b", private=True)
         assert [path.read_bytes() for path in copies] == [path.read_bytes() for path in originals]
         assert Annotator(other, "cy").item() == pending
 

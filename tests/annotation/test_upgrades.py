@@ -54,7 +54,8 @@ def table(path):
 
 
 def assert_exports_as_released(database, folder):
-    for path in export_study(database, "second", folder, only=["judgments.csv", "history.csv"]):
+    names = ["judgments.csv", "history.csv"]
+    for path in export_study(database, "second", folder, names, private=True):
         released = table(SHARED_TEXTS / path.name)
         assert [{name: row[name] for name in released[0]} for row in table(path)] == released
 

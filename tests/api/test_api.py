@@ -72,7 +72,7 @@ def test_mistakes_raise_a_user_error(system, call, cause):
 def test_a_report_is_data_frames(sqlite):
     make_study(sqlite)
     Annotator(sqlite, "ana").finish(lambda item: item.explanation.startswith("ahpla"))
-    report = commonwhy.read_report("study")
+    report = commonwhy.read_report("study", private=True)
     reasonable = report.judgments.query("criterion == 'Reasonable'").groupby("system")["value"]
     assert report.summary.set_index("Model")["Reasonable"].to_dict() == reasonable.mean().to_dict()
     assert reasonable.mean().to_dict() == {"alpha": 1, "beta": 0}

@@ -36,7 +36,7 @@ def test_a_study_goes_from_data_frames_to_data_frames(study, tmp_path):
     assert commonwhy.add_answers("study", ANSWERS).startswith("Added 7 answers")
     ratings = ANSWERS.rename(columns={"annotator": "judge"}).assign(judge="llm", Score=3)
     commonwhy.add_answers("study", ratings, model_rater=True, columns={"annotator": "judge"})
-    report = commonwhy.read_report("study")
+    report = commonwhy.read_report("study", private=True)
     assert report.summary["Score"].tolist() == pytest.approx([8 / 3, 0.5])
     assert report.annotators["name"].tolist() == ["ana"]
     assert report.model_summary["figure"].tolist() == [3, 3]

@@ -98,7 +98,7 @@ def test_a_seeded_sample_of_comve_with_a_system_and_a_peer(
     run("study", "create", "reseeded", *files, *peer, "--seed", 1)
     drawn = {}
     for name in ("files", "split", "reseeded"):
-        run("study", "export", name, "--output", tmp_path / name)
+        run("study", "export", name, "--private", "--output", tmp_path / name)
         drawn[name] = read_rows(tmp_path / name / "statements.csv")
     assert drawn["files"] == drawn["split"] != drawn["reseeded"]
     outputs = read_rows(tmp_path / "files/outputs.csv")

@@ -70,7 +70,7 @@ def test_an_empty_or_overlong_output_is_named_and_judged(run, sqlite, tmp_path):
     files = ["--statements", write_rows(tmp_path / "s.csv", rows)]
     files += ["--outputs", f"ours={write_rows(tmp_path / 'o.csv', outputs)}"]
     run("study", "create", "s", *files)
-    run("study", "export", "s", "--output", tmp_path / "x")
+    run("study", "export", "s", "--private", "--output", tmp_path / "x")
     empty, cut, missing = (row["explanation"] for row in read_rows(tmp_path / "x/outputs.csv"))
     assert (empty, missing, len(cut), cut[-3:]) == ("", "", 2000, "[…]")
     assert "with 1 explanation cut to 2,000" in (tmp_path / "x/study.json").read_text("utf-8")

@@ -53,5 +53,5 @@ def every_kind(tmp_path_factory):
         ]
         header = ["id", "system", "other_system", "annotator", "True", "Better"]
         import_file(database, "study", Rows("ratings", header, ratings), model_rater=True)
-        export_study(database, "study", folder / "export")
+        export_study(database, "study", folder / "export", private=True)
         yield database, design, folder / "export"

@@ -54,7 +54,7 @@ def test_a_full_disk_leaves_the_earlier_export(sqlite, folder, monkeypatch):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     old = contents(folder)
-    monkeypatch.setattr(exporting, "write_archive", fill_the_disk)
+    monkeypatch.setattr(exporting, "latex_table", fill_the_disk)
     with pytest.raises(UserError, match=r"No space left on device\. No file there was changed"):
         export_study(sqlite, "study", folder)
     assert contents(folder) == old

@@ -8,7 +8,7 @@ import pytest
 from markdown_it import MarkdownIt
 from pypdf import PdfReader
 
-from benchmarks.harness.studies import PAPER, Annotator, make_study, statements, system
+from benchmarks.harness.studies import PAPER, Annotator, check, make_study, statements, system
 from commonwhy.annotation.report.latex import latex_table
 from commonwhy.annotation.report.latex_text import escaped, self_contained
 from commonwhy.annotation.report.methods import methods_paragraph
@@ -16,9 +16,11 @@ from commonwhy.annotation.rubrics.rubric import Answer, Rubric
 from commonwhy.annotation.store.annotators import set_exclusion
 from commonwhy.annotation.store.records import Design, PracticeItem, Settings
 from commonwhy.annotation.studies.creation import create_study
+from commonwhy.annotation.studies.practice import allow_another_try
 from commonwhy.files.rows import Rows
 from commonwhy.workflows.study import creating
 from commonwhy.workflows.study.exporting import export_one, export_study, study_report
+from commonwhy.workflows.study.importing import import_file
 
 MARKUP = r"1. <b>*a*</b> [x](y) `z` $1 & #2 \input{f}"
 
@@ -182,7 +184,7 @@ def test_consent_and_practice_are_reported(sqlite):
             "INSERT INTO annotators (study, number, name, folded_name, recruited, consented_at, "
             "practice_passed) VALUES (1, 1, 'a', 'a', 0, 0, 1), (1, 2, 'b', 'b', 0, 60, 0)"
         )
-    Annotator(sqlite, "a").finish()
+    Annotator(sqlite, "a").answer()
     said = "1 practice item with feedback and a pass mark of 100%; 1 of the 2 who finished"
     assert said in text_of(sqlite, "methods.txt")
     sheet = text_of(sqlite, "datasheet.md")
@@ -190,7 +192,13 @@ def test_consent_and_practice_are_reported(sqlite):
     assert f"{consent}\n" in [token.content for token in MarkdownIt().parse(sheet)]
     header, *rows = text_of(sqlite, "annotators.csv").splitlines()
     assert header.endswith(",consented_at,practice_attempt,practice_passed")
-    assert rows[1].endswith(",1970-01-01T00:01:00Z,1,0")
+    assert any(row.endswith(",1970-01-01T00:01:00Z,1,0") for row in rows)
+
+    allow_another_try(sqlite, "study", "b")
+    assert said in text_of(sqlite, "methods.txt")
+    Annotator(sqlite, "b").answer()
+    retried = "2 of the 2 who finished it passed. In all, 1 attempt failed, and 1 rater passed only"
+    assert retried in text_of(sqlite, "methods.txt")
 
 
 def test_a_later_round_speaks_only_for_its_own_form_and_no_reason_is_printed(sqlite):
@@ -215,11 +223,27 @@ def test_a_later_round_speaks_only_for_its_own_form_and_no_reason_is_printed(sql
         assert not re.search("Maria|0 raters", text)
 
 
+def test_the_caption_calls_no_systems_alike_where_raters_cannot_be_told_from_them(sqlite):
+    make_study(sqlite)
+    rows = [[f"{n:03}", name, name, 1] for n in range(3) for name in ("alpha", "beta")]
+    import_file(sqlite, "study", Rows("file", ["id", "system", "annotator", "Reasonable"], rows))
+    assert "judged by different people, too few" in text_of(sqlite, "table.tex")
+    assert "No two systems differ" not in text_of(sqlite, "table.tex")
+
+
+def test_a_skipped_check_is_not_passed(sqlite):
+    make_study(sqlite, 1, checks=[check("Fish fly.", "Fish swim.", True)])
+    ana = Annotator(sqlite, "ana")
+    while item := ana.item():
+        ana.send(item, skip_reason="hard") if "Fish" in item.statement else ana.answer(item=item)
+    assert "included raters passed 0 of 1" in text_of(sqlite, "methods.txt")
+
+
 def test_a_table_in_memory_is_not_named_as_a_source(sqlite):
     texts = Rows("DataFrame of statements", ["id", "statement"], [["1", "Ice is hot."]])
     outputs = Rows("DataFrame of outputs", ["id", "explanation"], [["1", "Ice is cold."]])
     request = creating.StudyRequest("study", creating.file_source(texts), (), [("p", outputs)])
-    creating.make_study(sqlite, request, len, len)
+    creating.make_study(sqlite, request, len)
     assert "DataFrame" not in text_of(sqlite, "methods.tex") + text_of(sqlite, "datasheet.md")
 
 

@@ -36,7 +36,7 @@ RELEASED_HEADERS = {
         "id,explanation,annotator,revision,answers,skip_reason,comment,source,seconds,saved_at"
     ),
 }
-RELEASED_FILES = {*RELEASED_HEADERS, "table.tex", "methods.txt", "guidelines.md", "study.json"}
+RELEASED_FILES = {*RELEASED_HEADERS, "table.tex", "methods.txt", "guidelines.md"}
 
 
 def cells(path, *columns, **where):
@@ -145,9 +145,10 @@ def test_answers_and_ratings_of_every_kind_come_back_by_an_import(every_kind, sq
     with pytest.raises(UserError, match="annotator"):
         import_file(sqlite, "study", folder / "model_ratings.csv")
     import_file(sqlite, "study", folder / "model_ratings.csv", model_rater=True)
+    export_study(sqlite, "study", tmp_path, private=True)
     for name in ("summary.csv", "texts.csv", "model_ratings.csv"):
-        assert export_one(sqlite, "study", name) == (folder / name).read_bytes()
-    (again,) = export_study(sqlite, "study", tmp_path, only=["judgments.csv"])
+        assert (tmp_path / name).read_bytes() == (folder / name).read_bytes()
+    again = tmp_path / "judgments.csv"
     columns = "id", "system", "annotator", "criterion", "value", "other_system", "shown_first"
     assert cells(again, *columns) == cells(folder / "judgments.csv", *columns)
 
@@ -160,4 +161,4 @@ def test_an_export_removes_the_tables_of_an_earlier_one_but_not_the_users(
     make_study(sqlite, 1)
     paths = export_study(sqlite, "study", folder)
     assert set(folder.iterdir()) == {*paths, folder / "pairs.csv"}
-    assert len(paths) == 17
+    assert len(paths) == 16

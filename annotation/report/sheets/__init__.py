@@ -3,12 +3,10 @@
 from collections.abc import Callable
 from functools import cached_property
 
-from sqlalchemy import Connection
-
 from commonwhy.annotation.analysis.build import build_report
 from commonwhy.annotation.analysis.figures import Report, Split
 from commonwhy.annotation.analysis.questions import average_raters, numeric_answers
-from commonwhy.annotation.analysis.snapshot import take_snapshot
+from commonwhy.annotation.analysis.snapshot import Snapshot
 from commonwhy.annotation.analysis.splits import split_questions
 from commonwhy.annotation.report.sheets import answers, figures, material, models
 from commonwhy.annotation.report.sheets.sheet import Sheet
@@ -17,10 +15,10 @@ MOST_SPLITS = 10
 
 
 class Sheets:
-    """They all show one moment. Each is worked out when it is called, on the open connection."""
+    """They all show one moment. Each is worked out when it is called."""
 
-    def __init__(self, connection: Connection, name: str, split: str | None = None) -> None:
-        self.snapshot = snapshot = take_snapshot(connection, name)
+    def __init__(self, snapshot: Snapshot, split: str | None = None) -> None:
+        self.snapshot = snapshot
         self._split = split
         self.always: dict[str, Callable[[], Sheet]] = {
             "summary": lambda: figures.summary_sheet(self.report, self.report.analysis),
@@ -34,7 +32,7 @@ class Sheets:
             "outputs": lambda: material.outputs_sheet(snapshot),
             "statements": lambda: material.statements_sheet(snapshot),
             "checks": lambda: answers.checks_sheet(snapshot),
-            "history": lambda: answers.history_sheet(connection, snapshot),
+            "history": lambda: answers.history_sheet(snapshot),
         }
         # These have rows only in some studies, and the same header in all.
         self.optional: dict[str, Callable[[], Sheet]] = {
@@ -49,7 +47,7 @@ class Sheets:
             "model_raters": lambda: models.model_raters_sheet(snapshot),
             "model_summary": lambda: models.model_summary_sheet(self.report),
             "model_agreement": lambda: models.model_agreement_sheet(self.report),
-            "model_ratings": lambda: models.model_ratings_sheet(connection, snapshot),
+            "model_ratings": lambda: models.model_ratings_sheet(snapshot),
         }
 
     @cached_property

@@ -6,15 +6,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sqlalchemy import Connection, select
 
 from commonwhy.annotation.analysis.snapshot import Snapshot
 from commonwhy.annotation.report.sheets.sheet import Sheet, moment, of_columns
 from commonwhy.annotation.report.sheets.subjects import subjects_by_item, word_for_a_tie
 from commonwhy.annotation.rubrics.criteria import Criterion
 from commonwhy.annotation.rubrics.scales import LOST, TIE, WON, Value
-from commonwhy.annotation.store.database import STREAMED
-from commonwhy.annotation.store.schema import history
 
 
 def judgments_sheet(snapshot: Snapshot) -> Sheet:
@@ -88,7 +85,7 @@ def checks_sheet(snapshot: Snapshot) -> Sheet:
     return of_columns(columns)
 
 
-def history_sheet(connection: Connection, snapshot: Snapshot) -> Sheet:
+def history_sheet(snapshot: Snapshot) -> Sheet:
     """Every save and skip, with the answers that were later changed."""
     rubric, items = snapshot.study.rubric, snapshot.items
     criteria, names = rubric.by_name, snapshot.annotators["name"].to_dict()
@@ -96,19 +93,16 @@ def history_sheet(connection: Connection, snapshot: Snapshot) -> Sheet:
     explanations = items["explanation"].to_dict()
     more = {"other_explanation": items["other_explanation"].to_dict()}
     more = more if rubric.asked_of("pair") else {}
-    query = (
-        select(history).where(history.c.study == snapshot.study.id).order_by(*history.primary_key)
-    )
 
     def row(save: Any) -> list[object]:
         answers = "|".join(
             f"{name}{f'({concept})' if concept else ''}={_written(criteria[name], value)}"
-            for name, concept, value in save.answers
+            for name, concept, value in json.loads(save.answers)
         )
         return [
             *(ids[save.item], explanations[save.item], names[save.annotator], save.revision),
             *(answers, save.skip_reason, save.comment, save.source),
-            None if save.seconds is None else round(save.seconds, 3),
+            round(save.seconds, 3),
             moment(save.saved_at),
             *[cells[save.item] for cells in more.values()],
         ]
@@ -125,7 +119,7 @@ def history_sheet(connection: Connection, snapshot: Snapshot) -> Sheet:
             "saved_at",
             *more,
         ],
-        map(row, connection.execute(query, execution_options=STREAMED)),
+        map(row, snapshot.history.itertuples()),
     )
 
 

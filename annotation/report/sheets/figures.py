@@ -69,6 +69,9 @@ def annotators_sheet(report: Report, snapshot: Snapshot) -> Sheet:
     if report.study.pass_mark is not None:
         more["practice_attempt"] = dict(people["practice_attempt"].items())
         more["practice_passed"] = dict(people["practice_passed"].dropna().map(int).items())
+    if "pseudonym" in people:
+        more["pseudonym"] = dict(people["pseudonym"].items())
+        more["finished"] = dict(people["finished_at"].notna().astype(int).items())
     return Sheet(
         [*(column.name for column in fields(AnnotatorRow)), *more],
         [

@@ -4,14 +4,10 @@ import json
 from collections.abc import Iterator
 from dataclasses import astuple
 
-from sqlalchemy import Connection, select
-
 from commonwhy.annotation.analysis.figures import Report
 from commonwhy.annotation.analysis.snapshot import Snapshot
 from commonwhy.annotation.report.sheets.sheet import Sheet, with_ends
 from commonwhy.annotation.report.sheets.subjects import subjects_by_item, word_for_a_tie
-from commonwhy.annotation.store.database import STREAMED
-from commonwhy.annotation.store.schema import model_ratings
 
 
 def model_raters_sheet(snapshot: Snapshot) -> Sheet:
@@ -65,16 +61,13 @@ def model_agreement_sheet(report: Report) -> Sheet:
     )
 
 
-def model_ratings_sheet(connection: Connection, snapshot: Snapshot) -> Sheet:
+def model_ratings_sheet(snapshot: Snapshot) -> Sheet:
     """An unusable reply has no value."""
 
     def rows() -> Iterator[list[object]]:
         subjects, tie = subjects_by_item(snapshot), word_for_a_tie(snapshot.systems["name"])
         names = snapshot.model_raters["name"].to_dict()
-        query = select(model_ratings).filter_by(study=snapshot.study.id)
-        for rating in connection.execute(
-            query.order_by(*model_ratings.primary_key), execution_options=STREAMED
-        ):
+        for rating in snapshot.model_ratings.itertuples():
             for subject in subjects[rating.item]:
                 yield [
                     *(subject.id, subject.system, subject.other_system, names[rating.rater]),

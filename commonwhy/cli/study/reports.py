@@ -39,10 +39,18 @@ def report(
 def export(
     name: str,
     output: Annotated[Path, typer.Option(help="The folder to write into.")],
+    private: Annotated[
+        bool,
+        typer.Option(
+            "--private",
+            help="For your own record and for paying people: with names or Prolific ids, "
+            "comments, who finished, and study.json, an exact copy. Don't publish it.",
+        ),
+    ] = False,
     db: Database = None,
 ) -> None:
-    """Write the tables, an exact JSON copy, and for a paper a chart, methods and a datasheet."""
+    """Write the tables, a chart, methods and a datasheet, with a pseudonym for each rater."""
     from commonwhy.workflows.study.exporting import export_study
 
     with open_database(db) as database:
-        print(*export_study(database, name, output), sep="\n")
+        print(*export_study(database, name, output, private=private), sep="\n")

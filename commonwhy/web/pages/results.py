@@ -123,6 +123,7 @@ class _ResultsPage:
                 self.split: _WHOLE,
             }
             return
+        chosen = {} if name == shown else {"value": None}
         table, *statistics = report_sections(report)
         yield {
             self.message: "" if report.answers else notice("Nothing is judged yet.", "warning"),
@@ -138,7 +139,7 @@ class _ResultsPage:
             ),
             self.statistics: render("sections.html", sections=statistics),
             self.annotators: render("sections.html", sections=annotator_sections(report)),
-            self.annotator: gr.update(choices=[row.name for row in report.annotators], value=None),
+            self.annotator: gr.update(choices=[row.name for row in report.annotators], **chosen),
             self.methods: render("panel.html", text=methods_paragraph(report), card=True),
         }
 

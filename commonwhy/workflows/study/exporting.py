@@ -3,6 +3,7 @@
 import io
 import time
 from collections.abc import Callable, Collection, Iterator
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import IO, TextIO
@@ -13,8 +14,9 @@ from sqlalchemy import Connection
 from commonwhy.annotation.analysis.build import build_report
 from commonwhy.annotation.analysis.cases import Cases, cases_of
 from commonwhy.annotation.analysis.figures import Report
+from commonwhy.annotation.analysis.privacy import fit_to_publish
 from commonwhy.annotation.analysis.questions import average_raters, numeric_answers
-from commonwhy.annotation.analysis.snapshot import take_snapshot
+from commonwhy.annotation.analysis.snapshot import Snapshot, take_snapshot
 from commonwhy.annotation.report.cases import CasePage, page_of_cases
 from commonwhy.annotation.report.chart import chart_pdf
 from commonwhy.annotation.report.datasheet import datasheet
@@ -29,10 +31,12 @@ from commonwhy.core.atomic import replacing_together
 from commonwhy.core.errors import UserError
 from commonwhy.core.warnings import warn
 from commonwhy.files.writing import CSV_ENCODING, write_rows
-from commonwhy.workflows.study.earlier_export import spare_name, stamped, was_edited
+from commonwhy.workflows.study.earlier_export import holds_a_copy, spare_name, stamped, was_edited
 
 Writer = Callable[[IO[bytes]], object]
 
+# It is written only in a private export, or when it is asked for by name.
+_COPY = "study.json"
 _browsed: dict[tuple[str, str, str], Cases] = {}
 
 
@@ -59,12 +63,17 @@ def find_cases(
 
 
 def export_study(
-    database: Database, name: str, folder: Path, only: Collection[str] | None = None
+    database: Database,
+    name: str,
+    folder: Path,
+    only: Collection[str] | None = None,
+    *,
+    private: bool = False,
 ) -> list[Path]:
     """Write the files in place of an earlier export's, and return their paths."""
     with reading_study(database, name) as connection:
-        sheets = Sheets(connection, name)
-        writers = _writers(connection, sheets, only)
+        sheets = Sheets(snapshot_for_export(connection, name, private))
+        writers = _writers(connection, sheets, only, private)
         outdated = [
             file_name
             for stem, sheet in sheets.optional.items()
@@ -73,6 +82,12 @@ def export_study(
             and _was_exported(folder / file_name, sheet)
         ]
         warnings = list(_keep_edited_drafts(folder, writers))
+        if only is None and not private and holds_a_copy(folder / _COPY, sheets.snapshot.study):
+            outdated.append(_COPY)
+            warnings.append(
+                f"{folder} held a private export. It is now fit to publish, without {_COPY}. "
+                "For your own record, export with --private into another folder."
+            )
         with replacing_together(folder, list(writers), outdated) as staging:
             for file_name, writer in writers.items():
                 with (staging / file_name).open("wb") as file:
@@ -83,13 +98,15 @@ def export_study(
 
 
 def export_one(database: Database, name: str, file_name: str) -> bytes:
-    """One file of the export, or all of them as export.zip.
+    """One file of the export, all of them as export.zip, or the private ones as private.zip.
 
     It is made in memory, so that no failure can leave annotators' answers in a temporary folder.
     """
-    content, whole = io.BytesIO(), file_name == "export.zip"
+    content, private = io.BytesIO(), file_name == "private.zip"
+    whole = private or file_name == "export.zip"
     with reading_study(database, name) as connection:
-        writers = _writers(connection, Sheets(connection, name), None if whole else [file_name])
+        sheets = Sheets(snapshot_for_export(connection, name, private))
+        writers = _writers(connection, sheets, None if whole else [file_name], private)
         if whole:
             with ZipFile(content, "w") as archive:
                 for member, writer in writers.items():
@@ -105,8 +122,13 @@ def export_one(database: Database, name: str, file_name: str) -> bytes:
     return content.getvalue()
 
 
+def snapshot_for_export(connection: Connection, name: str, private: bool) -> Snapshot:
+    snapshot = take_snapshot(connection, name)
+    return snapshot if private else fit_to_publish(snapshot)
+
+
 def _writers(
-    connection: Connection, sheets: Sheets, only: Collection[str] | None
+    connection: Connection, sheets: Sheets, only: Collection[str] | None, private: bool
 ) -> dict[str, Writer]:
     """What writes each of the study's files, once."""
     snapshot = sheets.snapshot
@@ -125,10 +147,9 @@ def _writers(
         "methods.tex": text(lambda: stamped(latex_methods(sheets.report), ".tex")),
         "datasheet.md": text(lambda: stamped(datasheet(sheets.report, snapshot), ".md")),
         "guidelines.md": text(lambda: snapshot.study.guidelines + "\n"),
-        "study.json": _streamed(
-            "utf-8", lambda file: write_archive(connection, snapshot.study, file)
-        ),
     }
+    if private or only:
+        writers[_COPY] = _streamed("utf-8", partial(write_archive, connection, snapshot.study))
     return {name: writer for name, writer in writers.items() if only is None or name in only}
 
 

@@ -146,7 +146,7 @@ def test_a_study_records_the_model_and_how_it_was_asked_but_no_key(serve, run, s
     mine = system_file(tmp_path, 'prompt = "Why not? {statement}"', "max_new_tokens = 500")
     statements = write_rows(tmp_path / "in.csv", [["statement"], ["I eat stones."]])
     run("study", "create", "pilot", "--statements", statements, "--system", mine)
-    run("study", "export", "pilot", "--output", tmp_path / "export")
+    run("study", "export", "pilot", "--private", "--output", tmp_path / "export")
     exported = {
         path.name: path.read_bytes() for path in (tmp_path / "export").iterdir() if path.is_file()
     }
