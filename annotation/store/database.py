@@ -3,12 +3,12 @@
 import json
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 from filelock import FileLock
-from sqlalchemy import URL, Connection, Engine, create_engine, event
+from sqlalchemy import URL, Connection, Engine, Table, create_engine, event
 from sqlalchemy.exc import DatabaseError, IntegrityError
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 
@@ -96,6 +96,12 @@ class Database:
         with FileLock(f"{self.name}-turns"):
             time.sleep(_PAUSE_SECONDS)
             yield
+
+    def update_statistics(self, tables: Iterable[Table]) -> None:
+        """PostgreSQL takes a study that it has not sampled for empty, and picks slow plans."""
+        if not self.is_sqlite:
+            with self.writing() as connection:
+                connection.exec_driver_sql(f"ANALYZE {', '.join(table.name for table in tables)}")
 
     def close(self) -> None:
         self._engine.dispose()

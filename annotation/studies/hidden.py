@@ -67,6 +67,7 @@ def drafting(database: Database, **values: Any) -> Iterator[Draft]:
     draft = Draft(database, Study(id=study, **values))
     try:
         yield draft
+        database.update_statistics(STUDY_TABLES)
         with database.writing() as connection:
             try:
                 draft.change(connection, name=name, hidden_at=None)

@@ -58,6 +58,7 @@ def finish_import(database: Database, study: int) -> None:
             return
     try:
         database.write_in_turns(partial(_unpack_one, study))
+        database.update_statistics(STUDY_TABLES)
     except StorageError as error:
         raise StorageError(
             f"{error} The import is stored whole, and reports and exports include it."

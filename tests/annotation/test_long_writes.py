@@ -203,3 +203,12 @@ def test_a_copy_that_a_tool_has_reordered_imports(sqlite, tmp_path, encoding):
     (tmp_path / "study.json").write_text(json.dumps(copy, sort_keys=True, indent=2), encoding)
     import_file(sqlite, "study", tmp_path / "study.json")
     assert import_file(sqlite, "study", STORED_COPY) == "This study is here already."
+
+
+@pytest.mark.parametrize("location", ["postgresql"], indirect=True)
+def test_postgresql_knows_the_size_of_a_new_study(database):
+    small_study(database, "earlier")
+    study = make_study(database, 100)
+    with database.reading() as connection:
+        explain = f"EXPLAIN (FORMAT JSON) SELECT * FROM items WHERE study = {study.id}"
+        assert connection.exec_driver_sql(explain).scalar()[0]["Plan"]["Plan Rows"] == 300
