@@ -17,17 +17,16 @@ from commonwhy.annotation.store.database import Database
 from commonwhy.annotation.store.studies import list_studies
 from commonwhy.annotation.studies.importing import Judgment, import_judgments
 
-STATEMENTS, JUDGED, SYSTEMS, RATERS, ANNOTATORS = 14_000, 11_112, ("one", "two", "three"), 3, 50
+SYSTEMS, RATERS, ANNOTATORS = ("one", "two", "three"), 3, 50
 
 
-def fill(database):
+def fill(database, judged):
     """Three systems with three concepts, and three of 50 raters: 90 judgments a statement."""
-    make_study(
-        database, STATEMENTS, systems=lambda of: [system(n, of) for n in SYSTEMS], raters=RATERS
-    )
+    size = round(1.26 * judged)  # The rest is left for the saves.
+    make_study(database, size, systems=lambda of: [system(n, of) for n in SYSTEMS], raters=RATERS)
     chooser, asked = random.Random(0), questions_of_an_output()
     judgments = []
-    for number in range(JUDGED):
+    for number in range(judged):
         for rater in chooser.sample(range(ANNOTATORS), RATERS):
             for name in SYSTEMS:
                 for question in asked:
@@ -49,11 +48,11 @@ def time_command(*arguments):
     print(f"{arguments[0]}: {time.perf_counter() - started:.1f} s, peak {peak / 1e6:,.0f} MB")
 
 
-def measure(location, folder):
+def measure(location, folder, judged):
     database = Database(location)
     print(f"{machine()}; {database.url.get_backend_name()}")
     if not list_studies(database):
-        fill(database)
+        fill(database, judged)
     times = []
     for rater in range(10):
         annotator = Annotator(database, f"rater {rater}")
@@ -70,5 +69,9 @@ def measure(location, folder):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--db", help="A scratch database, filled once. Default: a temporary file.")
+    parser.add_argument(
+        "--judged", type=int, default=11_112, help="Statements, of 90 judgments each."
+    )
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        measure(parser.parse_args().db or str(Path(scratch) / "studies.db"), scratch)
+        measure(options.db or str(Path(scratch) / "studies.db"), scratch, options.judged)
