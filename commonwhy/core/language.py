@@ -1,40 +1,47 @@
-"""Whether a text is in English, the only language that the models know."""
+"""Whether a text is in English, the only language that the models know.
 
+Identifiers that go by letters need more than a short sentence. This is naive Bayes on whole words,
+with wordfreq's frequencies. They are on the Zipf scale: the log10 of uses in a billion words.
+"""
+
+import unicodedata
 from functools import cache
-from typing import TYPE_CHECKING
 
-from commonwhy.core.words import WORD, words
-
-if TYPE_CHECKING:
-    from py3langid.langid import LanguageIdentifier
+from commonwhy.core.words import words
 
 NOT_ENGLISH = "This doesn't look like English"
-# How many times likelier than English another language must be.
-_ODDS = 20
+
+# Those in Latin letters that wordfreq has.
+_OTHERS = "ca cs da de es fi fil fr hu id is it lt lv ms nb nl pl pt ro sh sk sl sv tr vi".split()
+_LOG_ODDS_NEEDED = 2
+# Only common words are kept of the other languages, which halves the memory.
+_COMMON = 3.5
+# For a word that a list lacks. English's list is far longer, so a gap in it says more, and that
+# also finds a language that has no list.
+_UNLISTED_IN_ENGLISH, _UNLISTED_ELSEWHERE = 1, 2.5
 
 
 def looks_foreign(text: str) -> bool:
-    """A short sentence often misleads the identifier, so it takes an unknown word as well."""
-    if _is_english_but_for_names(text):
+    text = unicodedata.normalize("NFKC", text)
+    latin = [unicodedata.name(one, "").startswith("LATIN") for one in text if one.isalpha()]
+    if sum(latin) < len(latin) / 2:
+        return True
+    found, english = words(text.casefold()), _frequencies("en", "large", 0)
+    in_english = [english.get(word, _UNLISTED_IN_ENGLISH) for word in found]
+    # Most statements end here, before the other lists are loaded.
+    if all(frequency >= _COMMON for frequency in in_english):
         return False
-    chances: dict[str, float] = dict(_identifier().rank(text.lower()))
-    return bool(max(chances.values()) > _ODDS * chances["en"])
-
-
-def _is_english_but_for_names(text: str) -> bool:
-    import simplemma
-
-    spelt = WORD.findall(text)
-    pairs = zip(spelt, words(text), strict=True)
-    unknown = [word for word, bare in pairs if not simplemma.is_known(bare, lang="en")]
-    # Past half of the words, it is more likely a foreign text with capitals.
-    return all(word[0].isupper() and not word.isupper() for word in unknown) and (
-        len(unknown) <= len(spelt) / 2
-    )
+    others = (_frequencies(language, "small", _COMMON) for language in _OTHERS)
+    best = max(sum(other.get(word, _UNLISTED_ELSEWHERE) for word in found) for other in others)
+    return best - sum(in_english) > _LOG_ODDS_NEEDED
 
 
 @cache
-def _identifier() -> "LanguageIdentifier":
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+def _frequencies(language: str, size: str, least: float) -> dict[str, float]:
+    import wordfreq
 
-    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    # Unlike wordfreq's look-ups, this keeps no copy of the whole list.
+    bands = wordfreq.read_cBpack(wordfreq.available_languages(size)[language])
+    zipfs = (wordfreq.cB_to_zipf(-place) for place in range(len(bands)))
+    kept = ((zipf, band) for zipf, band in zip(zipfs, bands, strict=True) if zipf >= least)
+    return {word: zipf for zipf, band in kept for word in band}

@@ -12,6 +12,9 @@ from tests.support.tiny import RUSSIAN
         "Ich esse Steine zum Frühstück.",
         "DER HUND LIEST DIE ZEITUNG",
         "Der Hund Liest Die Zeitung",
+        "Der Hund isst Brot.",
+        "El perro come pan.",
+        "Le chat mange du pain.",
         "Привет",
         "Le chat conduit la voiture",
         "El sol sale de noche.",
@@ -27,6 +30,8 @@ def test_other_languages_look_foreign(text):
 @pytest.mark.parametrize(
     "text",
     [
+        "A panda ate ramen.",
+        "She ate déjà vu.",
         "cats bark",
         "DOGS MEOW",
         "Juan Carlos ate a taco in Guadalajara.",
