@@ -12,6 +12,10 @@ from commonwhy.annotation.store.database import STREAMED
 from commonwhy.annotation.store.records import Study
 from commonwhy.core.errors import UserError, name_some
 
+# By statement id and system, the explanation as it is shown, and as it came if that differs. Under
+# the system None, the statement.
+StudyTexts = dict[tuple[str, str | None], tuple[str, ...]]
+
 
 class Judged(NamedTuple):
     """An output, or a row of `pairs`. Those that read the same share an item."""
@@ -21,7 +25,7 @@ class Judged(NamedTuple):
     flipped: bool = False
 
 
-class Item(NamedTuple):
+class PlacedItem(NamedTuple):
     statement: int
     kind: str
     concepts: tuple[str, ...]
@@ -45,7 +49,7 @@ class Placer:
             self._statements[item] = number
             if references:
                 with_references.add(number)
-        self.items: dict[int, Item] = {}
+        self.items: dict[int, PlacedItem] = {}
         asking: dict[tuple[str, tuple[str, ...], bool], dict[Question, Question]] = {}
         for number, statement, kind, listed in self.stored(
             schema.items, "number statement kind concepts"
@@ -53,7 +57,7 @@ class Placer:
             shape = kind, tuple(listed), statement in with_references
             if shape not in asking:
                 asking[shape] = {one: one for one in study.rubric.questions_for(*shape)}
-            self.items[number] = Item(statement, kind, shape[1], asking[shape], [])
+            self.items[number] = PlacedItem(statement, kind, shape[1], asking[shape], [])
         self._outputs: dict[tuple[int, int], _Output] = {}
         for statement, system, output, *items in self.stored(
             schema.outputs, "statement system number explanation_item concepts_item"
@@ -77,7 +81,7 @@ class Placer:
         output = self._output(statement, system)
         criterion = self._criteria[question.criterion]
         judged, is_second = output.judged, False
-        if criterion.kind == "pair":
+        if criterion.scale.is_pair:
             if other_system in ("", system):
                 raise UserError(
                     f"{criterion.name} compares two systems. Name the second under other_system."
@@ -111,7 +115,29 @@ class Placer:
         return self._outputs[self._statements[statement], self._systems[system]]
 
 
-def _as_asked(criterion: Criterion, concept: str, item: Item) -> Question:
+def study_texts(connection: Connection, study: int) -> StudyTexts:
+    statements, systems, items, outputs = (
+        schema.statements.c,
+        schema.systems.c,
+        schema.items.c,
+        schema.outputs.c,
+    )
+    query = select(
+        statements.id, statements.text, systems.name, items.explanation, outputs.original
+    ).where(
+        *(table.study == study for table in (statements, systems, items, outputs)),
+        statements.number == outputs.statement,
+        systems.number == outputs.system,
+        items.number == outputs.explanation_item,
+    )
+    texts: StudyTexts = {}
+    for item, statement, system, shown, original in connection.execute(query):
+        texts[item, None] = (statement,)
+        texts[item, system] = (shown,) if original is None else (shown, original)
+    return texts
+
+
+def _as_asked(criterion: Criterion, concept: str, item: PlacedItem) -> Question:
     """The item's own question, whatever the case of the concept."""
     if concept not in item.concepts:
         same = (known for known in item.concepts if known.casefold() == concept.casefold())

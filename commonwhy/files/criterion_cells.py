@@ -6,7 +6,7 @@ from commonwhy.annotation.rubrics.criteria import Criterion
 from commonwhy.annotation.rubrics.scales import LOST, WON, Value
 from commonwhy.core.errors import UserError
 from commonwhy.files.cells import text_or_empty, value_or_empty, without_point
-from commonwhy.files.scanning import Columns
+from commonwhy.files.headers import Columns
 
 
 def criterion_columns(
@@ -19,7 +19,7 @@ def criterion_columns(
 
 def value_of(criterion: Criterion, cell: str) -> Value | None:
     """None for a blank, which is never read as no. A label such as "None" is no blank."""
-    is_blank = not (text_or_empty if criterion.kind == "text" else value_or_empty)(cell)
+    is_blank = not (value_or_empty if criterion.has_figure else text_or_empty)(cell)
     if is_blank and cell.casefold() not in map(str.casefold, criterion.labels):
         return None
     return criterion.scale.parse(cell)

@@ -1,7 +1,7 @@
 """A table of judgments. It can have millions of rows, so they are read one at a time."""
 
 import re
-from collections.abc import Collection, Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -15,16 +15,22 @@ from commonwhy.annotation.rubrics.scales import LOST, WON, Value
 from commonwhy.annotation.store.answers import MAX_COMMENT_LENGTH
 from commonwhy.annotation.studies.importing import Judgment
 from commonwhy.annotation.studies.model_ratings import NO_REPLY
+from commonwhy.annotation.studies.placing import StudyTexts
 from commonwhy.core.errors import UserError, name_some
 from commonwhy.core.stripping import stripped
-from commonwhy.core.text import check_text, counted
+from commonwhy.core.text import check_text
 from commonwhy.core.warnings import warn
-from commonwhy.files.answers import criterion_columns, preference_of, value_of
 from commonwhy.files.cells import as_number, text_or_empty, value_or_empty, without_point
+from commonwhy.files.column_names import check_our_names
+from commonwhy.files.criterion_cells import preference_of, value_of
+from commonwhy.files.headers import Columns, scan
 from commonwhy.files.json_rows import has_key
-from commonwhy.files.layouts import Layout, plain_heading
+from commonwhy.files.judged_texts import TEXT_COLUMNS, JudgedTexts
+from commonwhy.files.layouts import HOW_TO_RENAME, Layout, NoHeaderError, plain_heading
+from commonwhy.files.option_columns import answer_reader
+from commonwhy.files.reading import Line
 from commonwhy.files.rows import TableSource
-from commonwhy.files.scanning import scan
+from commonwhy.files.work_status import WorkStatus
 
 MAX_JUDGMENTS_BYTES = 200 * 2**20
 
@@ -32,9 +38,6 @@ _WHOSE = ("id", "system", "annotator")
 _LONG_FORM = ("criterion", "value")
 _ABOUT = ("concept", "other_system", "shown_first", "reply")
 _DETAILS = ("comment", "seconds", "changed_after_reveal", "hints", "excluded")
-_RENAMING = "If a column goes by another name, give that name (--column OURS=THEIRS)."
-# Where Mechanical Turk, Prolific and Toloka say whether work was rejected.
-_STATUS = frozenset(["status", "assignmentstatus", "assignment:status"])
 _THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
 
 # Seconds, comment, changed after reveal, hints, excluded.
@@ -50,15 +53,16 @@ def is_study_copy(path: Path) -> bool:
 
 
 @dataclass(frozen=True)
-class Expected:
-    """What a study's table of judgments is read by."""
+class ImportTarget:
+    """What a table of judgments is read by: its study, and what the user said of it."""
 
     rubric: Rubric
     systems: Collection[str] = ()
     # An id or a name such as 11.0 is read as 11, unless the study knows it so.
     known: Container[str] = ()
-    headings: Mapping[str, str] = field(default_factory=dict)  # The file's, by ours.
+    named: Mapping[str, str] = field(default_factory=dict)  # Our name for each such heading.
     by_model: bool = False
+    load_texts: Callable[[], StudyTexts] = dict
 
 
 class JudgmentRows:
@@ -67,17 +71,19 @@ class JudgmentRows:
     A row holds one answer under `criterion` and `value`, or several in a column for each criterion.
     """
 
-    def __init__(self, source: TableSource, expected: Expected) -> None:
-        self._expected = expected
-        self._columns, self._lines = scan(source, _layout(expected))
-        for ours, theirs in expected.headings.items():
-            if not self._columns.has(plain_heading(ours)):
+    def __init__(self, source: TableSource, target: ImportTarget) -> None:
+        self._target = target
+        self._columns, self._lines = _scan(source, target)
+        for theirs in target.named:
+            if plain_heading(theirs) not in map(plain_heading, self._columns.headings):
                 raise UserError(f"{source.name} has no column {theirs!r}. {self._its_columns()}")
         self._wide = [] if all(map(self._columns.has, _LONG_FORM)) else self._criterion_columns()
+        self._headings = {criterion.heading for criterion, _ in self._wide}
+        self._judged_texts = JudgedTexts(self._columns, self._headings, target.load_texts)
         # Rows repeat a few cells, so each is read once and its one copy is shared.
-        self._name = lru_cache(2**16)(lambda cell: without_point(cell, expected.known))
-        self._criteria = set(map(str.casefold, expected.rubric.by_name))
-        self._criterion = lru_cache(2**8)(expected.rubric.find)
+        self._name = lru_cache(2**16)(lambda cell: without_point(cell, target.known))
+        self._criteria = set(map(str.casefold, target.rubric.by_name))
+        self._criterion = lru_cache(2**8)(target.rubric.find)
         self._question = lru_cache(2**16)(self._read_question)
         self._value = lru_cache(2**12)(self._read_value)
         self._details = lru_cache(2**12)(_details)
@@ -86,13 +92,11 @@ class JudgmentRows:
 
     def __iter__(self) -> Iterator[Judgment]:
         columns, width, rows = self._columns, len(self._columns.keys), 0
-        criteria = {criterion.heading for criterion, _ in self._wide}
         keys = map(plain_heading, _WHOSE + _LONG_FORM + _ABOUT + _DETAILS)
         # A column that the file lacks reads the empty cell that is added to each row.
-        places = (None if key in criteria else columns.index(key) for key in keys)
+        places = (None if key in self._headings else columns.index(key) for key in keys)
         pick = itemgetter(*(width if place is None else place for place in places))
-        statuses = [at for at, key in enumerate(columns.keys) if key in _STATUS - criteria]
-        rejected: list[int] = []
+        status = WorkStatus(columns, self._headings)
         for number, cells, _, fault, _ in self._lines:
             if not (any(cells) or fault):
                 continue
@@ -101,39 +105,35 @@ class JudgmentRows:
                 if fault:
                     raise UserError(fault)
                 cells = cells[:width] + [""] * (max(width - len(cells), 0) + 1)
-                if statuses and any(cells[at].casefold() == "rejected" for at in statuses):
-                    rejected.append(number)
+                if status.is_unfinished(number, cells):
                     continue
                 judgments = self._judgments(place, cells, *pick(cells))
+                for one in judgments:
+                    self._judged_texts.check(cells, one.id, one.system, one.other_system)
             except UserError as error:
                 raise UserError(f"{place}: {error}") from error
             self.blank += not judgments
             yield from judgments
-        if rejected:
-            raise UserError(
-                f"{columns.place(rejected[0], len(rejected) - 1)}: the status says that this work "
-                f"was rejected. Delete the {counted(len(rejected), 'rejected row')}, or delete "
-                "the status column to import every row."
-            )
+        status.check()
         if not rows:
             raise UserError(f"{columns.name} has a header and no rows.")
 
     def _judgments(self, place: str, cells: Sequence[str], *picked: str) -> list[Judgment]:
         item, system, annotator, named, cell, concept, other, shown, reply = picked[:9]
         if self._wide:
-            answers = [(criterion, cells[at]) for criterion, at in self._wide]
+            answers = [(criterion, read(cells)) for criterion, read in self._wide]
         elif value_or_empty(cell) or named.casefold() in self._criteria:
             answers = [(self._criterion(named), cell)]
         else:
             return []
         system, other, judgments = self._name(system), other and self._name(other), []
         for criterion, cell in answers:
-            is_pair = criterion.kind == "pair"
+            is_pair = criterion.scale.is_pair
             pair = (system, other) if is_pair else None
             value = self._value(criterion.name, cell, pair)
-            if value is None and not (self._expected.by_model and criterion.has_figure):
+            if value is None and not (self._target.by_model and criterion.has_figure):
                 continue
-            if self._expected.by_model and criterion.kind == "text":
+            if self._target.by_model and not criterion.has_figure:
                 self.texts += 1
                 continue
             shown_first = _shown_first(self._name(shown), system, other) if is_pair else None
@@ -169,12 +169,18 @@ class JudgmentRows:
         return value == turned and value in (WON, LOST)
 
     def _read_value(self, name: str, cell: str, pair: tuple[str, str] | None) -> Value | None:
-        criterion = self._expected.rubric.by_name[name]
+        criterion = self._target.rubric.by_name[name]
         try:
             return self._parse(criterion, cell, pair)
         except UserError as error:
-            if not self._expected.by_model:
+            if not self._target.by_model:
                 raise UserError(f"under {name}, {error}" if self._wide else error) from error
+            # To leave these out as unusable would give a figure from the other numbers alone.
+            if as_number(cell) is not None:
+                raise UserError(
+                    f"under {name}, {error} Averages and other scales are not taken: give each "
+                    "single rating, or leave the value blank to count it as unusable."
+                ) from error
         # A model may dress its answer up, as in "**Yes.**". Anything else is unusable.
         with suppress(UserError):
             if isinstance(value := self._parse(criterion, stripped(cell).rstrip("."), pair), int):
@@ -182,7 +188,7 @@ class JudgmentRows:
         return cell
 
     def _parse(self, criterion: Criterion, cell: str, pair: tuple[str, str] | None) -> Value | None:
-        systems = self._expected.systems
+        systems = self._target.systems
         if pair is None:
             return value_of(criterion, cell)
         if len(set(pair).intersection(systems)) < 2 and value_or_empty(cell):
@@ -191,21 +197,23 @@ class JudgmentRows:
 
     def _read_question(self, name: str, concept: str) -> Question:
         # Elsewhere "null" may be the concept itself.
-        each_concept = self._expected.rubric.by_name[name].each_concept
+        each_concept = self._target.rubric.by_name[name].each_concept
         return Question(name, concept if each_concept else value_or_empty(concept))
 
-    def _criterion_columns(self) -> list[tuple[Criterion, int]]:
-        columns, rubric = self._columns, self._expected.rubric
-        if not (found := criterion_columns(columns, rubric.criteria)):
+    def _criterion_columns(self) -> list[tuple[Criterion, Callable[[Sequence[str]], str]]]:
+        columns, rubric = self._columns, self._target.rubric
+        readers = {one.name: answer_reader(columns, one) for one in rubric.criteria}
+        found = [(one, read) for one in rubric.criteria if (read := readers[one.name])]
+        if not found:
             raise UserError(
                 f"{columns.name} needs the columns 'criterion' and 'value', or a column for one "
-                f"of {name_some(rubric.by_name)}. {self._its_columns()} {_RENAMING}"
+                f"of {name_some(rubric.by_name)}. {self._its_columns()} {HOW_TO_RENAME}"
             )
         # A misspelt heading would otherwise lose its answers without a word.
         if missing := [
             one.name
             for one in rubric.criteria
-            if not columns.has(one.heading) and (columns.has("concept") or not one.each_concept)
+            if not readers[one.name] and (columns.has("concept") or not one.each_concept)
         ]:
             warn(f"{columns.name} has no column for {name_some(missing)}.")
         return found
@@ -214,30 +222,27 @@ class JudgmentRows:
         return f"It has {name_some((heading[:40] for heading in self._columns.headings), 20)}."
 
 
-def _layout(expected: Expected) -> Layout:
-    names = (*_WHOSE, *_LONG_FORM, *_ABOUT, *_DETAILS, *expected.rubric.by_name)
-    known, aliases = set(map(plain_heading, names)), dict[str, str]()
-    for ours, theirs in expected.headings.items():
-        if (key := plain_heading(ours)) not in known:
-            raise UserError(
-                f"A table of judgments has no column {ours!r}. Before the = put one of "
-                f"{name_some(names, len(names))}."
-            )
-        if plain_heading(theirs) in aliases:
-            raise UserError(f"The column {theirs!r} is given two meanings. Keep one.")
-        aliases[plain_heading(theirs)] = key
+def _scan(source: TableSource, target: ImportTarget) -> tuple[Columns, Iterator[Line]]:
+    ours = (*_WHOSE, *_LONG_FORM, *_ABOUT, *_DETAILS, *TEXT_COLUMNS, *target.rubric.by_name)
+    check_our_names(target.named, ours)
     # An export names models so, which keeps its ratings from being imported as people's.
-    is_exported = expected.by_model and "annotator" not in aliases.values()
-    exported = {"modelrater": "annotator"} if is_exported else {}
-    # A platform's own `id` is not ours once another column has been named as ours.
-    replaced = {key: f"their {key}" for key in aliases.values()}
-    given = f" You gave {name_some(expected.headings.values())}." if aliases else ""
-    return Layout(
-        [_WHOSE],
-        exported | replaced | aliases,
-        max_bytes=MAX_JUDGMENTS_BYTES,
-        advice=_RENAMING + given,
-    )
+    aliases = {"modelrater": "annotator"} if target.by_model else {}
+    layout = Layout([_WHOSE], aliases, max_bytes=MAX_JUDGMENTS_BYTES, named=target.named)
+    try:
+        return scan(source, layout)
+    except NoHeaderError as error:
+        about_outputs = [
+            heading
+            for heading in error.found
+            if any(part in target.known for part in (heading, *re.split(r"[\W_]+", heading)))
+        ]
+        if len(about_outputs) < 2 or {"id", "system"} <= set(map(layout.key, error.found)):
+            raise
+        raise UserError(
+            f"{source.name} seems to have a column for each statement or system, such as "
+            f"{name_some(about_outputs, 3)}, as a survey with one row for each rater does. "
+            "Reshape it, with pandas.melt for one, to a row for each id, system and annotator."
+        ) from error
 
 
 def _details(comment: str, *cells: str) -> _Details:

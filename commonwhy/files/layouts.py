@@ -34,7 +34,6 @@ class Layout:
     # A .txt file with no header is one value of this column a line.
     plain_column: str | None = None
     max_bytes: int = MAX_TABLE_BYTES
-    advice: str = ""
     # Our name for each heading that the user has named with --column.
     named: Mapping[str, str] = field(default_factory=dict)
 

@@ -11,9 +11,9 @@ from commonwhy.core.errors import UserError
 from commonwhy.core.text import storable
 from commonwhy.core.warnings import warn
 from commonwhy.files import cells
+from commonwhy.files.headers import MAX_ROWS, Columns, scan
 from commonwhy.files.layouts import DISPLACED, Layout
 from commonwhy.files.rows import TableSource
-from commonwhy.files.scanning import MAX_ROWS, Columns, scan
 
 MAX_CELLS = 5_000_000
 

@@ -8,7 +8,7 @@ from commonwhy.annotation.store.records import Design, Output, SystemOutputs
 from commonwhy.annotation.studies.creation import create_study
 from commonwhy.core.statements import Statement
 from commonwhy.core.warnings import collecting_warnings
-from commonwhy.files.judgments import Expected, JudgmentRows
+from commonwhy.files.judgments import ImportTarget, JudgmentRows
 from commonwhy.files.study_files import read_outputs
 from commonwhy.workflows.study.cleaning import fit_outputs
 from commonwhy.workflows.study.importing import import_file
@@ -26,7 +26,7 @@ ONE_ANSWER = {
 
 
 def read_judgments(path):
-    return JudgmentRows(path, Expected(Rubric.named("paper")))
+    return JudgmentRows(path, ImportTarget(Rubric.named("paper")))
 
 
 def study_of(database, item):

@@ -13,7 +13,7 @@ from commonwhy.annotation.store.studies import overview
 from commonwhy.core.errors import UserError
 from commonwhy.files.rows import Rows
 from commonwhy.workflows.study.exporting import export_study
-from commonwhy.workflows.study.importing import column_names, import_file
+from commonwhy.workflows.study.importing import import_file
 
 LONG = "id,system,annotator,criterion,value,other_system"
 
@@ -102,7 +102,7 @@ def test_what_was_answered_on_the_form_comes_back_from_the_export(sqlite, tmp_pa
     every_kind(sqlite)
     every_kind(sqlite, "copy")
     Annotator(sqlite, "ana").finish(lambda item: "000" in item.explanation)
-    (path,) = export_study(sqlite, "study", tmp_path, only=["judgments.csv"])
+    (path,) = export_study(sqlite, "study", tmp_path, only=["judgments.csv"], private=True)
     assert "Added 0 answers, changed 0, and found 22" in import_file(sqlite, "study", path)
     import_file(sqlite, "copy", path)
     assert stored(sqlite, 2) == stored(sqlite, 1)
@@ -144,7 +144,7 @@ def test_a_frame_with_gaps_is_read_as_its_file_would_be(sqlite):
 def test_a_named_column_takes_the_place_of_the_file_s_own_of_that_name(sqlite):
     every_kind(sqlite)
     rows = table("id,Item,system,annotator,Q1", "001,000,b,ana,2")
-    import_file(sqlite, "study", rows, columns=column_names(["id = item", "clear=Q1", ""]))
+    import_file(sqlite, "study", rows, columns=["id = item", "clear=Q1", ""])
     assert stored(sqlite) == {("000", "b", "Clear", 2)}
 
 
@@ -161,7 +161,7 @@ def test_a_mistake_is_named_and_nothing_is_stored(sqlite):
         (
             [f"{wide},AssignmentStatus", "000,b,ana,1,Approved", *["001,b,bo,1,Rejected"] * 2],
             [],
-            "row 2 and 1 more: .* Delete the 2 rejected rows",
+            "row 2 and 1 more: .* Delete the 2 rows",
         ),
         ([LONG, "000,a,ana,Better,a,"], [], "Name the second under other_system"),
         ([LONG, "000,a,ana,Better,b,B"], [], "no system 'B'"),
@@ -171,13 +171,13 @@ def test_a_mistake_is_named_and_nothing_is_stored(sqlite):
         (["id,system,annotator,Q1", "000,b,ana,1"], [], "or a column for one of"),
         (["id,system,worker,Clear", "000,b,ana,1"], [], "column OURS=THEIRS"),
         ([wide, "000,b,ana,1"], ["True=Q2"], "has no column 'Q2'"),
-        ([wide, "000,b,ana,1"], ["Q1=Clear"], "has no column 'Q1'. Before the ="),
+        ([wide, "000,b,ana,1"], ["Q1=Clear"], "reads no column 'Q1' here. Before the ="),
         ([wide, "000,b,ana,1"], ["True=Clear", "Fix=Clear"], "two meanings"),
-        ([wide, "000,b,ana,1"], ["True=a", "true=b"], "Two columns are named"),
+        ([f"{wide},a,b", "000,b,ana,1,1,1"], ["True=a", "true=b"], "Two columns of"),
         ([wide, "000,b,ana,1"], ["True"], "OURS=THEIRS, such as"),
     ]:
         with pytest.raises(UserError, match=cause):
-            import_file(sqlite, "study", table(*lines), columns=column_names(columns))
+            import_file(sqlite, "study", table(*lines), columns=columns)
     assert stored(sqlite) == set()
 
 
@@ -206,8 +206,8 @@ def test_a_model_s_answers_take_no_person_s_place(sqlite, tmp_path):
     assert "changed 0, and found 6" in import_file(sqlite, "study", path, model_rater=True)
     with pytest.raises(UserError, match="'GPT' is a model in this study"):
         import_file(sqlite, "study", table(LONG, "000,b,GPT,True,1,"))
-    with pytest.raises(UserError, match="'9' is not an answer to Clear, and no other value"):
-        import_file(sqlite, "study", table(LONG, "000,b,other,Clear,9,"), model_rater=True)
+    with pytest.raises(UserError, match="'Hm' is not an answer to Clear, and no other value"):
+        import_file(sqlite, "study", table(LONG, "000,b,other,Clear,Hm,"), model_rater=True)
 
 
 def test_a_side_is_read_only_where_it_can_mean_one_system(sqlite):

@@ -21,8 +21,7 @@ def import_(
     db: Database = None,
 ) -> None:
     """Add a table of judgments to a study, or restore a study.json under this name."""
-    from commonwhy.workflows.study.importing import column_names, import_file
+    from commonwhy.workflows.study.importing import import_file
 
-    columns = column_names(column or ())
     with open_database(db) as database:
-        print(import_file(database, name, file, overwrite, columns, model_rater))
+        print(import_file(database, name, file, overwrite, column, model_rater))

@@ -11,7 +11,7 @@ from commonwhy.web.progress import with_progress
 from commonwhy.web.rendering import notice, render
 from commonwhy.web.server.site import Site
 from commonwhy.web.server.visitors import require
-from commonwhy.workflows.study.importing import column_names, import_file
+from commonwhy.workflows.study.importing import import_file
 
 _ABOUT = (
     "A table of judgments is added to the study that you name. It has id, system and annotator, "
@@ -35,8 +35,8 @@ def lay_out_import(site: Site) -> None:
             return
 
         def job(_progress: Notify) -> str:
-            mapped = column_names((columns or "").splitlines())
-            return site.in_child(import_file, name or "", Path(path), overwrite, mapped, by_model)
+            lines = (columns or "").splitlines()
+            return site.in_child(import_file, name or "", Path(path), overwrite, lines, by_model)
 
         yield from with_progress(job)
 
