@@ -34,7 +34,7 @@ _HOMES = {
     **dict.fromkeys(["StudyReport", "export_study", "read_report"], "api.reports"),
     **dict.fromkeys(["add_answers", "create_study"], "api.studies"),
     **dict.fromkeys(["System", "load"], "api.systems"),
-    **dict.fromkeys(["App", "launch"], "web.notebook"),
+    **dict.fromkeys(["App", "launch"], "web.server.notebook"),
     "UserError": "core.errors",
     "score": "api.scores",
 }

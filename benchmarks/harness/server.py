@@ -1,7 +1,6 @@
 """A real server process on loopback, and a client that talks to it as the judging form does."""
 
 import re
-import secrets
 import subprocess
 import sys
 import tempfile
@@ -66,16 +65,11 @@ class FormClient:
 
     def __init__(self, url, token, **query):
         self.http = httpx.Client(base_url=url, timeout=120, follow_redirects=True)
-        self.received = [self.http.get(f"/join/{token}", params=query).raise_for_status().text]
-        config = self.http.get("/judge/config")
-        self.received.append(config.text)
-        components = config.json()["components"]
-        (self._form,) = (c["id"] for c in components if c["props"].get("elem_id") == "judging-form")
-        self._session = secrets.token_hex(6)
+        page = self.http.get(f"/join/{token}", params=query).raise_for_status()
+        self.received, self.study = [page.text], int(page.url.params["study"])
 
     def post(self, **step):
-        body = {"session_hash": self._session, "component_id": self._form, "fn_name": "step"}
-        return self.http.post("/judge/gradio_api/component_server/", json={**body, "data": step})
+        return self.http.post("/judge/step", json={"study": self.study, **step})
 
     def step(self, **step):
         response = self.post(**step).raise_for_status()

@@ -3,10 +3,7 @@
 import os
 import sys
 
-from commonwhy.web.quick_import import WithoutStubs
-
 # Before Gradio is imported, which reads it.
 os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
 # Or else it imports pandas, and sums up its last 10,000 events after each one.
 os.environ["GRADIO_ANALYTICS_CACHE_FREQUENCY"] = str(sys.maxsize)
-sys.meta_path.insert(0, WithoutStubs())

@@ -77,7 +77,7 @@ def build_page(site: Site, page: Page) -> gr.Blocks:
         links = {
             other.title: page.to_root + f"{other.path}/".lstrip("/")
             for other in served_pages(site)
-            if _is_in_header(other) and _can_run(site, other) and visitor.is_one_of(*other.roles)
+            if _can_run(site, other) and visitor.is_one_of(*other.roles)
         }
         could_be_judging = not (site.is_demo or visitor.is_one_of("researcher"))
         return render(
@@ -85,7 +85,7 @@ def build_page(site: Site, page: Page) -> gr.Blocks:
             page=page,
             pages=links,
             can_log_out=visitor.shared and not visitor.has_key,
-            servers=site.served.servers if site.served else {},
+            servers=site.served.servers if site.served and not page.blind else {},
             warn_of_study=could_be_judging and any(s.is_open for s in list_studies(site.database)),
         )
 
@@ -93,8 +93,7 @@ def build_page(site: Site, page: Page) -> gr.Blocks:
     blocks = gr.Blocks(title=title, analytics_enabled=False, delete_cache=(3600, 3600))
     with blocks:
         top = html(render("header.html", page=page, pages={}), "page.js")
-        if _is_in_header(page):
-            blocks.load(header, None, top, **PRIVATE)
+        blocks.load(header, None, top, **PRIVATE)
         if module := import_page(site, page):
             module.lay_out(site, blocks)
         else:
@@ -117,10 +116,6 @@ def _can_run(site: Site, page: Page) -> bool:
     return site.served is not None or not page.needs_models
 
 
-def _is_in_header(page: Page) -> bool:
-    return "researcher" in page.roles
-
-
 def study_picker(**options: Any) -> gr.Dropdown:
     # Gradio's own check of the choices is lost at a restart; the handlers look the name up.
     return gr.Dropdown(label="Study", choices=[], allow_custom_value=True, **options)
@@ -132,7 +127,7 @@ def keep_in_address(picker: gr.Dropdown) -> None:
     picker.change(None, picker, js=script, **PRIVATE)
 
 
-def study_choices(site: Site, wanted: str | None, only_open: bool = False) -> dict[str, Any]:
+def study_choices(site: Site, wanted: str | None) -> dict[str, Any]:
     """Fill a study picker, selecting the wanted study if it exists and else the newest."""
-    names = [study.name for study in list_studies(site.database) if study.is_open or not only_open]
+    names = [study.name for study in list_studies(site.database)]
     return gr.update(choices=names, value=wanted if wanted in names else next(iter(names), None))

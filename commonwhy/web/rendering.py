@@ -58,7 +58,9 @@ def _commands(message: str) -> Markup:
 
 
 _TEMPLATES = Environment(
-    loader=FileSystemLoader(Path(__file__).parent / "templates"),
+    loader=FileSystemLoader(
+        [STATIC.with_name("templates"), STATIC.with_name("form") / "templates"]
+    ),
     autoescape=True,
     trim_blocks=True,
     lstrip_blocks=True,

@@ -27,7 +27,7 @@ def join(running, visit):
 
 
 def history(database, study, folder):
-    return read_rows(export_study(database, study, folder, only=["history.csv"])[0])
+    return read_rows(export_study(database, study, folder, only=["history.csv"], private=True)[0])
 
 
 def test_from_five_concepts_to_two_to_five_all_start_blank(running, join):
@@ -159,9 +159,9 @@ def test_a_worker_moves_to_another_browser_and_is_told_why_saving_stopped(runnin
         press(page, "y")
         expect(part(page, "error")).to_contain_text(cause)
 
-    page.route("**/gradio_api/**", lambda route: route.abort())
+    page.route("**/step", lambda route: route.abort())
     stopped("Check your connection")
-    page.unroute("**/gradio_api/**")
+    page.unroute("**/step")
     with database.writing() as connection:
         connection.exec_driver_sql("UPDATE sessions SET expires_at = 0")
     stopped("Your session has ended")
@@ -176,7 +176,10 @@ def test_a_worker_moves_to_another_browser_and_is_told_why_saving_stopped(runnin
 
 def test_a_double_click_and_a_stale_tab_store_once(running, join, tmp_path):
     make_study(running[1], 2, "twice")
-    page, stale = join("twice"), join("twice")
+    page = join("twice")
+    stale = page.context.new_page()
+    stale.goto(page.url)
+    expect_done(stale, 0)
     page.get_by_role("button", name="Yes").dblclick(delay=150)
     expect_done(page, 1)
     stale.get_by_role("button", name="No").click()
@@ -222,7 +225,7 @@ def test_answers_outlast_a_killed_server_and_download_with_their_values(sqlite, 
         ["alpha", "0.666667", "0.5", "0.166667", "0.166667"],
         ["beta", "", "0.5", "", ""],
     ]
-    assert (len(judgments), {row["annotator"] for row in judgments}) == (22, {"Ana"})
+    assert (len(judgments), len({row["annotator"] for row in judgments})) == (22, 1)
     assert [
         (r["id"], r["concept"])
         for r in judgments

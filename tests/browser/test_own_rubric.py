@@ -106,6 +106,8 @@ def test_two_annotators_finish_by_keyboard_and_the_export_has_their_answers(
     expect(part(bo, "consent")).to_be_visible()
     press(bo, "d")
     expect(part(bo, "declined")).to_be_visible()
+    bo = join("bo")
+    expect(part(bo, "consent")).to_be_visible()
     press(bo, "a")
     practise(bo, 1, ["y", "3", "Enter"], "Not quite")
     practise(bo, 2, ["2"], "1 of 2 right, and the study asks for 2")
@@ -116,7 +118,7 @@ def test_two_annotators_finish_by_keyboard_and_the_export_has_their_answers(
     pass_the_practice(bo)
     given += judge(bo, "bo")
 
-    run("study", "export", "own", "--output", "export")
+    run("study", "export", "own", "--output", "export", "--private")
     columns = ("id", "system", "annotator", "criterion", "value")
     exported = read_rows(tmp_path / "export/judgments.csv")
     assert sorted(tuple(row[name] for name in columns) for row in exported) == sorted(given)

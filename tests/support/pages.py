@@ -4,8 +4,11 @@ import re
 
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
+from sqlalchemy import select
 
 from benchmarks.harness.server import wait_until
+from commonwhy.annotation.store.schema import history
+from commonwhy.annotation.store.studies import get_study
 from tests.support import read_rows
 
 AS_TYPED = "<mask> costs $5 and $6 *a* ${1+1} {{x}} <script>throw 1</script> @children"
@@ -39,6 +42,14 @@ def judge_by_keyboard(page, done, reasonable="y", concept="cy"):
     press(page, *keys)
     expect_done(page, done + 1)
     return len(keys)
+
+
+def saves_of(database, study):
+    """Each save's answers by criterion, and its comment, in order."""
+    query = select(history).filter_by(study=get_study(database, study).id)
+    with database.reading() as connection:
+        rows = connection.execute(query.order_by("saved_at", "revision"))
+        return [({name: value for name, _, value in row.answers}, row.comment) for row in rows]
 
 
 def start_judging(page, study, name):

@@ -52,13 +52,15 @@ def framing_site(url):
 
 
 @contextmanager
-def nginx_before(url, folder):
+def nginx_before(url, folder, passes_host=False):
     """nginx with the manual's `location` for a demo. Yields the address that visitors get."""
     program = shutil.which("nginx") or shutil.which("/usr/sbin/nginx")
     need(program, "no nginx on PATH")
     manual = (ROOT / "docs/running.md").read_text(encoding="utf-8")
     location = re.search(r"```nginx\n(.*?)```", manual, re.DOTALL)[1]
     location, port = location.replace("127.0.0.1:7860", urlsplit(url).netloc), free_port()
+    if passes_host:
+        location = location.replace("}", "proxy_set_header Host $http_host; }")
     kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     paths = "".join(f"{kind}_temp_path {kind};" for kind in kinds)
     (folder / "nginx.conf").write_text(

@@ -16,7 +16,7 @@ def rubric_of(*criteria):
 def buttons(rubric, kind, has_references=True):
     """For each group, what each key says and stores."""
     return [
-        {one.key: (one.text, *one.values) for one in group.choices}
+        {one.key: (one.text, *one.values) for one in group.buttons}
         for group in groups_of(rubric, kind, has_references)
     ]
 

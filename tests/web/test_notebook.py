@@ -68,7 +68,7 @@ def test_only_the_holder_of_the_link_gets_in(sqlite, capsys):
         # An annotator's link has no key, and works on this machine as it does under `serve`.
         link = f"{root}join/{issue_link(sqlite, 'personal', 'ana', 'study')}"
         assert client.get(link, headers=THROUGH_A_PROXY).status_code == 403
-        assert client.get(link).headers["location"] == "../judge/"
+        assert client.get(link).headers["location"] == "../judge/?study=1"
         assert client.get(f"{root}results/").status_code == 403
     assert not is_listening(app.port)
 

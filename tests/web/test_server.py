@@ -115,7 +115,7 @@ def test_a_page_is_built_only_once_it_is_asked_for(local, running):
 
 
 def test_no_template_links_from_the_root_which_a_prefix_would_break():
-    templates = list(STATIC.with_name("templates").rglob("*.html"))
+    templates = list(STATIC.parent.rglob("*.html"))
     assert templates
     assert [t.name for t in templates if re.search('(href|src|action)="/', t.read_text())] == []
 
@@ -138,7 +138,7 @@ def test_with_a_password_even_loopback_must_log_in(shared_server):
     assert (
         client.get("/results/config", headers={"Origin": "https://lab.example"}).status_code == 403
     )
-    archive = zipfile.ZipFile(io.BytesIO(client.get("/download/export.zip?study=study").content))
+    archive = zipfile.ZipFile(io.BytesIO(client.get("/download/private.zip?study=study").content))
     assert {"summary.csv", "judgments.csv", "study.json"} < set(archive.namelist())
     assert client.get("/download/studies.db?study=study").status_code == 404
 
@@ -157,7 +157,9 @@ def test_behind_https_the_cookie_is_secure(shared_server):
 
 def test_opening_the_form_renews_the_annotators_cookie(annotator):
     token = annotator.http.cookies["commonwhy_annotator"]
-    page = annotator.http.get("/judge/", headers={"X-Forwarded-Proto": "https"})
+    page = annotator.http.get(
+        f"/judge/?study={annotator.study}", headers={"X-Forwarded-Proto": "https"}
+    )
     renewed = {f"commonwhy_annotator={token}", f"Max-Age={400 * 24 * 3600}", "Path=/", "Secure"}
     assert renewed | {"HttpOnly"} <= set(page.headers["set-cookie"].split("; "))
 
@@ -182,7 +184,7 @@ def test_only_the_researcher_uploads_and_nobody_gets_a_url_relayed(annotator, sh
     for path in (
         "/judge/gradio_api/upload",
         "/studies/gradio_api/upload",
-        "/judge/gradio_api/component_server",
+        "/judge/step",
     ):
         assert annotator.http.post(path, files=files).status_code == 403
     client = researcher(url, PASSWORD)
@@ -201,24 +203,37 @@ def test_only_the_researcher_uploads_and_nobody_gets_a_url_relayed(annotator, sh
 def test_nothing_that_unblinds_reaches_an_annotator(annotator, shared_server, tmp_path):
     other = Annotator(shared_server[1], "someone-else")
     other.answer(comment="their remark")
-    item, count = annotator.step(with_guidelines=True)["screen"]["item"], 0
+    item, count = annotator.step(with_study=True)["screen"]["item"], 0
     while item:
         assert item["answers"] == item["hints"] == []
         assert bool(item["references"]) == bool(item["concepts"])
         item, count = annotator.answer(item), count + 1
     annotator.step(back=True)
     assert count == 10
-    everything = "".join(annotator.received[2:]) + annotator.received[1]
+    everything = "".join(annotator.received)
     (stored,) = export_study(shared_server[1], "study", tmp_path, only=["study.json"])
     for secret in ("alpha", "beta", "paper-bert", '"expected"', "someone-else", "their remark"):
         assert secret in stored.read_text()
         assert secret not in everything
 
 
-def test_a_link_decides_the_seat_and_a_malformed_step_gets_a_message(annotator, request):
-    screen = annotator.step(study="study", annotator="someone-else")["screen"]
-    assert screen["annotator"] == request.node.name[:90]
-    assert "could not read" in annotator.step(submission={"key": 1})["error"]
+def test_a_link_decides_the_seat_and_a_malformed_step_is_refused(annotator, request):
+    assert annotator.step()["screen"]["annotator"] == request.node.name[:90]
+    for step in ({"name": "someone-else"}, {"submission": {"key": 1}}, {"study": 2**63}):
+        assert annotator.post(**step).status_code == 422
+    by_name = {"study": annotator.study, "name": "someone-else"}
+    assert annotator.http.post("/evaluate/step", json=by_name).status_code == 403
+
+
+def test_another_site_cannot_post_a_step(annotator):
+    step = {"study": annotator.study, "sign_out": True}
+    for headers in (
+        {"Origin": "https://lab.example"},
+        {"Sec-Fetch-Site": "same-site"},
+        {"Content-Type": "text/plain"},
+    ):
+        assert annotator.http.post("/judge/step", json=step, headers=headers).status_code == 403
+    assert annotator.item()
 
 
 def test_a_guest_reaches_the_demo_alone_until_the_link_is_revoked(shared_server):
@@ -271,9 +286,9 @@ def test_two_servers_share_one_database(database, location, tmp_path):
         Server(location, "--no-models") as second,
         ThreadPoolExecutor(4) as pool,
     ):
-        # A form that one server drew must work on the other, whichever pages each has built.
+        # A page that one server drew must work on the other, whichever pages each has built.
         httpx.get(second.url, timeout=60).raise_for_status()
-        drawn = [FormClient(one.url, link).http.get("/judge/config") for one in (first, second)]
+        drawn = [httpx.get(f"{one.url}/evaluate/config", timeout=60) for one in (first, second)]
         assert drawn[0].json()["layout"] == drawn[1].json()["layout"]
         list(pool.map(work, [first.url, second.url] * 2, ["p1", "p2", "p3", "p4"]))
     (path,) = export_study(database, "study", tmp_path, only=["judgments.csv"])

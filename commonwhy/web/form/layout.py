@@ -12,11 +12,12 @@ from commonwhy.annotation.rubrics.scales import LOST, TIE, WON
 _NEITHER_KEY = "x"
 # Back, forward, skip and comment, and then yes, no and neither.
 _TAKEN_KEYS = frozenset("bfsm" + "yn" + _NEITHER_KEY)
-_KEYS_OF_KIND = {"yes-no": {1: "y", 0: "n"}, "pair": {WON: "1", TIE: "t", LOST: "2"}}
+_YES_NO_KEYS = {1: "y", 0: "n"}
+_PAIR_KEYS = {WON: "1", TIE: "t", LOST: "2"}
 
 
 @dataclass(frozen=True)
-class Choice:
+class AnswerButton:
     """A button, and the value that it gives to each of its group's criteria."""
 
     key: str
@@ -26,14 +27,14 @@ class Choice:
 
 
 @dataclass(frozen=True)
-class Group:
-    """One question on the form. With no choices, it is a text field."""
+class QuestionGroup:
+    """One question on the form. With no buttons, it is a text field."""
 
     criteria: tuple[str, ...]
     name: str
     question: str
     help: str
-    choices: tuple[Choice, ...]
+    buttons: tuple[AnswerButton, ...]
     optional: bool = False
 
 
@@ -48,7 +49,7 @@ def form_layout(rubric: Rubric) -> dict[str, Any]:
     }
 
 
-def groups_of(rubric: Rubric, kind: ItemKind, has_references: bool) -> Iterator[Group]:
+def groups_of(rubric: Rubric, kind: ItemKind, has_references: bool) -> Iterator[QuestionGroup]:
     asked = rubric.asked_of(kind, has_references)
     rivals = {
         one.name: (rubric.by_name[second.excludes], second)
@@ -63,19 +64,20 @@ def groups_of(rubric: Rubric, kind: ItemKind, has_references: bool) -> Iterator[
                 yield _one_or_neither(here, _letters(both))
         else:
             name, question = criterion.name, criterion.question
-            yield Group(
-                (name,), name, question, criterion.help, _choices(criterion), criterion.optional
+            yield QuestionGroup(
+                (name,), name, question, criterion.help, _buttons(criterion), criterion.optional
             )
 
 
-def _choices(criterion: Criterion) -> tuple[Choice, ...]:
+def _buttons(criterion: Criterion) -> tuple[AnswerButton, ...]:
     scale = criterion.scale
-    if keys := _KEYS_OF_KIND.get(criterion.kind):
-        return tuple(Choice(key, scale.label(value), (value,)) for value, key in keys.items())
+    if scale.is_yes_no or scale.is_pair:
+        keys = _PAIR_KEYS if scale.is_pair else _YES_NO_KEYS
+        return tuple(AnswerButton(key, scale.label(value), (value,)) for value, key in keys.items())
     # A point's key is its number, with 0 for 10. Other scales are counted from 1.
     shift = 0 if scale.low >= 0 and scale.high <= 10 else 1 - scale.low
     return tuple(
-        Choice(
+        AnswerButton(
             str((value + shift) % 10),
             label,
             (value,),
@@ -85,7 +87,7 @@ def _choices(criterion: Criterion) -> tuple[Choice, ...]:
     )
 
 
-def _one_or_neither(criteria: Sequence[Criterion], keys: dict[str, str]) -> Group:
+def _one_or_neither(criteria: Sequence[Criterion], keys: dict[str, str]) -> QuestionGroup:
     """Two criteria that can't both be yes, or the one of them that this item is asked."""
     names = tuple(one.name for one in criteria)
     if len(criteria) == 1:
@@ -94,11 +96,16 @@ def _one_or_neither(criteria: Sequence[Criterion], keys: dict[str, str]) -> Grou
     else:
         each = " ".join(f"{one.name}: {one.question}" for one in criteria)
         question, neither = criteria[1].question_together or each, "Neither"
-    choices = (
-        *(Choice(keys[name], name, tuple(int(name == one) for one in names)) for name in names),
-        Choice(_NEITHER_KEY, neither, (0,) * len(names)),
+    buttons = (
+        *(
+            AnswerButton(keys[name], name, tuple(int(name == one) for one in names))
+            for name in names
+        ),
+        AnswerButton(_NEITHER_KEY, neither, (0,) * len(names)),
     )
-    return Group(names, "", question, "\n".join(one.help for one in criteria if one.help), choices)
+    return QuestionGroup(
+        names, "", question, "\n".join(one.help for one in criteria if one.help), buttons
+    )
 
 
 def _letters(criteria: Sequence[Criterion]) -> dict[str, str]:

@@ -10,31 +10,24 @@ from commonwhy.annotation.judging.screens import Item
 from commonwhy.annotation.rubrics.criteria import ItemKind
 from commonwhy.annotation.rubrics.guidelines import default_guidelines
 from commonwhy.annotation.rubrics.rubric import Rubric
-from commonwhy.web.form.component import form_script
+from commonwhy.web.form.embedding import embedded_form, form_area
 from commonwhy.web.form.layout import form_layout
-from commonwhy.web.rendering import markdown, render
+from commonwhy.web.rendering import markdown
 
 
 def form_preview() -> gr.HTML:
     """Its value is what `preview_of` returns, or "" to show nothing."""
-    return gr.HTML(
-        "",
-        html_template=render("form.html"),
-        js_on_load=form_script("preview.js"),
-        apply_default_css=False,
-        elem_id="form-preview",
-    )
+    return form_area(elem_id="form-preview")
 
 
 def preview_of(rubric: Rubric) -> str:
     kinds = [kind for kind in get_args(ItemKind) if rubric.asked_of(kind)]
-    return json.dumps(
-        {
-            "layout": form_layout(rubric),
-            "guidelines": markdown(default_guidelines(rubric)),
-            "items": [asdict(_made_up(rubric, kind)) for kind in kinds],
-        }
-    )
+    preview = {
+        "layout": form_layout(rubric),
+        "guidelines": markdown(default_guidelines(rubric)),
+        "items": [asdict(_made_up(rubric, kind)) for kind in kinds],
+    }
+    return embedded_form(preview=json.dumps(preview))
 
 
 def _made_up(rubric: Rubric, kind: ItemKind) -> Item:

@@ -17,6 +17,7 @@ class Page:
     roles: tuple[Role, ...]
     uploads: bool = False
     needs_models: bool = False
+    blind: bool = False  # People judge on it, so its header names no system.
 
     @property
     def to_root(self) -> str:
@@ -35,8 +36,7 @@ PAGES = (
     Page("/compare", "Compare", "compare", VISITORS, needs_models=True),
     Page("/batch", "Batch", "batch", RESEARCHER, uploads=True, needs_models=True),
     Page("/studies", "Studies", "studies", RESEARCHER, uploads=True),
-    Page("/evaluate", "Human evaluation", "evaluate", RESEARCHER),
+    Page("/evaluate", "Human evaluation", "evaluate", RESEARCHER, blind=True),
     Page("/results", "Results", "results", RESEARCHER),
     Page("/benchmarks", "Benchmarks", "benchmarks", VISITORS),
-    Page("/judge", "Human evaluation", "judge", ("annotator",)),
 )

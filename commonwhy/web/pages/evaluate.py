@@ -6,18 +6,16 @@ from typing import Any
 
 import gradio as gr
 
-from commonwhy.annotation.store.annotators import take_seat
-from commonwhy.annotation.store.records import Seat
-from commonwhy.annotation.store.studies import list_studies
+from commonwhy.annotation.store.studies import check_name, get_study, list_studies
 from commonwhy.core.errors import UserError
 from commonwhy.core.progress import Notify
 from commonwhy.core.warnings import warn
 from commonwhy.pipeline.runtime.served import ServedSystems
 from commonwhy.pipeline.system import System
-from commonwhy.web.form.component import Step, judging_form
-from commonwhy.web.frame import PRIVATE, html, study_choices, study_picker
+from commonwhy.web.form.embedding import embedded_form, form_area
+from commonwhy.web.frame import PRIVATE, html, study_picker
 from commonwhy.web.progress import with_progress
-from commonwhy.web.rendering import render
+from commonwhy.web.rendering import notice, render
 from commonwhy.web.server.site import Site
 from commonwhy.web.server.visitors import require
 from commonwhy.workflows.study.creating import StudyRequest, make_study, sample_source
@@ -27,21 +25,27 @@ _SAMPLE = (
     "Try one with 20 model-written statements, each with three model-written references. "
     "This server's system and paper-bert explain them, which takes a few minutes."
 )
-_START = (
-    "(study, name) => { window.dispatchEvent(new CustomEvent('judge', {detail: [study, name]})) }"
-)
 
 
 def lay_out(site: Site, blocks: gr.Blocks) -> None:
-    def seat_by_name(step: Step, request: gr.Request) -> Seat:
+    def start_judging(
+        study_name: str | None, name: str | None, request: gr.Request
+    ) -> tuple[str, str]:
         require(request, "researcher")
-        if not step.study:
-            raise UserError("Choose a study, or make one first.")
-        return take_seat(site.database, step.study, step.annotator)
+        try:
+            if not study_name:
+                raise UserError("Choose a study, or make one first.")
+            chosen = get_study(site.database, study_name)
+            annotator = check_name(name or "", "Your name")
+        except UserError as error:
+            return notice(error), ""
+        return "", embedded_form(study=chosen.id, name=annotator, alone="")
 
-    def load(request: gr.Request) -> dict[str, Any]:
+    def load(request: gr.Request) -> tuple[dict[str, Any], str, str]:
         require(request, "researcher")
-        return study_choices(site, request.query_params.get("study"), only_open=True)
+        wanted, name = map(request.query_params.get, ("study", "annotator"))
+        picker, remark = _offer_studies(site, wanted)
+        return (picker, *start_judging(wanted, name, request)) if name else (picker, remark, "")
 
     def make_sample(request: gr.Request) -> Iterator[tuple[str, Any]]:
         require(request, "researcher")
@@ -58,7 +62,7 @@ def lay_out(site: Site, blocks: gr.Blocks) -> None:
 
         for message in with_progress(make):
             yield message, gr.skip()
-        yield message, study_choices(site, name, only_open=True)
+        yield message, _offer_studies(site, name)[0]
 
     with gr.Row(elem_id="start"):
         with gr.Column(elem_classes="card", min_width=300):
@@ -66,14 +70,29 @@ def lay_out(site: Site, blocks: gr.Blocks) -> None:
             study = study_picker()
             name = gr.Textbox(label="Your name", max_lines=1)
             start = gr.Button("Start judging", variant="primary")
+            remark = html()
         with gr.Column(elem_classes="card", min_width=300, visible=site.served is not None):
             html(render("panel.html", title="No study yet?", text=_SAMPLE))
             sample = gr.Button("Make a sample study")
             message = html()
-    judging_form(site.database, seat_by_name, by_link=False)
-    blocks.load(load, None, study, **PRIVATE)
-    gr.on([start.click, name.submit], None, [study, name], js=_START, **PRIVATE)
+    form = form_area(script="evaluate.js")
+    blocks.load(load, None, [study, remark, form], **PRIVATE)
+    gr.on([start.click, name.submit], start_judging, [study, name], [remark, form], **PRIVATE)
     sample.click(make_sample, None, [message, study], concurrency_limit=1, **PRIVATE)
+
+
+def _offer_studies(site: Site, wanted: str | None) -> tuple[dict[str, Any], str]:
+    """The picker's open studies, and why the wanted one is not among them. None takes its place."""
+    is_open = {study.name: study.is_open for study in list_studies(site.database)}
+    names = [name for name in is_open if is_open[name]]
+    if not wanted or wanted in names:
+        return gr.update(choices=names, value=wanted or next(iter(names), None)), ""
+    cause = (
+        f"The study “{wanted}” is closed. Reopen it on the Studies page, or choose another."
+        if wanted in is_open
+        else f"There is no study “{wanted}”. Choose another."
+    )
+    return gr.update(choices=names, value=None), notice(cause, "warning")
 
 
 def _working_systems(served: ServedSystems, progress: Notify) -> list[System]:

@@ -16,6 +16,7 @@ from starlette.responses import FileResponse
 from commonwhy.annotation.access.credentials import has_password
 from commonwhy.annotation.studies.pending import finish_imports, pending_studies
 from commonwhy.core.errors import UserError
+from commonwhy.web.form.routes import form_routes
 from commonwhy.web.frame import import_page, served_pages
 from commonwhy.web.rendering import STATIC
 from commonwhy.web.server.downloads import download_routes
@@ -49,6 +50,7 @@ def build_app(site: Site) -> FastAPI:
     app.add_route("/favicon.ico", lambda _: FileResponse(STATIC / "icon.svg"))
     if site.studies:
         app.include_router(entry_routes(site.studies))
+        app.include_router(form_routes(site.studies))
         app.include_router(download_routes(site))
     app.mount("/", pages)
     return app

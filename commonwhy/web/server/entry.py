@@ -58,7 +58,8 @@ def entry_routes(database: Database) -> APIRouter:
             role, session = follow_link(database, token, participant, browser)
         except UserError as error:
             return refusal(request, 403, str(error))
-        response = redirect(request, "/" if role == "guest" else "/judge/")
+        _, (entered,) = access.identify(database, session)
+        response = redirect(request, "/" if role == "guest" else f"/judge/?study={entered.study}")
         remember(response, request, role, session)
         return response
 

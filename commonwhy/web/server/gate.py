@@ -2,8 +2,11 @@
 
 import ipaddress
 import json
+import logging
+import os
 import re
 from hmac import compare_digest
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from starlette.concurrency import run_in_threadpool
@@ -12,25 +15,32 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from commonwhy.annotation.access.credentials import Role
 from commonwhy.annotation.store.database import StorageError
 from commonwhy.files.reading import MAX_UPLOAD_BYTES
 from commonwhy.web.pages import PAGES, RESEARCHER, first_part
 from commonwhy.web.server.refusals import NO_KEY, refusal, turn_away
 from commonwhy.web.server.site import Site
-from commonwhy.web.server.visitors import COOKIES, Visitor, recognise, renewed_cookie
+from commonwhy.web.server.visitors import Visitor, recognise
 
 # Who may enter under each first part of a path, and under "" for the rest.
-_ROLES = {"/download": RESEARCHER, **{page.path: page.roles for page in PAGES}}
+_ROLES: dict[str, tuple[Role, ...]] = {
+    "/download": RESEARCHER,
+    "/judge": ("annotator",),
+    **{page.path: page.roles for page in PAGES},
+}
 _UPLOAD_PAGES = [page.path for page in PAGES if page.uploads]
 _MAX_BODY_BYTES = 2**20
-_ENTRY_ROUTES = re.compile(r"/(login|logout|join/[^/]+)")
+_OPEN_ROUTES = re.compile(r"/(login|logout|(join|form)/[^/]+)")
+# Our own, as against Gradio's.
+_PLAIN_ROUTES = re.compile(r"/download/.*|/judge/|/(judge|evaluate)/step")
 # A cancelled call leaves the queue while its model runs on, outside the visitor's share.
-_NOT_IN_A_DEMO = re.compile(r"/gradio_api/(cancel|component_server|heartbeat)")
+_NOT_IN_A_DEMO = re.compile(r"/gradio_api/(cancel|heartbeat)")
 _UPLOAD_ROUTES = re.compile(r"/gradio_api/upload(_progress)?")
 # Not among them: file= and proxy=, which serve files and relay URLs.
 _PAGE_ROUTES = re.compile(
     r"/?|/(config/?|theme\.css|(assets|static)/.+)"
-    r"|/gradio_api/(info/?|app_id|queue/(join|data)|heartbeat/[\w-]+|cancel|reset|component_server/?)"
+    r"|/gradio_api/(info/?|app_id|queue/(join|data)|heartbeat/[\w-]+|cancel|reset)"
 )
 _FORWARDING = re.compile(
     r"forwarded|via|x-forwarded-.+|x-original-.+|.+-(real|client|connecting)-ip"
@@ -46,6 +56,11 @@ _ONLY_THIS_MACHINE = (
     "With no password, this server answers only its own machine, and no proxy. To share it, run "
     "`commonwhy password`. To show only the model pages, run `commonwhy serve --demo`."
 )
+_UPLOAD_GONE = (
+    "The server no longer has {}: it drops uploads when it stops, and after an hour. "
+    "Remove the file from the page, and upload it again."
+)
+_log = logging.getLogger(__name__)
 
 
 class RefusedError(Exception):
@@ -76,8 +91,6 @@ class Gate:
         # Neither rests on a cookie or on this machine's address, which another site could borrow.
         from_anywhere = self._site.is_demo or has_key
         request = Request(scope, receive)
-        # An id stays tied to its browser for good, so the cookie must not lapse while in use.
-        renewing = scope["path"] == "/judge/" and COOKIES["annotator"] in request.cookies
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
@@ -87,8 +100,6 @@ class Gate:
                     headers["content-security-policy"] += "; frame-ancestors 'none'"
                 if not re.search("/(assets|static)/", scope["path"]):
                     headers["cache-control"] = "no-store"
-                if renewing and message["status"] == 200:
-                    headers.append("set-cookie", renewed_cookie(request, "annotator"))
             await send(message)
 
         answer: ASGIApp
@@ -105,7 +116,8 @@ class Gate:
                 answer, receive = await self._admit(request, visitor)
         except RefusedError as refused:
             answer = refusal(request, refused.status, refused.message)
-        except StorageError:
+        except StorageError as error:
+            _log.error("A request was refused. %s", error)
             answer = refusal(request, 503, "The database can't be reached. Try again shortly.")
         except ClientDisconnect:
             return None
@@ -113,7 +125,7 @@ class Gate:
 
     async def _admit(self, request: Request, visitor: Visitor) -> tuple[ASGIApp, Receive]:
         path, is_demo = request.scope["path"], self._site.is_demo
-        if path == "/favicon.ico" or (_ENTRY_ROUTES.fullmatch(path) and not is_demo):
+        if path == "/favicon.ico" or (_OPEN_ROUTES.fullmatch(path) and not is_demo):
             return self._app, _replay(await _read_body(request), request.receive)
 
         page = first_part(path) if first_part(path) in _ROLES else ""
@@ -127,7 +139,9 @@ class Gate:
             if int(request.headers.get("content-length", 0)) > MAX_UPLOAD_BYTES + _MAX_BODY_BYTES:
                 raise RefusedError(413, f"The limit for an upload is {MAX_UPLOAD_BYTES >> 20} MB.")
             return self._app, request.receive
-        is_known = page == "/download" or _PAGE_ROUTES.fullmatch(route)
+        is_known = _PLAIN_ROUTES.fullmatch(path) or (
+            page != "/judge" and _PAGE_ROUTES.fullmatch(route)
+        )
         # A deep link is a file in Gradio's cache.
         if not is_known or "deep_link" in request.query_params:
             raise RefusedError(403, "This is not served here.")
@@ -180,8 +194,12 @@ def _refuse_files(request: Request, body: bytes, uploads_allowed: bool) -> None:
     """Gradio takes files in a multipart body, and fetches any URL given as an input's `path`."""
 
     def check(found: dict[str, object]) -> None:
-        if "path" in found and (not uploads_allowed or "://" in str(found["path"])):
+        if "path" not in found:
+            return
+        if not uploads_allowed or "://" in str(found["path"]):
             raise RefusedError(403, "Files are not taken here.")
+        if not os.path.isfile(upload := str(found["path"])):  # noqa: PTH113 (Path's can raise)
+            raise RefusedError(410, _UPLOAD_GONE.format(Path(upload).name))
 
     if not request.headers.get("content-type", "").startswith("application/json"):
         raise RefusedError(403, "Only JSON is taken here.")

@@ -1,17 +1,13 @@
 """In a demo, no visitor can take the others' turns. A visitor is known by their address."""
 
 import threading
-from collections.abc import Iterator
-from itertools import chain
-from typing import Any
 from weakref import WeakValueDictionary
 
 import gradio as gr
 from fastapi import HTTPException, Request
-from gradio.data_classes import PredictBodyInternal
-from gradio.queueing import Event, Queue
 
 from commonwhy.web.frame import RUNS_MODELS
+from commonwhy.web.server.gradio_patches import QueuedCall, before_queueing, queued_calls
 
 # The most that one visitor has waiting or running, over all pages.
 MOST_MODEL_CALLS, MOST_CALLS = 2, 20
@@ -23,36 +19,24 @@ _TURNS: WeakValueDictionary[str, threading.Semaphore] = WeakValueDictionary()
 _FINDING_A_TURN = threading.Lock()
 
 
-class FairShares:
+class RateLimiter:
     def __init__(self) -> None:
-        self._queues: list[Queue] = []
+        self._pages: list[gr.Blocks] = []
 
     def apply_to(self, blocks: gr.Blocks) -> None:
-        """The page's queue then refuses a call from someone who has their share already."""
-        push = blocks._queue.push
+        before_queueing(blocks, self._refuse_past_the_limit)
+        self._pages.append(blocks)
 
-        async def push_if_due(
-            body: PredictBodyInternal, request: Request, username: str | None
-        ) -> Any:
-            theirs = [c for c in self._calls() if _address(c.request) == _address(request)]
-            asked = None if body.fn_index is None else blocks.fns.get(body.fn_index)
-            models = RUNS_MODELS["concurrency_id"]
-            if len(theirs) >= MOST_CALLS or (
-                asked
-                and asked.concurrency_id == models
-                and sum(call.concurrency_id == models for call in theirs) >= MOST_MODEL_CALLS
-            ):
-                raise HTTPException(429, _BUSY)
-            return await push(body, request, username)
+    def _refuse_past_the_limit(self, new: QueuedCall) -> None:
+        calls = [call for blocks in self._pages for call in queued_calls(blocks)]
+        theirs = [call for call in calls if _address(call.request) == _address(new.request)]
+        model_calls = sum(map(_runs_models, theirs))
+        if len(theirs) >= MOST_CALLS or (_runs_models(new) and model_calls >= MOST_MODEL_CALLS):
+            raise HTTPException(429, _BUSY)
 
-        blocks._queue.push = push_if_due  # type: ignore[method-assign]
-        self._queues.append(blocks._queue)
 
-    def _calls(self) -> Iterator[Event]:
-        for queue in self._queues:
-            yield from chain.from_iterable(filter(None, queue.active_jobs))
-            for waiting in queue.event_queue_per_concurrency_id.values():
-                yield from waiting.queue
+def _runs_models(call: QueuedCall) -> bool:
+    return bool(call.concurrency_id == RUNS_MODELS["concurrency_id"])
 
 
 def turn_of(request: gr.Request) -> threading.Semaphore:

@@ -16,8 +16,8 @@ _LOGGED_OUT = "Your session has ended. Log in again in a new tab, then come back
 
 
 def refusal(request: Request, status: int, message: str, offer_login: bool = False) -> Response:
-    # Gradio's client reads every answer as JSON, and shows its `detail`.
-    if "/gradio_api/" in request.scope["path"]:
+    # Gradio's client and the form read every answer as JSON, and show its `detail`.
+    if "/gradio_api/" in request.scope["path"] or request.scope["path"].endswith("/step"):
         return JSONResponse({"detail": message}, status)
     return entry_page(request, status, error=message, offer_login=offer_login)
 

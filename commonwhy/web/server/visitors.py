@@ -53,10 +53,3 @@ def require(request: gr.Request, *roles: Role) -> Visitor:
 def remember(response: Response, request: HTTPConnection, role: Role, token: str) -> None:
     secure = "https" in (request.url.scheme, request.headers.get("x-forwarded-proto"))
     response.set_cookie(COOKIES[role], token, _COOKIE_SECONDS, secure=secure, httponly=True)
-
-
-def renewed_cookie(request: HTTPConnection, role: Role) -> str:
-    """The Set-Cookie header that gives the cookie which was sent its whole lifetime again."""
-    response = Response()
-    remember(response, request, role, request.cookies[COOKIES[role]])
-    return response.headers["set-cookie"]

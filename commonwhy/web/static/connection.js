@@ -1,4 +1,4 @@
-// How a page talks to the server. This runs before Gradio's own scripts.
+// How a page talks to the server. gradio_patches.py puts this before Gradio's own scripts.
 (() => {
   // The browser knows the page's public address. Behind a proxy, the server can only guess it.
   window.gradio_config.root = new URL(".", location).href.slice(0, -1);
@@ -61,6 +61,7 @@
     const response = await browserFetch(request, options);
     if (response.ok && url.includes("/gradio_api/queue/join")) {
       const { event_id: call } = await response.clone().json();
+      if (!call) throw new Error("Gradio's queue gave no event_id, which connection.js relies on.");
       if (!answeredEarly.delete(call)) unanswered.add(call);
       listen();
     }

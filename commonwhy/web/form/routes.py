@@ -1,0 +1,96 @@
+"""The form's page, its files, and its steps. The gate has checked the role and the origin."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+from fastapi import APIRouter, HTTPException, Query, Request
+from starlette.responses import FileResponse, HTMLResponse, Response
+
+from commonwhy.annotation.access.credentials import Pass, log_out, pass_in
+from commonwhy.annotation.access.joining import MOVE_MINUTES, decline_consent, issue_move, seat_of
+from commonwhy.annotation.store.annotators import take_seat
+from commonwhy.annotation.store.database import Database, StorageError
+from commonwhy.core.errors import UserError
+from commonwhy.web.form.steps import LARGEST_ID, Reply, StepByLink, StepByName, take_step
+from commonwhy.web.rendering import STATIC, render
+from commonwhy.web.server.refusals import redirect
+from commonwhy.web.server.visitors import COOKIES, remember
+
+_FILES = {
+    path.name: path
+    for path in [*Path(__file__).with_name("static").iterdir(), STATIC / "common.css"]
+}
+# Not left to `mimetypes`: on Windows it may call a script plain text, which no browser runs.
+_MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".html": "text/html"}
+_log = logging.getLogger(__name__)
+
+
+def form_routes(database: Database) -> APIRouter:
+    router = APIRouter()
+
+    @router.get("/form/{name}")
+    def static_file(name: str) -> Response:
+        if name not in _FILES:
+            raise HTTPException(404)
+        return FileResponse(_FILES[name], media_type=_MEDIA_TYPES.get(_FILES[name].suffix))
+
+    @router.get("/judge/")
+    def page(
+        request: Request, study: Annotated[int | None, Query(ge=1, le=LARGEST_ID)] = None
+    ) -> Response:
+        if study is None:
+            # With the study in the address, a reload can't turn to another one.
+            return redirect(request, f"/judge/?study={_pass(request).study}")
+        response = HTMLResponse(render("judge.html", study=study))
+        # An id stays tied to its browser for good, so the cookie must not lapse while in use.
+        remember(response, request, "annotator", request.cookies[COOKIES["annotator"]])
+        return response
+
+    @router.post("/judge/step")
+    def step_by_link(request: Request, step: StepByLink) -> Reply:
+        with _errors_as_replies():
+            if step.sign_out:
+                # The cookie stays, so that the link takes this browser back to its own answers.
+                log_out(database, request.cookies[COOKIES["annotator"]])
+                return {}
+            holder = pass_in(database, _pass(request), step.study)
+            seat = seat_of(database, holder, step.study, step.annotator, bool(step.consent))
+            if step.consent is False:
+                decline_consent(database, seat, holder)
+                return {}
+            if step.move:
+                path = f"join/{issue_move(database, holder)}"
+                return {"move": {"path": path, "minutes": MOVE_MINUTES}}
+            return take_step(database, seat, step, can_move=holder.by_study_link)
+
+    @router.post("/evaluate/step")
+    def step_by_name(step: StepByName) -> Reply:
+        with _errors_as_replies():
+            seat = take_seat(database, step.study, step.name)
+            if step.consent is False:
+                decline_consent(database, seat)
+            if step.sign_out or step.consent is False:
+                return {}
+            return take_step(database, seat, step)
+
+    return router
+
+
+def _pass(request: Request) -> Pass:
+    holder: Pass = request.state.visitor.passes["annotator"]
+    return holder
+
+
+@contextmanager
+def _errors_as_replies() -> Iterator[None]:
+    try:
+        yield
+    except StorageError as error:
+        # Its message names the database, which is for the researcher alone.
+        _log.error("A step of the judging form failed. %s", error)
+        raise HTTPException(503, "The database could not be written. Try again.") from error
+    except UserError as error:
+        raise HTTPException(409, str(error)) from error
