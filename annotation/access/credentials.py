@@ -13,7 +13,6 @@ from sqlalchemy import Connection, Row, bindparam, delete, insert, select, updat
 from commonwhy.annotation.store.annotators import enrol, find_annotators
 from commonwhy.annotation.store.database import Database
 from commonwhy.annotation.store.records import Seat
-from commonwhy.annotation.store.reservations import release
 from commonwhy.annotation.store.schema import (
     browsers,
     links,
@@ -24,6 +23,7 @@ from commonwhy.annotation.store.schema import (
     tasks,
 )
 from commonwhy.annotation.store.studies import check_name, find_study
+from commonwhy.annotation.store.vacancies import release
 from commonwhy.core.errors import UserError
 
 LinkKind = Literal["personal", "study", "guest"]

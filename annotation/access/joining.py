@@ -21,7 +21,6 @@ from commonwhy.annotation.access.credentials import (
 from commonwhy.annotation.store.annotators import enrol, fold, never_took_part
 from commonwhy.annotation.store.database import Database
 from commonwhy.annotation.store.records import Seat, Study
-from commonwhy.annotation.store.reservations import release
 from commonwhy.annotation.store.schema import (
     annotators,
     browsers,
@@ -33,6 +32,7 @@ from commonwhy.annotation.store.schema import (
     tasks,
 )
 from commonwhy.annotation.store.studies import find_study
+from commonwhy.annotation.store.vacancies import release
 from commonwhy.core.errors import UserError
 
 MOVE_MINUTES = 60

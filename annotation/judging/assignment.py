@@ -22,9 +22,9 @@ from sqlalchemy import (
 
 from commonwhy.annotation.store.answers import new_task_key
 from commonwhy.annotation.store.records import Seat, Study
-from commonwhy.annotation.store.reservations import change_vacancies, release
 from commonwhy.annotation.store.schema import annotators, items, statements, tasks
 from commonwhy.annotation.store.studies import count_rows
+from commonwhy.annotation.store.vacancies import count_vacancies, release
 
 # Counting further would slow each save in a large study, and tell the annotator nothing.
 MOST_COUNTED = 1000
@@ -233,7 +233,7 @@ class Assigner:
                         **opened,
                     },
                 )
-        change_vacancies(self._connection, self._study.id, [item.number for item in chosen], -1)
+        count_vacancies(self._connection, self._study.id, [item.number for item in chosen])
 
     def _swaps(self, pair: Any) -> bool:
         """Each rater gets the sides that fewer have had."""

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, bindparam, select, update
 
 from commonwhy.annotation.judging.assignment import MINE, Assigner, of, saw_concepts
 from commonwhy.annotation.judging.completion import closing_words, earned_code, reach_end
-from commonwhy.annotation.judging.practice import Entrance, is_practice
+from commonwhy.annotation.judging.entrance import Entrance, is_practice
 from commonwhy.annotation.judging.screens import Item, Screen, word_match_hints
 from commonwhy.annotation.rubrics.rubric import Answer, Rubric, as_stored, from_stored, turned
 from commonwhy.annotation.store.answers import (

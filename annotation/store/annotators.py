@@ -7,9 +7,9 @@ from sqlalchemy import ColumnElement, Connection, exists, false, func, insert, o
 
 from commonwhy.annotation.store.database import Database
 from commonwhy.annotation.store.records import Seat, Study
-from commonwhy.annotation.store.reservations import change_vacancies, release
 from commonwhy.annotation.store.schema import annotators, new_pseudonym, practice_answers, tasks
 from commonwhy.annotation.store.studies import check_name, find_study
+from commonwhy.annotation.store.vacancies import count_vacancies, release
 from commonwhy.core.errors import UserError
 from commonwhy.core.text import check_text
 
@@ -112,4 +112,4 @@ def set_exclusion(database: Database, study_name: str, name: str, reason: str | 
                     tasks.c.study == study.id, theirs, tasks.c.state == "done"
                 )
             )
-            change_vacancies(connection, study.id, done.all(), -1 if reason is None else +1)
+            count_vacancies(connection, study.id, done.all())

@@ -8,8 +8,8 @@ from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from commonwhy.annotation.rubrics.scales import Value
 from commonwhy.annotation.store.records import Study
-from commonwhy.annotation.store.reservations import count_vacancies
 from commonwhy.annotation.store.schema import history, judgments, tasks
+from commonwhy.annotation.store.vacancies import count_vacancies
 
 MAX_COMMENT_LENGTH = 2000
 
@@ -109,7 +109,7 @@ def record_saves(connection: Connection, study: Study, saves: Sequence[tuple[int
     ):
         if rows:
             connection.execute(statement, rows)
-    count_vacancies(connection, study, items)
+    count_vacancies(connection, study.id, items)
 
 
 def number_and_text(value: Value) -> tuple[int | None, str | None]:

@@ -137,9 +137,7 @@ def _sqlite_engine(url: URL) -> Engine:
     def configure(connection: Any, _record: Any) -> None:
         connection.execute("PRAGMA foreign_keys = ON")
         connection.execute("PRAGMA synchronous = FULL")
-        connection.execute(
-            "PRAGMA secure_delete = FAST"
-        )  # An erased id leaves no trace in its page.
+        connection.execute("PRAGMA secure_delete = ON")  # So that an erased id is gone.
 
     return engine
 

@@ -6,9 +6,9 @@ from sqlalchemy import func, select
 
 from commonwhy.annotation.store.annotators import require_annotator
 from commonwhy.annotation.store.database import Database
-from commonwhy.annotation.store.reservations import release
 from commonwhy.annotation.store.schema import annotators, statements, tasks
 from commonwhy.annotation.store.studies import find_study
+from commonwhy.annotation.store.vacancies import release
 
 
 @dataclass(frozen=True)

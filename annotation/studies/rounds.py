@@ -6,7 +6,7 @@ from commonwhy.annotation.store import schema
 from commonwhy.annotation.store.batches import batched
 from commonwhy.annotation.store.database import STREAMED
 from commonwhy.annotation.store.records import Study
-from commonwhy.annotation.store.reservations import count_vacancies
+from commonwhy.annotation.store.vacancies import count_vacancies
 from commonwhy.annotation.studies.hidden import Draft
 from commonwhy.annotation.studies.item_rows import Row
 from commonwhy.annotation.studies.pending import finish_import, reading_study
@@ -47,4 +47,6 @@ def copy_round(draft: Draft, earlier: Study, new_practice: bool, afresh: bool) -
                 rows = connection.execute(query, execution_options=STREAMED)
                 draft.insert(table, (carried(table, row._asdict()) for row in rows))
         items = connection.scalars(select(schema.items.c.number).filter_by(study=earlier.id)).all()
-    draft.write(batched(items), lambda connection, some: count_vacancies(connection, study, some))
+    draft.write(
+        batched(items), lambda connection, some: count_vacancies(connection, study.id, some)
+    )

@@ -63,7 +63,7 @@ def measure(location, folder, judged):
             times.append(time.perf_counter() - started)
     print(f"a save with its next item: {milliseconds(times)}")
     time_command("report", "study", "--db", location)
-    time_command("export", "study", "--db", location, "--output", folder)
+    time_command("export", "study", "--private", "--db", location, "--output", folder)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ from pathlib import Path
 import pytest
 from sqlalchemy import select
 
-from benchmarks.harness.studies import Annotator, make_study
+from benchmarks.harness.studies import Annotator, answers_by_output, make_study
 from commonwhy.annotation.access.credentials import issue_link, list_links
 from commonwhy.annotation.store import schema
 from commonwhy.annotation.store.database import Database
@@ -48,6 +48,11 @@ def format_3(location, tmp_path):
     return location
 
 
+def kill_an_upgrade(location):
+    killed = subprocess.run([sys.executable, "-c", KILLED_UPGRADE, location], check=False)
+    assert killed.returncode == -signal.SIGKILL
+
+
 def table(path):
     with path.open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file))
@@ -61,12 +66,19 @@ def assert_exports_as_released(database, folder):
 
 
 def test_format_3_opens_whole_after_a_killed_upgrade(format_3, tmp_path):
-    killed = subprocess.run([sys.executable, "-c", KILLED_UPGRADE, format_3], check=False)
-    assert killed.returncode == -signal.SIGKILL
+    kill_an_upgrade(format_3)
     with closing(Database(format_3)) as database:
         assert_exports_as_released(database, tmp_path / "while pending")
         finish_imports(database)
         assert_exports_as_released(database, tmp_path / "finished")
+
+
+def test_format_2_opens_whole_after_a_killed_upgrade(location, tmp_path):
+    execute(tmp_path / "source.db", (STORED / "0002.sql").read_text())
+    store_in_format("0002", location, tmp_path / "source.db")
+    kill_an_upgrade(location)
+    with closing(Database(location)) as database:
+        assert len(answers_by_output(database, "study")) == 11
 
 
 def test_an_upgrade_keeps_who_finished_and_forgets_who_declined(format_3):
@@ -79,6 +91,22 @@ def test_an_upgrade_keeps_who_finished_and_forgets_who_declined(format_3):
         assert [one.pseudonym for one in first] == [one.pseudonym for one in second]
         tables = schema.metadata.tables.values()
         assert "declined-id" not in str([connection.execute(select(one)).all() for one in tables])
+    if database.is_sqlite:
+        assert b"declined-id" not in Path(format_3).read_bytes()
+
+
+@pytest.mark.parametrize("private", [False, True])
+def test_an_export_changes_nothing_in_its_own_study(sqlite, tmp_path, private):
+    import_file(sqlite, "second", SHARED_TEXTS / "study-2.json")
+    (path,) = export_study(sqlite, "second", tmp_path, only=["judgments.csv"], private=private)
+    assert ("paid-id" in path.read_text()) == private
+    assert import_file(sqlite, "second", path).startswith(
+        "Added 0 answers, changed 0, and found 30"
+    )
+    assert (
+        import_file(sqlite, "second", SHARED_TEXTS / "study-2.json")
+        == "This study is here already."
+    )
 
 
 def test_a_version_2_copy_opens_whole_and_goes_through_version_3(database, tmp_path):

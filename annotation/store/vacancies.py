@@ -1,22 +1,13 @@
 """Keep count of how many raters each item still wants. Callers hold the study's lock."""
 
-from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
 from sqlalchemy import ColumnElement, Connection, bindparam, func, select, update
 
-from commonwhy.annotation.store.records import Study
-from commonwhy.annotation.store.schema import annotators, items, tasks
+from commonwhy.annotation.store.batches import batched
+from commonwhy.annotation.store.schema import annotators, items, studies, tasks
 
-_CHANGE_VACANCIES = (
-    update(items)
-    .where(
-        items.c.study == bindparam("of_study"),
-        items.c.number == bindparam("item"),
-        items.c.expected.is_(None),
-    )
-    .values(vacancies=items.c.vacancies + bindparam("change"))
-)
+_RATERS = select(studies.c.raters).where(studies.c.id == bindparam("of_study")).scalar_subquery()
 # An excluded annotator fills no place.
 _FILLED = (
     select(func.count())
@@ -29,19 +20,14 @@ _COUNT_VACANCIES = (
     update(items)
     .where(items.c.study == bindparam("of_study"), items.c.is_asked, items.c.expected.is_(None))
     .where(items.c.number.in_(bindparam("numbers", expanding=True)))
-    .values(vacancies=bindparam("raters") - _FILLED)
+    .values(vacancies=_RATERS - _FILLED)
 )
 
 
-def change_vacancies(
-    connection: Connection, study: int, numbers: Iterable[int], change: int
-) -> None:
-    changes = [
-        {"of_study": study, "item": item, "change": change * times}
-        for item, times in Counter(numbers).items()
-    ]
-    if changes:
-        connection.execute(_CHANGE_VACANCIES, changes)
+def count_vacancies(connection: Connection, study: int, numbers: Iterable[int]) -> None:
+    """Call it for the items whose tasks have changed."""
+    for some in batched(numbers):
+        connection.execute(_COUNT_VACANCIES, {"of_study": study, "numbers": some})
 
 
 def release(connection: Connection, study: int, *which: ColumnElement[bool]) -> int:
@@ -50,11 +36,5 @@ def release(connection: Connection, study: int, *which: ColumnElement[bool]) -> 
     # Two statements, since SQLite has RETURNING only from version 3.35.
     if freed := connection.scalars(select(tasks.c.item).where(*held)).all():
         connection.execute(update(tasks).where(*held).values(state="expired", expires_at=None))
-        change_vacancies(connection, study, freed, +1)
+        count_vacancies(connection, study, freed)
     return len(freed)
-
-
-def count_vacancies(connection: Connection, study: Study, numbers: Collection[int]) -> None:
-    """Work these items' counts out afresh."""
-    which = {"of_study": study.id, "numbers": list(numbers), "raters": study.raters}
-    connection.execute(_COUNT_VACANCIES, which)
