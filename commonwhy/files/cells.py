@@ -30,6 +30,11 @@ def value_or_empty(cell: str) -> str:
     return "" if cell in _MISSING_OR_SAID else cell
 
 
+def with_plain_spaces(text: str) -> str:
+    """Text that was pasted from a page has no-break spaces, which a model reads as other tokens."""
+    return text.replace("\xa0", " ")
+
+
 def without_point(cell: str, known: Container[str] = ()) -> str:
     """pandas saves 11 as 11.0 when its column has a gap. A `known` spelling stays."""
     return cell.partition(".")[0] if _WHOLE_NUMBER.fullmatch(cell) and cell not in known else cell
@@ -57,7 +62,7 @@ def listed_texts(cell: str) -> list[str]:
         )
     else:
         texts = [cell]
-    return [text.strip() for text in texts if value_or_empty(text.strip())]
+    return [with_plain_spaces(text).strip() for text in texts if value_or_empty(text.strip())]
 
 
 def _unquoted(item: str) -> str:

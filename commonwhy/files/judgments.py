@@ -20,7 +20,13 @@ from commonwhy.core.errors import UserError, name_some
 from commonwhy.core.stripping import stripped
 from commonwhy.core.text import check_text
 from commonwhy.core.warnings import warn
-from commonwhy.files.cells import as_number, text_or_empty, value_or_empty, without_point
+from commonwhy.files.cells import (
+    as_number,
+    text_or_empty,
+    value_or_empty,
+    with_plain_spaces,
+    without_point,
+)
 from commonwhy.files.column_names import check_our_names
 from commonwhy.files.criterion_cells import preference_of, value_of
 from commonwhy.files.headers import Columns, scan
@@ -249,7 +255,7 @@ def _details(comment: str, *cells: str) -> _Details:
     seconds, changed, hints, excluded = map(value_or_empty, cells)
     return (
         _seconds(seconds) if seconds else None,
-        check_text(text_or_empty(comment), "The comment", MAX_COMMENT_LENGTH),
+        check_text(with_plain_spaces(text_or_empty(comment)), "The comment", MAX_COMMENT_LENGTH),
         _is_yes(changed) if changed else False,
         _is_yes(hints) if hints else None,
         _is_yes(excluded) if excluded else False,

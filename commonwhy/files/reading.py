@@ -50,7 +50,7 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    return TextFile(path, MAX_UPLOAD_BYTES).open().read()
+    return TextFile(path, MAX_UPLOAD_BYTES).open(newline=None).read()
 
 
 def is_content(line: str) -> bool:
@@ -97,8 +97,8 @@ class TextFile:
                 f"If {example[0]!r} is not what it says, save it as UTF-8 and try again."
             )
 
-    def open(self) -> io.TextIOWrapper:
-        return io.TextIOWrapper(io.BytesIO(self._content), self._encoding, "replace", newline="")
+    def open(self, newline: str | None = "") -> io.TextIOWrapper:
+        return io.TextIOWrapper(io.BytesIO(self._content), self._encoding, "replace", newline)
 
     def as_utf8(self) -> io.BytesIO:
         is_utf8 = self._encoding == "utf-8"

@@ -8,7 +8,7 @@ from pathlib import Path
 from commonwhy.core.errors import UserError, name_some
 from commonwhy.core.statements import Statement, check_statement
 from commonwhy.core.text import MAX_EXPLANATION_LENGTH, check_text
-from commonwhy.files.cells import as_number, listed_texts
+from commonwhy.files.cells import as_number, listed_texts, with_plain_spaces
 from commonwhy.files.layouts import Layout, NoHeaderError
 from commonwhy.files.reading import MAX_LINE_LENGTH
 from commonwhy.files.rows import Renamed, TableSource
@@ -108,8 +108,9 @@ def read_explanations(path: TableSource) -> dict[str, tuple[str, tuple[str, ...]
 def split_concepts(cells: Sequence[str]) -> tuple[str, ...]:
     """Each concept once, however many and long they are."""
     texts = [text for cell in cells for text in listed_texts(cell)]
+    whole = set(map(with_plain_spaces, cells))
     # In a list, a comma is part of its concept.
-    joined = (text for text in texts if text in cells and "|" not in text)
+    joined = (text for text in texts if text in whole and "|" not in text)
     if odd := next((text for text in joined if re.search("[,;]", text)), None):
         raise UserError(f"Join the concepts with |, not with commas: {odd[:60]!r}.")
     concepts = (concept for text in texts for concept in text.split("|"))

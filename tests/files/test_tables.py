@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from commonwhy.core.errors import UserError
 from commonwhy.core.statements import Statement
 from commonwhy.files.layouts import Layout
+from commonwhy.files.reading import read_text
 from commonwhy.files.statements import read_explanations, read_statements
 from commonwhy.files.tables import read_table
 from commonwhy.files.writing import guard, write_csv
@@ -36,6 +37,7 @@ FORMS = {
     ).encode(),
     "title.csv": ("My statements; draft\n\n" + CLEAN.replace("\n", "\n,,\n")).encode(),
     "extra.csv": CLEAN.replace("reference1", "reference1,note,,").encode(),
+    "pasted.csv": CLEAN.replace(" ", "\xa0").encode(),
     "hint.csv": ("sep=,\n" + CLEAN).encode(),
     "fenced.csv": f"```csv\n{CLEAN}```\n".encode(),
     "joined.csv": CLEAN.replace("None,", "\ufeffid,statement,reference1\nNone,").encode(),
@@ -50,6 +52,11 @@ FORMS = {
 def test_a_file_as_people_save_it_reads_as_the_clean_one(tmp_path, name):
     (tmp_path / name).write_bytes(FORMS[name])
     assert read_statements(tmp_path / name) == EXPECTED
+
+
+@pytest.mark.parametrize("ending", ["\r\n", "\r"])
+def test_a_text_reads_the_same_whatever_ends_its_lines(saved, ending):
+    assert read_text(saved("a.md", f"# Rules{ending}Be fair.")) == "# Rules\nBe fair."
 
 
 def test_a_workbook_reads_as_the_clean_file(tmp_path):
