@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Query, Request
+from starlette.middleware.gzip import GZipMiddleware
 from starlette.responses import FileResponse, HTMLResponse, Response
+from starlette.routing import Route
 
 from commonwhy.annotation.access.credentials import Pass, log_out, pass_in
 from commonwhy.annotation.access.joining import MOVE_MINUTES, decline_consent, issue_move, seat_of
@@ -30,12 +32,7 @@ _log = logging.getLogger(__name__)
 
 def form_routes(database: Database) -> APIRouter:
     router = APIRouter()
-
-    @router.get("/form/{name}")
-    def static_file(name: str) -> Response:
-        if name not in _FILES:
-            raise HTTPException(404)
-        return FileResponse(_FILES[name], media_type=_MEDIA_TYPES.get(_FILES[name].suffix))
+    router.mount("/form", GZipMiddleware(Route("/{name}", _static_file)))
 
     @router.get("/judge/")
     def page(
@@ -77,6 +74,13 @@ def form_routes(database: Database) -> APIRouter:
             return take_step(database, seat, step)
 
     return router
+
+
+def _static_file(request: Request) -> Response:
+    path = _FILES.get(request.path_params["name"])
+    if path is None:
+        raise HTTPException(404)
+    return FileResponse(path, media_type=_MEDIA_TYPES.get(path.suffix))
 
 
 def _pass(request: Request) -> Pass:
