@@ -88,4 +88,4 @@ def test_a_study_is_judged_and_exported_in_a_notebook_s_frame(sqlite, visit):
         frame.get_by_role("link", name="Results").click()
         with page.expect_download() as started:
             frame.get_by_role("link", name="Download judgments.csv").click()
-        assert [row["annotator"] for row in read_rows(started.value.path())] == ["ana"]
+        assert [row["value"] for row in read_rows(started.value.path())] == ["1"]

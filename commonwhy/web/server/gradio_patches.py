@@ -116,8 +116,8 @@ def _with_our_head(page: bytes, to_root: str) -> bytes:
     icon = f'<link rel="icon" href="{to_root}favicon.ico" type="image/svg+xml">'
     for pattern, ours in (
         (_GUESSED_ROOT, b"const root = gradio_config.root;"),
-        (re.escape(_FIRST_SCRIPT), script + _FIRST_SCRIPT),
-        (re.escape(_MANIFEST), icon.encode()),
+        (_FIRST_SCRIPT, script + _FIRST_SCRIPT),
+        (_MANIFEST, icon.encode()),
     ):
         found = re.search(pattern, page)
         if not found:

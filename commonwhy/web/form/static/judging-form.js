@@ -1,17 +1,16 @@
 // <judging-form>: the form, on its own page or inside another. Its attributes:
 //   study    the study's id
 //   name     who judges, on the researcher's pages. Without it, the browser's link says who
-//   item     the key of an item to open first
+//   item     the key of a saved item, to open in place of the current one
 //   preview  made-up items, in place of all three
 //   alone    the page has nothing else to type in, so the form takes the focus and every key
+// It sends the events form-opened, and form-left once its annotator signs out or declines.
 import { liveSource } from "./live.js";
 import { previewSource } from "./preview.js";
 import { Sheet } from "./sheet.js";
 
 const read = async (name) => (await fetch(new URL(name, import.meta.url))).text();
 const [markup, ...styles] = await Promise.all(["sheet.html", "common.css", "form.css"].map(read));
-const styleSheet = new CSSStyleSheet();
-styleSheet.replaceSync(styles.join("\n"));
 
 class JudgingForm extends HTMLElement {
   static observedAttributes = ["study", "name", "item", "preview"];
@@ -20,7 +19,7 @@ class JudgingForm extends HTMLElement {
   constructor() {
     super();
     // A shadow root keeps Gradio's styles out, so the form looks the same on every page.
-    this.attachShadow({ mode: "open" }).adoptedStyleSheets = [styleSheet];
+    this.attachShadow({ mode: "open" });
   }
 
   connectedCallback() {
@@ -47,7 +46,7 @@ class JudgingForm extends HTMLElement {
     const given = Object.fromEntries([...this.attributes].map(({ name, value }) => [name, value]));
     const alone = "alone" in given;
     const source = given.preview ? previewSource(JSON.parse(given.preview)) : liveSource(given);
-    this.shadowRoot.innerHTML = markup;
+    this.shadowRoot.innerHTML = `${markup}<style>${styles.join("")}</style>`;
     const sheet = new Sheet(this.shadowRoot.firstElementChild, source, signal);
     (alone ? document : this).addEventListener("keydown", (event) => sheet.onKey(event), { signal });
     if (!given.preview) {

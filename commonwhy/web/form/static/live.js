@@ -16,7 +16,7 @@ export function liveSource({ study, name }) {
         method: "POST",
         headers: { "Content-Type": "application/json" },
         body: JSON.stringify({ ...seat, ...step }),
-        signal: AbortSignal.timeout(TIMEOUT_MS),
+        signal: AbortSignal.timeout?.(TIMEOUT_MS), // Safari 15 lacks it.
       });
       const reply = await response.json();
       if (reply.screen?.seat && name === undefined) seat.annotator = reply.screen.seat.annotator;

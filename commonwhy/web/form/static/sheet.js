@@ -278,7 +278,7 @@ export class Sheet {
 
   async #signOut() {
     if (this.hasWorkToLose() && !confirm("Your changes to this item are not saved. Sign out anyway?")) return;
-    if (await this.#end({ sign_out: true }, "signed-out")) this.#announce("form-left", { study: this.#study.name });
+    await this.#end({ sign_out: true }, "signed-out");
   }
 
   // The last step. The next person at this browser finds nothing of this one's.
@@ -290,7 +290,7 @@ export class Sheet {
     this.part("desk").hidden = true;
     this.part(farewell).hidden = false;
     this.part(farewell).focus();
-    return true;
+    this.#announce("form-left", { study: this.#study.name });
   }
 
   #announce(type, detail) {
