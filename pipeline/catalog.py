@@ -1,7 +1,7 @@
 """Find a system by its name, folder or file, and read its cards. Loads no model."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -11,15 +11,14 @@ from commonwhy.pipeline.cards import (
     CARD_FILE,
     STAGES,
     Card,
-    ChatSettings,
-    OpinionSettings,
-    ReasonOpinionSettings,
     SavedStage,
     Stage,
     read_card,
     weights_hash,
 )
 from commonwhy.pipeline.stages.chat.address import server_host
+from commonwhy.pipeline.stages.chat.settings import ChatSettings
+from commonwhy.pipeline.stages.second_opinion import OpinionSettings, first_of
 from commonwhy.pipeline.system_files import read_system_file, wrong_setting
 
 BUNDLED = Path(__file__).parent / "weights"
@@ -56,25 +55,19 @@ class SystemSpec:
         """Whether its generator offers candidates, and it can weigh them."""
         return _offers_candidates(self.stages) and self.has("judge")
 
-    @property
-    def opinion(self) -> OpinionSettings | None:
-        """How its generator is asked for a second opinion on a verdict, if it is."""
-        return self._chat.opinion if self._chat else None
-
-    @property
-    def reason_opinion(self) -> ReasonOpinionSettings | None:
-        """The same, on a choice among reasons."""
-        return self._chat.reason_opinion if self._chat else None
-
-    @property
-    def _chat(self) -> ChatSettings | None:
-        settings = self.cards["generator"].settings if self.has("generator") else None
-        return settings if isinstance(settings, ChatSettings) else None
+    def needs(self, stage: Stage) -> tuple[Stage, ...]:
+        """The stage, after those that it asks."""
+        return (*self.saved(stage).card.settings.asks, stage)
 
     @property
     def writing_stages(self) -> list[Stage]:
         """Those that an explanation without a verdict needs."""
-        return [s for s in self.stages if self.picks or s in ("conceptor", "generator")]
+        wanted = ("conceptor", "generator", *(self.needs("judge") if self.picks else ()))
+        return [stage for stage in self.stages if stage in wanted]
+
+    @property
+    def explaining_stages(self) -> list[Stage]:
+        return [s for s in self.stages if s == "validator" or s in self.writing_stages]
 
     @property
     def sends_to(self) -> str | None:
@@ -127,9 +120,13 @@ def _in_folder(folder: Path) -> Stages:
 
 
 def _named(name: str) -> Stages:
-    # light has a generator and a judge of its own, and shares the other stages.
-    shared = _in_folder(BUNDLED / "best") if name == "light" else {}
+    # light takes the stages that it lacks from best.
+    shared = _without_second_opinion(_in_folder(BUNDLED / "best")) if name == "light" else {}
     return _in_order(shared | _in_folder(BUNDLED / name))
+
+
+def _without_second_opinion(stages: Stages) -> Stages:
+    return {stage: first_of(saved) for stage, saved in stages.items()}
 
 
 def _offers_candidates(stages: Mapping[Stage, SavedStage]) -> bool:
@@ -139,12 +136,12 @@ def _offers_candidates(stages: Mapping[Stage, SavedStage]) -> bool:
 def _with_a_judge(stages: Stages) -> Stages:
     """The judge of light has no model of its own, so a folder with none can borrow it."""
     if "validator" in stages and "scorer" in stages:
-        on_nli = stages["scorer"].card.settings.kind == "nli-scorer"
+        on_nli = stages["scorer"].card.settings.kind == "nli"
         if on_nli or _offers_candidates(stages):
             return {"judge": _named("light")["judge"], **stages}
-    elif "judge" in stages:
-        folder = stages["judge"].folder.parent
-        raise UserError(f"The judge in {folder} needs a validator and a scorer beside it.")
+    elif (judge := stages.get("judge")) and not set(judge.card.settings.asks) <= stages.keys():
+        asked = " and a ".join(judge.card.settings.asks)
+        raise UserError(f"The judge in {judge.folder.parent} needs a {asked} beside it.")
     return stages
 
 
@@ -164,6 +161,8 @@ def _put_together(path: Path) -> Stages:
         # Beside other stages it is asked as in best: with concepts, and in several ways.
         of_best = _named("best")["generator"].card.settings
         prompts = of_best.model_dump(include=_PROMPT_SETTINGS) if stages else {}
+        # A second opinion would keep the chat model that is being replaced in memory.
+        stages = _without_second_opinion(stages)
         stages["generator"] = _chat_generator(wanted.generator, prompts, path.parent)
     if not stages:
         raise UserError(f"{path.name} must set like, generator or both.")
@@ -178,9 +177,19 @@ def _put_together(path: Path) -> Stages:
             settings = ChatSettings.model_validate(kept | changes)
         except ValidationError as error:
             raise wrong_setting(path, error) from None
-        card = saved.card.model_copy(update={"settings": settings})
-        stages["generator"] = replace(saved, card=card)
+        stages["generator"] = saved.with_card(settings=settings)
+        if "bits" in changes and "validator" in stages:
+            stages["validator"] = _with_bits(stages["validator"], settings.bits)
     return stages
+
+
+def _with_bits(validator: SavedStage, bits: int) -> SavedStage:
+    """So that a second opinion and the generator still share one model in memory."""
+    settings = validator.card.settings
+    if not isinstance(settings, OpinionSettings):
+        return validator
+    second = settings.second.model_copy(update={"bits": bits})
+    return validator.with_card(settings=settings.model_copy(update={"second": second}))
 
 
 def _chat_generator(name: str, prompts: Mapping[str, object], beside: Path) -> SavedStage:
@@ -197,8 +206,8 @@ def _chat_generator(name: str, prompts: Mapping[str, object], beside: Path) -> S
         model, _, revision = model.partition("@")
     baseline = _in_folder(BUNDLED / "baseline")["generator"]
     settings = baseline.card.settings.model_dump(exclude_unset=True) | {**prompts, "remote": remote}
-    changes = {"base_model": model, "base_revision": revision or None}
-    card = baseline.card.model_copy(
-        update={**changes, "settings": ChatSettings.model_validate(settings)}
+    return baseline.with_card(
+        base_model=model,
+        base_revision=revision or None,
+        settings=ChatSettings.model_validate(settings),
     )
-    return replace(baseline, card=card)

@@ -51,9 +51,9 @@ def _fields(found: Explanation) -> dict[str, str]:
 
 def _verdict_in_words(found: Explanation) -> str:
     said, nonsense = found.nonsense_verdict, found.nonsense_probability
-    if said is None or nonsense is None:
+    if said is None:
         return "None: this system gives no verdict"
-    figure = f" (probability of nonsense: {percent(nonsense)})" * (said != "not English")
+    figure = "" if nonsense is None else f" (probability of nonsense: {percent(nonsense)})"
     return WORDING[said] + figure
 
 

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Self
 
 from commonwhy.core.progress import Notify
 from commonwhy.pipeline.cards import SavedStage
-from commonwhy.pipeline.results import Extraction, Generation, Query, Reason
+from commonwhy.pipeline.events import Stream
+from commonwhy.pipeline.results import Assessment, Extraction, Generation, Query, Reason
 from commonwhy.pipeline.templates import Template
 
 if TYPE_CHECKING:
@@ -37,6 +38,11 @@ class Validator(Loadable):
     def nonsense_logits(self, statements: Sequence[str]) -> list[float]:
         """For each statement, the log-odds that it is against common sense."""
 
+    def assess(self, statements: Sequence[str]) -> Stream[list[Assessment]]:
+        """For a verdict, where a validator may take more trouble than it does for a judge."""
+        yield from ()
+        return list(map(Assessment, self.nonsense_logits(statements)))
+
 
 class Scorer(Loadable):
     @abstractmethod
@@ -57,13 +63,10 @@ class Generator(Loadable):
     def generate(self, queries: Sequence[Query]) -> list[Generation]:
         """An explanation for each query, with any candidates to pick among."""
 
-    def reconsider(self, statements: Sequence[str], logits: Sequence[float]) -> list[float]:
-        """The validator's log-odds, weighed with the generator's own opinion if it has one."""
-        return list(logits)
-
-    def reconsider_reasons(self, reasons: Sequence[Reason], logits: Sequence[float]) -> list[float]:
-        """The same, for the scorer's."""
-        return list(logits)
+    def stream(self, queries: Sequence[Query]) -> Stream[list[Generation]]:
+        """The same. A generator that writes word by word yields `Words` on the way."""
+        yield from ()
+        return self.generate(queries)
 
 
 class Judge(Loadable):
@@ -72,6 +75,9 @@ class Judge(Loadable):
 
     @abstractmethod
     def scores(
-        self, reasons: Sequence[Reason], validator: Validator, scorer: Scorer
+        self, reasons: Sequence[Reason], validator: Validator | None, scorer: Scorer | None
     ) -> list[float]:
-        """For each explanation, the chance that it is Reasonable. It may ask the other stages."""
+        """For each explanation, the chance that it is Reasonable.
+
+        It is handed the stages that `asks` in its settings names, and None for the others.
+        """

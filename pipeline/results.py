@@ -1,6 +1,6 @@
 """What the stages take and give."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from commonwhy.pipeline.verdicts import Verdict
@@ -31,11 +31,13 @@ class Extraction:
     paths: tuple[str, ...] = ()
 
 
-@dataclass
-class Draft:
-    """The words that a generator has written so far, for another thread to show."""
+@dataclass(frozen=True)
+class Assessment:
+    """A validator's last word on a statement."""
 
-    text: str = ""
+    nonsense_logit: float
+    # For a reader, if there is something to know about how it came about.
+    note: str = ""
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,6 @@ class Query:
     concepts: tuple[str, ...] = ()
     given: bool = False  # Whether a user chose the concepts.
     as_fact: bool = False  # Whether to ask for a plain fact, as picking does.
-    draft: Draft = field(default_factory=Draft, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,8 @@ class Choice:
 
     index: int
     probabilities: tuple[float, ...]
+    # Why the choice is no finding, such as "Both statements seem to make sense."
+    doubt: str = ""
 
     def _repr_html_(self) -> str:
         from commonwhy.pipeline.display import choice_html

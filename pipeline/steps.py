@@ -1,30 +1,27 @@
-"""What goes into `System.steps`, and what it yields."""
+"""The steps of a statement's way. Each runs one stage, and gives new traces for those it got."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Literal, get_args
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import TYPE_CHECKING, Literal, get_args
 
-from scipy.special import expit, softmax
+from scipy.special import expit
 
 from commonwhy.core.errors import UserError
 from commonwhy.pipeline.cards import Stage
+from commonwhy.pipeline.catalog import SystemSpec
 from commonwhy.pipeline.concept_choice import DEFAULT_K, check_k
-from commonwhy.pipeline.results import (
-    Choice,
-    Draft,
-    Explanation,
-    Extraction,
-    Generation,
-    Query,
-    Reason,
-)
+from commonwhy.pipeline.events import Stream
+from commonwhy.pipeline.results import Candidate, Generation, Query, Reason
 from commonwhy.pipeline.templates import Template
-from commonwhy.pipeline.verdicts import Verdict, verdict
+from commonwhy.pipeline.trace import Trace
+from commonwhy.pipeline.verdicts import verdict
+
+if TYPE_CHECKING:
+    from commonwhy.pipeline.runtime.loading import StageLoader
 
 Selection = Literal["scorer", "first"]
-StepName = Stage | Literal["second opinion"]
-# None where the first stage had no doubts.
-OpinionState = Literal["due", "given"] | None
 
 
 @dataclass(frozen=True)
@@ -41,82 +38,78 @@ class Options:
         if self.select not in get_args(Selection):
             raise UserError(f"There is no selection {self.select!r}. Choose scorer or first.")
 
-
-@dataclass
-class Trace:
-    """What the stages have found so far for one statement."""
-
-    statement: str
-    nonsense_logit: float | None = None
-    verdict: Verdict | None = None
-    second_opinion: OpinionState = None
-    extraction: Extraction | None = None
-    query: Query | None = None
-    draft: Draft = field(default_factory=Draft)
-    generation: Generation | None = None
-
-    @property
-    def given_logit(self) -> float:
-        """For what runs after the validator."""
-        if self.nonsense_logit is None:
-            raise RuntimeError("The validator has not seen this statement.")
-        return self.nonsense_logit
-
-    @property
-    def nonsense_probability(self) -> float | None:
-        return None if self.nonsense_logit is None else float(expit(self.nonsense_logit))
-
-    @property
-    def concepts(self) -> tuple[str, ...]:
-        return tuple(one.text for one in self.extraction.concepts) if self.extraction else ()
-
-    def give_verdict(self, logit: float) -> None:
-        self.nonsense_logit, self.verdict = logit, verdict(self.statement, float(expit(logit)))
-
-    def result(self, system: str) -> Explanation:
-        extraction, generation = self.extraction, self.generation
-        prompts = extraction.prompts if extraction else ()
-        return Explanation(
-            statement=self.statement,
-            nonsense_probability=self.nonsense_probability,
-            prompt="\n".join(prompt.text for prompt in prompts) or None,
-            concepts=extraction.concepts if extraction else None,
-            explanation=generation.explanation if generation else None,
-            candidates=generation.candidates if generation else None,
-            system=system,
-            nonsense_verdict=self.verdict,
-        )
-
-
-@dataclass
-class Ranking:
-    """What the stages have found for one statement's reasons."""
-
-    reasons: list[Reason]
-    logits: list[float]
-    second_opinion: OpinionState = None
-
-    @property
-    def choice(self) -> Choice:
-        return choice_by(self.logits)
-
-
-def choice_by(logits: list[float]) -> Choice:
-    return Choice(logits.index(max(logits)), tuple(softmax(logits).tolist()))
-
-
-@dataclass
-class Starting:
-    """A stage is about to run. A consumer that can't have its models sets `skip` to go on."""
-
-    stage: StepName
-    needs: tuple[Stage, ...]
-    skip: bool = False
+    def picks_in(self, spec: SystemSpec) -> bool:
+        return spec.picks and self.select == "scorer"
 
 
 @dataclass(frozen=True)
-class Finished:
-    """A stage has written its results into the traces."""
+class Step:
+    stage: Stage
+    work: Callable[["StageLoader", Options, Sequence[Trace]], list[Trace] | Stream[list[Trace]]]
+    # It gets only the traces that are due. If none is, its stage is not even loaded.
+    is_due: Callable[[Trace], bool] = lambda _: True
 
-    stage: StepName
-    seconds: float
+
+def _validate(stages: "StageLoader", _: Options, traces: Sequence[Trace]) -> Stream[list[Trace]]:
+    with stages.using("validator") as validator:
+        assessments = yield from validator.assess([trace.statement for trace in traces])
+    return [
+        replace(trace, assessment=one, verdict=verdict(trace.statement, expit(one.nonsense_logit)))
+        for trace, one in zip(traces, assessments, strict=True)
+    ]
+
+
+def _extract(stages: "StageLoader", options: Options, traces: Sequence[Trace]) -> list[Trace]:
+    with stages.using("conceptor") as conceptor:
+        found = conceptor.extract([one.statement for one in traces], options.k, options.template)
+    return [replace(trace, extraction=one) for trace, one in zip(traces, found, strict=True)]
+
+
+def _generate(
+    stages: "StageLoader", options: Options, traces: Sequence[Trace]
+) -> Stream[list[Trace]]:
+    given, picking = options.concepts is not None, options.picks_in(stages.spec)
+    queries = [Query(trace.statement, trace.concepts, given, picking) for trace in traces]
+    with stages.using("generator") as generator:
+        generations = yield from generator.stream(queries)
+    return [
+        replace(trace, query=query, generation=generation)
+        for trace, query, generation in zip(traces, queries, generations, strict=True)
+    ]
+
+
+def _pick(stages: "StageLoader", _: Options, traces: Sequence[Trace]) -> list[Trace]:
+    reasons = [Reason(trace.statement, one.text) for trace in traces for one in trace.candidates]
+    needs = stages.spec.needs("judge")
+    with (
+        stages.using("judge") as judge,
+        stages.using("validator") if "validator" in needs else nullcontext() as validator,
+        stages.using("scorer") if "scorer" in needs else nullcontext() as scorer,
+    ):
+        scores = iter(judge.scores(reasons, validator, scorer))
+    picked = []
+    for trace in traces:
+        assert trace.generation
+        rated = [replace(one, score=next(scores)) for one in trace.candidates]
+        picked.append(replace(trace, generation=best_of(trace.generation, rated, judge.threshold)))
+    return picked
+
+
+def best_of(generation: Generation, rated: Sequence[Candidate], threshold: float) -> Generation:
+    ranked = tuple(sorted(rated, key=lambda candidate: -candidate.score))
+    convincing = ranked[0].score >= threshold
+    return replace(generation, explanation=ranked[0].text, candidates=ranked, convincing=convincing)
+
+
+def _score(stages: "StageLoader", _: Options, traces: Sequence[Trace]) -> list[Trace]:
+    reasons = [Reason(trace.statement, text) for trace in traces for text in trace.reasons]
+    with stages.using("scorer") as scorer:
+        logits = iter(scorer.reason_logits(reasons))
+    return [replace(one, reason_logits=tuple(islice(logits, len(one.reasons)))) for one in traces]
+
+
+VALIDATE = Step("validator", _validate)
+EXTRACT = Step("conceptor", _extract, lambda trace: trace.extraction is None)
+GENERATE = Step("generator", _generate)
+PICK = Step("judge", _pick, lambda trace: bool(trace.candidates))
+SCORE_REASONS = Step("scorer", _score)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from commonwhy.core.language import NOT_ENGLISH, looks_foreign
+from commonwhy.core.words import repeats
 
 Verdict = Literal["nonsense", "unsure", "sensible", "not English"]
 
@@ -32,11 +33,15 @@ def percent(probability: float) -> str:
     return "under 0.1%" if probability < 0.001 else f"{probability:.1%}"
 
 
-def doubt_about_pair(chances: Sequence[float], alone: Sequence[Verdict]) -> str:
+def doubt_about_pair(
+    texts: Sequence[str], chances: Sequence[float], alone: Sequence[Verdict]
+) -> str:
     """Why the choice between two statements is no finding, or nothing if it is one."""
     verdicts = set(alone)
     if "not English" in verdicts:
         return "Only statements in English can be compared."
+    if repeats(*texts):
+        return "The two statements are the same."
     if verdicts == {"sensible"}:
         return "Both statements seem to make sense."
     if verdicts == {"nonsense"}:

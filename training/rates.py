@@ -2,8 +2,9 @@
 
 from transformers import AutoConfig
 
-from commonwhy.pipeline.cards import GraphSettings, HeadSettings
 from commonwhy.pipeline.runtime import hub
+from commonwhy.pipeline.stages.graph.settings import GraphSettings
+from commonwhy.pipeline.stages.markchom.settings import HeadSettings
 from commonwhy.training.recipes import LARGE_MODEL_RATE, Recipe
 
 _WIDTH_OF_A_LARGE_MODEL = 1024

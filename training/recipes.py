@@ -4,16 +4,13 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from commonwhy.core.errors import UserError
-from commonwhy.pipeline.cards import (
-    ConceptorSettings,
-    GeneratorSettings,
-    GraphSettings,
-    HeadSettings,
-    JudgeSettings,
-    NliSettings,
-    Settings,
-    Stage,
-)
+from commonwhy.pipeline.cards import Settings, Stage
+from commonwhy.pipeline.stages.conceptor_settings import ConceptorSettings
+from commonwhy.pipeline.stages.graph.settings import GraphSettings
+from commonwhy.pipeline.stages.markchom.settings import HeadSettings
+from commonwhy.pipeline.stages.nli_settings import NliSettings
+from commonwhy.pipeline.stages.picking import JudgeSettings
+from commonwhy.pipeline.stages.seq2seq.settings import GeneratorSettings
 
 # At the 0.001 that suits base models, RoBERTa-large's adapters collapse after about 500 steps.
 LARGE_MODEL_RATE = 3e-4

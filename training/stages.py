@@ -6,11 +6,13 @@ from pathlib import Path
 from commonwhy.core.errors import UserError
 from commonwhy.core.progress import Notify
 from commonwhy.data.comve import Comve
-from commonwhy.pipeline.cards import CARD_FILE, Card, GraphSettings, HeadSettings, SavedStage, Stage
+from commonwhy.pipeline.cards import CARD_FILE, Card, SavedStage, Stage
 from commonwhy.pipeline.catalog import SystemSpec
 from commonwhy.pipeline.runtime.loading import open_system
 from commonwhy.pipeline.runtime.runtime import Runtime
 from commonwhy.pipeline.stages.graph.index import load_graph
+from commonwhy.pipeline.stages.graph.settings import GraphSettings
+from commonwhy.pipeline.stages.markchom.settings import HeadSettings
 from commonwhy.training.corpus import Corpus, comve_corpus
 from commonwhy.training.recipes import Recipe
 from commonwhy.training.run import Run

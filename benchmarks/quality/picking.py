@@ -8,10 +8,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold, cross_val_predict
 
 from commonwhy.data.comve import Comve
-from commonwhy.pipeline.cards import JudgeSettings
 from commonwhy.pipeline.results import Reason
 from commonwhy.pipeline.runtime.loading import open_system
-from commonwhy.pipeline.stages.picking import LogisticJudge
+from commonwhy.pipeline.stages.picking import JudgeSettings, LogisticJudge
 
 LABELS = Path(__file__).with_name("model_labelled_candidates.csv")
 

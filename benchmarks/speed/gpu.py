@@ -7,17 +7,20 @@ import statistics
 import time
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext, suppress
-from typing import Any
+from typing import Any, cast
 from unittest import mock
 
 import numpy as np
 import torch
+from scipy.special import expit
 
 from commonwhy.core.errors import NoReplyError
+from commonwhy.pipeline.protocols import Validator
 from commonwhy.pipeline.results import Query, Reason
 from commonwhy.pipeline.runtime.loading import open_system
 from commonwhy.pipeline.runtime.provenance import hardware, versions
 from commonwhy.pipeline.runtime.runtime import Runtime
+from commonwhy.pipeline.stages.second_opinion import second_of
 from commonwhy.pipeline.system import System
 from commonwhy.workflows.study.creating import sample_source
 
@@ -42,21 +45,21 @@ def stage_calls(system: System) -> Calls:
         queries = [Query(text, concepts, False, system.spec.picks) for text in TEXTS[:count]]
         # Random weights write to the limit, and seldom end a sentence.
         with system.stages.using("generator") as generator, suppress(NoReplyError):
-            found = system.stages.fitting(generator.generate, queries)
+            found = generator.generate(queries)
             return [one.candidates[0].score for one in found if one.candidates]
         return []
 
     def choose(count: int) -> list[float]:
         options = [(one.text, [one.references[0], *TEXTS[:2]]) for one in STATEMENTS[:count]]
-        return [one.choice.probabilities[0] for one in system.rankings(options, False)]
+        return [one.probabilities[0] for one in system.choose(options)]
 
     def validate(count: int) -> list[float]:
-        traces = system.verdicts(TEXTS[:count], second_opinion=False)
-        return [trace.nonsense_probability for trace in traces]
+        with system.stages.using("validator") as validator:
+            return list(expit(validator.nonsense_logits(TEXTS[:count])))
 
-    def reconsider(count: int) -> list[float]:
-        with system.stages.using("generator") as generator:
-            return generator.reconsider(TEXTS[:count], [0] * count)
+    def second_opinion(count: int) -> list[float]:
+        second = system.stages.runtime.load(second_of(system.spec.saved("validator")), print)
+        return cast(Validator, second.stage).nonsense_logits(TEXTS[:count])
 
     calls: Calls = {
         "validator": validate,
@@ -66,7 +69,8 @@ def stage_calls(system: System) -> Calls:
         "judge": lambda count: system.rate(reasons(count)),
     }
     its = {stage: call for stage, call in calls.items() if stage in system.spec.cards}
-    return its | ({"second opinion": reconsider} if system.spec.opinion else {})
+    asks_twice = any(card.settings.kind == "second-opinion" for card in system.spec.cards.values())
+    return its | ({"second opinion": second_opinion} if asks_twice else {})
 
 
 def seconds_each(call: Callable[[int], object], count: int, repeats: int) -> float:

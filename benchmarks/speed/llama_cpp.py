@@ -14,13 +14,13 @@ from pathlib import Path
 import torch
 import transformers
 
-from commonwhy.pipeline.cards import ChatSettings
 from commonwhy.pipeline.catalog import find_system
 from commonwhy.pipeline.quantised.decoder import Decoder, Floats
 from commonwhy.pipeline.runtime.provenance import hardware
 from commonwhy.pipeline.runtime.runtime import Runtime
 from commonwhy.pipeline.stages.chat.loading import prepare_local
 from commonwhy.pipeline.stages.chat.local import QuantisedModel
+from commonwhy.pipeline.stages.chat.settings import ChatSettings
 
 READ, WRITTEN = 24, 13
 
@@ -29,11 +29,11 @@ def time_ours(repeats: int) -> tuple[float, int]:
     """The median seconds, and the length of the cached prompt."""
     saved, runtime = find_system("best").saved("generator"), Runtime("cpu")
     settings, source = saved.settings(ChatSettings), runtime.fetch_base(saved.card, print)
-    converted = prepare_local(saved.card, settings, runtime, print)
+    converted = prepare_local(saved.card, settings.bits, runtime, print)
     if converted is None:
         raise SystemExit("This generator doesn't run quantised.")
     decoder = Decoder(converted, source, transformers.AutoConfig.from_pretrained(source))
-    prefix = QuantisedModel(decoder, source, settings, {}).prefix
+    prefix = QuantisedModel(decoder, source, {}, settings).prefix
 
     def once() -> float:
         left = iter(range(WRITTEN))
@@ -42,7 +42,7 @@ def time_ours(repeats: int) -> tuple[float, int]:
             return None if next(left, None) is None else int(logits.argmax())
 
         started = time.perf_counter()
-        decoder.write(prefix, [prefix[-READ:]], choose)
+        list(decoder.decode(prefix, [prefix[-READ:]], choose))
         return time.perf_counter() - started
 
     once()

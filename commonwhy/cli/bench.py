@@ -40,8 +40,6 @@ def _describe(found: dict[str, Any]) -> str:
     def row(mode: str, stage: str) -> list[str]:
         timed = {label: run[mode].get(stage) for label, run in seconds.items()}
         cells = ["{median:.3f} ({p95:.3f})".format(**one) if one else "" for one in timed.values()]
-        if not timed[PLAIN]:
-            return [mode, stage, *cells]  # Only int8 had a doubt, and asked for a second opinion.
         speedup = timed[PLAIN]["median"] / max(timed[OURS]["median"], 1e-4)
         return [mode, stage, *cells, f"{speedup:.1f}"]
 

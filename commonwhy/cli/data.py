@@ -62,7 +62,7 @@ def models(
             if card.settings.kind == "graph":
                 print(f"{spec.name} {stage}: needs a graph, from `commonwhy data conceptnet`.")
                 continue
-            if card.settings.kind == "judge" and card.weights == "none":
+            if stage == "judge" and card.weights == "none":
                 continue
             try:
                 runtime.prepare(spec.saved(stage), Announcer())

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from commonwhy.cli.options import Device, Graph, Json, SystemName, TemplateOption
+from commonwhy.cli.options import Columns, Device, Graph, Json, SystemName, TemplateOption
 from commonwhy.cli.systems import open_system
 from commonwhy.core.errors import UserError
 from commonwhy.core.language import NOT_ENGLISH, looks_foreign
@@ -57,6 +57,7 @@ def explain(
     ] = None,
     output: Annotated[Path | None, typer.Option(help="Where the file's results go.")] = None,
     output_format: Format = OutputFormat.CSV,
+    column: Columns = None,
     graph: Graph = None,
     device: Device = "auto",
 ) -> None:
@@ -64,7 +65,7 @@ def explain(
     check_k(k)
     if template is not None:
         check_template(template)
-    if text is not None and not (input_path or output):
+    if text is not None and not (input_path or output or column):
         from commonwhy.pipeline.steps import Options
 
         given = None if concepts is None else split_typed_concepts(concepts)
@@ -72,13 +73,15 @@ def explain(
         (found,) = opened.explain([text], Options(k, template, given, select=select.value))
         print(json.dumps(found.as_dict(), indent=2) if as_json else _describe(found))
     elif text is None and input_path and output:
+        from commonwhy.files.column_names import renamed
         from commonwhy.workflows.batch.jobs import explaining
 
         if concepts is not None or as_json:
             raise UserError("--concepts and --json are for one statement, not for --input.")
         submission = output_format is OutputFormat.COMVE
+        source = renamed(input_path, column)
         _run_file(
-            lambda opened: explaining(input_path, opened, k, template, select.value, submission),
+            lambda opened: explaining(source, opened, k, template, select.value, submission),
             system,
             device,
             input_path,
@@ -87,7 +90,7 @@ def explain(
             graph,
         )
     else:
-        raise UserError("Give either a statement, or both --input and --output.")
+        raise UserError("Give either a statement, or both --input and --output, with any --column.")
 
 
 def validate(
@@ -97,13 +100,15 @@ def validate(
     output: Output,
     system: SystemName = "best",
     output_format: Format = OutputFormat.CSV,
+    column: Columns = None,
     device: Device = "auto",
 ) -> None:
     """Find the statement against common sense in each pair, or rate single statements."""
+    from commonwhy.files.column_names import renamed
     from commonwhy.workflows.batch.jobs import validating
 
     submission = output_format is OutputFormat.COMVE
-    job = partial(validating, input_path, submission=submission)
+    job = partial(validating, renamed(input_path, column), submission=submission)
     _run_file(job, system, device, input_path, output, submission)
 
 
@@ -114,20 +119,23 @@ def choose(
     output: Output,
     system: SystemName = "best",
     output_format: Format = OutputFormat.CSV,
+    column: Columns = None,
     device: Device = "auto",
 ) -> None:
     """Choose the reason why each statement is against common sense."""
+    from commonwhy.files.column_names import renamed
     from commonwhy.workflows.batch.jobs import choosing
 
     submission = output_format is OutputFormat.COMVE
-    _run_file(partial(choosing, input_path), system, device, input_path, output, submission)
+    job = partial(choosing, renamed(input_path, column))
+    _run_file(job, system, device, input_path, output, submission)
 
 
 def _describe(found: Explanation) -> str:
     lines = {"Statement": found.statement}
     if said := found.nonsense_verdict:
         probability = found.nonsense_probability
-        figure = f" (probability of nonsense {probability:.3f})" * (said != "not English")
+        figure = "" if probability is None else f" (probability of nonsense {probability:.3f})"
         lines["Verdict"] = WORDING[said] + figure
     elif looks_foreign(found.statement):
         lines["Warning"] = NOT_ENGLISH

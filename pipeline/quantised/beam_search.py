@@ -8,10 +8,10 @@ import ctranslate2
 import torch
 
 from commonwhy.core.errors import ModelUnavailableError, first_line
-from commonwhy.pipeline.cards import GeneratorSettings
 from commonwhy.pipeline.results import Candidate
 from commonwhy.pipeline.runtime.tokens import Tokenizer, encode
 from commonwhy.pipeline.stages.seq2seq.inputs import NO_REPEAT_NGRAM
+from commonwhy.pipeline.stages.seq2seq.settings import GeneratorSettings
 
 
 def source_tokens(tokenizer: Tokenizer, texts: list[str]) -> list[list[str]]:

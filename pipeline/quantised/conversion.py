@@ -12,11 +12,12 @@ from ctranslate2.specs.model_spec import visit_spec
 
 from commonwhy.core.errors import ModelUnavailableError
 from commonwhy.core.progress import Notify
-from commonwhy.pipeline.cards import Card, GeneratorSettings, read_card, weights_hash
+from commonwhy.pipeline.cards import Card, read_card, weights_hash
 from commonwhy.pipeline.quantised.cache import building, cached_path
 from commonwhy.pipeline.quantised.smoothing import needs_smoothing, smooth
 from commonwhy.pipeline.runtime.models import Model, load_trained
 from commonwhy.pipeline.runtime.tokens import load_tokenizer
+from commonwhy.pipeline.stages.seq2seq.settings import GeneratorSettings
 
 # Without VNNI, products are summed in pairs in 16 bits. Smoothing pairs the largest weights with
 # the largest activations, which overflows at 127. On dev, 96 is closer to fp32 than 84 or 127.

@@ -1,7 +1,7 @@
 """Run a converted language model in ONNX Runtime, on the CPU."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +17,7 @@ from commonwhy.pipeline.quantised.cache import building, cached_path
 
 Floats = NDArray[np.float32]
 # Each layer's keys and values for the tokens read so far.
-Memory = list[Floats]
+KVCache = list[Floats]
 
 _GRAPH_VERSION = 2
 _ROOT = -1
@@ -67,32 +67,34 @@ class Decoder:
         self._width = decoder_graph.head_width(config)
         theta = config.rope_parameters["rope_theta"]
         self._frequencies = theta ** -(np.arange(0, self._width, 2) / self._width)
-        self._prefixes: dict[tuple[int, ...], Memory] = {}
+        self._prefixes: dict[tuple[int, ...], KVCache] = {}
 
-    def write(
+    def decode(
         self,
         prefix: Sequence[int],
         tails: Sequence[Sequence[int]],
         choose: Callable[[int, Floats], int | None],
-    ) -> None:
+    ) -> Iterator[int]:
         """Continue each prompt, which is the prefix and one tail.
 
         `choose` gets a prompt's index and logits. It returns the next token, or None to end there.
+        The index is then yielded, and the work stops if no more is asked for.
         """
-        known, memory = self.read_prefix(prefix), self._nothing()
-        tokens, sees, ends = _merged(tails)
+        prefix_cache, cache = self.read_prefix(prefix), self._empty_cache()
+        tokens, attends, ends = _merged(tails)
         running: Sequence[int] = range(len(tails))
         while True:
-            logits, memory = self._forward(tokens, sees, ends, known, memory)
+            logits, cache = self._forward(tokens, attends, ends, prefix_cache, cache)
             chosen = zip(running, ends, map(choose, running, logits), strict=True)
             going_on = [(index, end, token) for index, end, token in chosen if token is not None]
+            yield from running
             if not going_on:
                 return
             running, ends, tokens = map(list, zip(*going_on, strict=True))
-            sees = np.hstack([sees[ends], np.eye(len(tokens), dtype=bool)])
+            attends = np.hstack([attends[ends], np.eye(len(tokens), dtype=bool)])
             ends = list(range(len(tokens)))
 
-    def read_prefix(self, prefix: Sequence[int]) -> Memory:
+    def read_prefix(self, prefix: Sequence[int]) -> KVCache:
         """A long prefix takes far longer than a reply, so each is kept, also on disk."""
         if tuple(prefix) not in self._prefixes:
             key = hashlib.sha256(repr(list(prefix)).encode()).hexdigest()[:24]
@@ -106,49 +108,49 @@ class Decoder:
                 self._prefixes[tuple(prefix)] = list(saved.values())
         return self._prefixes[tuple(prefix)]
 
-    def _nothing(self) -> Memory:
+    def _empty_cache(self) -> KVCache:
         groups = self._config.num_key_value_heads
         shapes = [(groups, self._width, 0), (groups, 0, self._width)]
         return [np.zeros(shape, np.float32) for shape in shapes * self._config.num_hidden_layers]
 
-    def _read(self, tokens: Sequence[int]) -> Memory:
-        nothing = self._nothing()
+    def _read(self, tokens: Sequence[int]) -> KVCache:
+        empty = self._empty_cache()
         if not tokens:
-            return nothing
-        return self._forward(tokens, np.tri(len(tokens), dtype=bool), [0], nothing, nothing)[1]
+            return empty
+        return self._forward(tokens, np.tri(len(tokens), dtype=bool), [0], empty, empty)[1]
 
     def _forward(
         self,
         tokens: Sequence[int],
-        sees: NDArray[np.bool_],
+        attends: NDArray[np.bool_],
         wanted: Sequence[int],
-        prefix: Memory,
-        memory: Memory,
-    ) -> tuple[Floats, Memory]:
-        """`sees` has a row for each token, and a column for each token after the prefix."""
+        prefix: KVCache,
+        cache: KVCache,
+    ) -> tuple[Floats, KVCache]:
+        """`attends` has a row for each token, and a column for each token after the prefix."""
         config, prefix_length = self._config, prefix[0].shape[2]
-        positions = prefix_length + sees.sum(axis=1) - 1
+        positions = prefix_length + attends.sum(axis=1) - 1
         angles = positions[:, np.newaxis, np.newaxis] * self._frequencies
-        mask = np.where(sees, 0, -np.inf)
+        mask = np.where(attends, 0, -np.inf)
         floats = (
             self._embeddings[list(tokens)].float().numpy(),
             np.concatenate([np.cos(angles), np.cos(angles)], axis=2),
             np.concatenate([-np.sin(angles), np.sin(angles)], axis=2),
             np.tile(mask, (config.num_attention_heads // config.num_key_value_heads, 1)),
         )
-        integers = (wanted, (prefix_length, sees.shape[1]))
+        integers = (wanted, (prefix_length, attends.shape[1]))
         values = [
             *(one.astype(np.float32) for one in floats),
             *(np.array(one, np.int64) for one in integers),
             *prefix,
-            *memory,
+            *cache,
         ]
-        logits, *memory = self._session.run(None, dict(zip(self._inputs, values, strict=True)))
-        return logits, memory
+        logits, *cache = self._session.run(None, dict(zip(self._inputs, values, strict=True)))
+        return logits, cache
 
 
 def _merged(tails: Sequence[Sequence[int]]) -> tuple[list[int], NDArray[np.bool_], list[int]]:
-    """The tails as a tree: its tokens, which of them each one sees, and where each tail ends."""
+    """The tails as a tree: its tokens, which of them each attends to, and where each tail ends."""
     nodes: dict[tuple[int, int], int] = {}
     ends = []
     for tail in tails:
@@ -156,8 +158,8 @@ def _merged(tails: Sequence[Sequence[int]]) -> tuple[list[int], NDArray[np.bool_
         for token in tail:
             node = nodes.setdefault((node, token), len(nodes))
         ends.append(node)
-    sees = np.eye(len(nodes), dtype=bool)
+    attends = np.eye(len(nodes), dtype=bool)
     for (parent, _), node in nodes.items():
         if parent != _ROOT:
-            sees[node] |= sees[parent]
-    return [token for _, token in nodes], sees, ends
+            attends[node] |= attends[parent]
+    return [token for _, token in nodes], attends, ends

@@ -1,5 +1,9 @@
 """Write a Llama-like language model as an ONNX graph with 4- or 8-bit weights.
 
+This stands in for onnxruntime-genai's model builder, which fails on SmolLM3, and for CTranslate2,
+which has no converter for it. llama.cpp runs it, but pip can't install that without a compiler.
+Unlike theirs, this graph also takes any attention mask, which `decoder.py` needs for its batches.
+
 The weights are read and rounded one layer at a time, so the whole model is never in memory.
 """
 

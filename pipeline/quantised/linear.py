@@ -1,4 +1,9 @@
-"""Run an encoder's layers in int8 on x86 CPUs."""
+"""Run an encoder's layers in int8 on x86 CPUs.
+
+This stands in for `torch.ao.quantization.quantize_dynamic`, which gives a whole batch one range.
+A few huge values in DeBERTa's feed-forward layers then drown the rest, and a result hangs on its
+neighbours in the batch. CTranslate2 has no DeBERTa, and can't switch between adapters.
+"""
 
 from functools import cache
 
@@ -11,9 +16,7 @@ from commonwhy.pipeline.runtime.devices import cpu_capabilities
 class Int8Linear(nn.Linear):
     """Each token's activations get a range of their own.
 
-    With one range for the whole batch, as in torch's dynamic quantisation, a few huge values in
-    DeBERTa's feed-forward layers drown the rest, and a result hangs on its neighbours in the
-    batch. It is an `nn.Linear` with an empty weight so that peft can put adapters on it.
+    It is an `nn.Linear` with an empty weight so that peft can put adapters on it.
     """
 
     def __init__(self, linear: nn.Linear) -> None:

@@ -11,11 +11,11 @@ from typing import Any
 import torch
 from torch import nn
 
-from commonwhy.pipeline.cards import GeneratorSettings
 from commonwhy.pipeline.results import Query
 from commonwhy.pipeline.runtime.models import Model
 from commonwhy.pipeline.runtime.tokens import Tokenizer, encode
 from commonwhy.pipeline.stages.seq2seq.inputs import generator_input
+from commonwhy.pipeline.stages.seq2seq.settings import GeneratorSettings
 
 # Model-written. They only show which channels are large, which hardly depends on the text.
 _SAMPLES = {

@@ -1,18 +1,17 @@
 """Load a system's stages once, on first need, and say how that goes."""
 
+import logging
 import threading
-import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from typing import Literal, overload
 
-from commonwhy.core.errors import ModelUnavailableError
+from commonwhy.core.errors import ModelUnavailableError, UserError
 from commonwhy.core.progress import Notify
 from commonwhy.pipeline.cards import Stage
 from commonwhy.pipeline.catalog import SystemSpec, find_system
 from commonwhy.pipeline.protocols import Conceptor, Generator, Judge, Loadable, Scorer, Validator
-from commonwhy.pipeline.runtime.out_of_memory import Item, Result, in_parts_that_fit
 from commonwhy.pipeline.runtime.runtime import Loaded, Runtime
 from commonwhy.pipeline.stages.graph.index import default_index
 from commonwhy.pipeline.system import System
@@ -23,7 +22,7 @@ def open_system(
 ) -> System:
     """A system by its name or folder. No model is loaded yet."""
     spec = find_system(system) if isinstance(system, str) else system
-    return System(spec, StageLoader(spec, runtime or Runtime(), notify))
+    return System(StageLoader(spec, runtime or Runtime(), notify or (lambda _: None)))
 
 
 @dataclass(frozen=True)
@@ -37,9 +36,10 @@ class StageStatus:
 
 
 class StageLoader:
-    def __init__(self, spec: SystemSpec, runtime: Runtime, notify: Notify | None) -> None:
-        self._spec, self.runtime, self._notify = spec, runtime, notify
+    def __init__(self, spec: SystemSpec, runtime: Runtime, notify: Notify) -> None:
+        self.spec, self.runtime, self.notify = spec, runtime, notify
         self.status = dict.fromkeys(spec.cards, StageStatus())
+        self._changed = threading.Condition()
         self._loaded: dict[Stage, Loaded] = {}
         self._loading = {stage: threading.Lock() for stage in spec.cards}
 
@@ -64,52 +64,77 @@ class StageLoader:
         with self._loaded[stage].turn:
             yield loaded
 
-    def fitting(
-        self, run: Callable[[Sequence[Item]], list[Result]], items: Sequence[Item]
-    ) -> list[Result]:
-        """`run(items)`, in smaller parts if the device runs out of memory."""
-        return in_parts_that_fit(run, items, self.runtime.device_name or "cpu")
-
     def load(self, stage: Stage) -> Loadable:
         """A load that failed is tried again at the next call."""
-        saved = self._spec.saved(stage)
+        saved = self.spec.saved(stage)
 
         def notify(message: str) -> None:
-            self.status[stage] = StageStatus("loading", message)
-            if self._notify:
-                self._notify(message)
+            self._set(stage, StageStatus("loading", message))
+            self.notify(message)
 
         with self._loading[stage]:
             if stage not in self._loaded:
-                self.status[stage] = StageStatus("loading", "Starting")
+                self._set(stage, StageStatus("loading", "Starting"))
                 try:
                     self._loaded[stage] = self.runtime.load(saved, notify)
-                except Exception as error:
-                    self.status[stage] = StageStatus("failed", str(error))
+                # An interrupt too, or the next call would wait for a load that has ended.
+                except BaseException as error:
+                    self._set(stage, StageStatus("failed", str(error)))
                     raise
-            self.status[stage] = StageStatus("ready")
+            self._set(stage, StageStatus("ready"))
         return self._loaded[stage].stage
+
+    def start_loading(self, stages: Collection[Stage]) -> None:
+        """Load those that the system has in the background, trying again what failed before."""
+        with self._changed:
+            due = [
+                stage
+                for stage, status in self.status.items()
+                if stage in stages and status.state in ("idle", "failed")
+            ]
+            self.status.update(dict.fromkeys(due, StageStatus("waiting")))
+        if due:
+            threading.Thread(target=self._load_each, args=[due], daemon=True).start()
+
+    def _load_each(self, stages: list[Stage]) -> None:
+        for stage in stages:
+            try:
+                self.load(stage)
+            except UserError as error:
+                logging.getLogger(__name__).warning("%s", error)
+            except Exception:
+                # The stage's status says so on the page, and the other stages can still work.
+                logging.getLogger(__name__).exception("The %s failed to load.", stage)
+
+    def _set(self, stage: Stage, status: StageStatus) -> None:
+        with self._changed:
+            self.status[stage] = status
+            self._changed.notify_all()
 
     def is_ready(self, stage: Stage) -> bool:
         return self.status.get(stage, StageStatus()).state == "ready"
 
     def loading_messages(self, stage: Stage) -> Iterator[str]:
         """Wait while another thread loads the stage, saying how that goes. Raise if it fails."""
-        while (status := self.status[stage]).busy:
-            under_way = (
-                found.message for found in self.status.values() if found.state == "loading"
-            )
-            yield status.message or next(under_way, "Starting")
-            time.sleep(0.5)
-        if status.state == "failed":
+        while message := self._waiting_for(stage):
+            yield message
+            with self._changed:
+                self._changed.wait_for(lambda: self._waiting_for(stage) != message)
+        if (status := self.status[stage]).state == "failed":
             raise ModelUnavailableError(status.message)
+
+    def _waiting_for(self, stage: Stage) -> str | None:
+        if not (status := self.status[stage]).busy:
+            return None
+        under_way = (found.message for found in self.status.values() if found.state == "loading")
+        return status.message or next(under_way, "Starting")
 
     def provenance(self) -> str:
         """What a study records of the system, once it has run."""
         told = {stage: loaded.stage.provenance() for stage, loaded in self._loaded.items()}
         parts = [
             self.runtime.device_name,
-            self._spec.version(),
+            self.spec.version(),
             *(f"{stage}: {text}" for stage, text in told.items() if text),
         ]
         return "; ".join(filter(None, parts))
@@ -117,18 +142,16 @@ class StageLoader:
     def identity(self) -> str:
         """All that the system's results depend on, for telling its saved work from another's."""
         graph = self.runtime.graph or default_index()
-        on_graph = any(card.settings.kind == "graph" for card in self._spec.cards.values())
+        on_graph = any(card.settings.kind == "graph" for card in self.spec.cards.values())
         edges = (
             (graph.stat().st_size, graph.stat().st_mtime) if on_graph and graph.is_file() else None
         )
-        return repr(
-            (self._spec, self._spec.version(), edges, self._spec.sends_to, self._unpinned())
-        )
+        return repr((self.spec, self.spec.version(), edges, self.spec.sends_to, self._unpinned()))
 
     def _unpinned(self) -> list[tuple[str, int, float]]:
         """The files of a local chat model whose card names no revision, which can change."""
-        card = self._spec.cards.get("generator")
-        if not card or card.settings.kind != "chat" or card.base_revision or self._spec.sends_to:
+        card = self.spec.cards.get("generator")
+        if not card or card.settings.kind != "chat" or card.base_revision or self.spec.sends_to:
             return []
-        files = sorted(self.runtime.fetch_base(card, self._notify).glob("*.safetensors"))
+        files = sorted(self.runtime.fetch_base(card, self.notify).glob("*.safetensors"))
         return [(str(path), path.stat().st_size, path.stat().st_mtime) for path in files]

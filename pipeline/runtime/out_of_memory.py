@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from commonwhy.core.errors import ModelUnavailableError, UserError
+from commonwhy.pipeline.events import Stream
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -39,15 +40,18 @@ def does_not_fit(what: str, device: str) -> ModelUnavailableError:
 
 
 def in_parts_that_fit(
-    run: Callable[[Sequence[Item]], list[Result]], items: Sequence[Item], device: str
-) -> list[Result]:
+    run: Callable[[Sequence[Item]], list[Result] | Stream[list[Result]]],
+    items: Sequence[Item],
+    device: str,
+) -> Stream[list[Result]]:
     """`run(items)`, with half as many at once each time that memory runs out."""
     results: list[Result] = []
     size = len(items)
     while len(results) < len(items):
         part = items[len(results) : len(results) + size]
         try:
-            results += run(part)
+            outcome = run(part)
+            results += outcome if isinstance(outcome, list) else (yield from outcome)
             continue
         except Exception as error:
             if not is_out_of_memory(error):

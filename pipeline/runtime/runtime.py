@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar, cast
 
 from commonwhy.core.progress import Notify
-from commonwhy.pipeline.cards import Card, ChatSettings, SavedStage
+from commonwhy.pipeline.cards import Card, SavedStage
 from commonwhy.pipeline.protocols import Loadable
 from commonwhy.pipeline.runtime.memory import release_freed_memory
 from commonwhy.pipeline.runtime.out_of_memory import does_not_fit, is_out_of_memory
@@ -19,11 +19,13 @@ if TYPE_CHECKING:
 
     from commonwhy.pipeline.runtime.models import Model
     from commonwhy.pipeline.stages.chat.model import ChatModel
+    from commonwhy.pipeline.stages.chat.settings import ChatSettings
 
 Shared = TypeVar("Shared")
 
-# transformers patches torch while it loads a model, so two loads must not overlap.
-_LOADING = threading.Lock()
+# transformers patches torch while it loads a model, so two loads must not overlap. One stage
+# may load another as a part of itself.
+_LOADING = threading.RLock()
 # Two threads that import torch's modules at once can deadlock.
 _IMPORTING = threading.Lock()
 # MPS is not thread-safe, so all loads and calls on it take turns.
@@ -67,7 +69,7 @@ class Runtime:
             # A device that isn't there is refused before gigabytes are downloaded.
             if not saved.card.runs_on_a_server:
                 _ = self.device
-            kind = find_kind(saved.card.settings.kind)
+            kind = find_kind(saved.card.settings.stage, saved.card.settings.kind).stage
         kind.prepare(saved, self, notify)
         return kind
 
@@ -81,7 +83,7 @@ class Runtime:
             release_freed_memory()
         return cast(Loaded, self._shared[key])
 
-    def load_chat_model(self, card: Card, settings: ChatSettings, notify: Notify) -> "ChatModel":
+    def load_chat_model(self, card: Card, settings: "ChatSettings", notify: Notify) -> "ChatModel":
         """For other work than a stage's. It is not kept, so its memory is freed with it."""
         if settings.remote:
             from commonwhy.pipeline.stages.chat.remote import RemoteModel
@@ -90,7 +92,7 @@ class Runtime:
         with _IMPORTING:
             _ = self.device
             from commonwhy.pipeline.stages.chat.loading import load_local, prepare_local
-        prepare_local(card, settings, self, notify)
+        prepare_local(card, settings.bits, self, notify)
         with self._loading(card, notify):
             return load_local(card, settings, self)
 

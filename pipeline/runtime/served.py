@@ -1,15 +1,13 @@
 """The systems that a server offers, each loaded once, in the background."""
 
-import logging
-import threading
 from collections.abc import Collection
 from pathlib import Path
 
 from commonwhy.core.errors import UserError
 from commonwhy.core.progress import Notify
-from commonwhy.pipeline.cards import STAGES, Stage
+from commonwhy.pipeline.cards import Stage
 from commonwhy.pipeline.catalog import NAMED_SYSTEMS
-from commonwhy.pipeline.runtime.loading import StageStatus, open_system
+from commonwhy.pipeline.runtime.loading import open_system
 from commonwhy.pipeline.runtime.runtime import Runtime
 from commonwhy.pipeline.stages.graph.index import default_index
 from commonwhy.pipeline.system import System
@@ -46,25 +44,16 @@ class ServedSystems:
                 del self.systems[name]
         # The systems that send statements to a server, each with its host.
         self.servers = {n: host for n, s in self.systems.items() if (host := s.spec.sends_to)}
-        self._lock = threading.Lock()
 
     def get(self, name: str) -> System:
         if name not in self.systems:
             raise UserError(f"There is no system {name!r} here.")
         return self.systems[name]
 
-    def start_loading(self, name: str, stages: Collection[Stage] = STAGES) -> None:
-        """Load those of the stages that the system has, trying again what failed before."""
+    def start_loading(self, name: str, stages: Collection[Stage] | None = None) -> None:
+        """By default, the stages that explain a statement."""
         system = self.get(name)
-        with self._lock:
-            due = [
-                stage
-                for stage, status in system.stages.status.items()
-                if stage in stages and status.state in ("idle", "failed")
-            ]
-            system.stages.status.update(dict.fromkeys(due, StageStatus("waiting")))
-        if due:
-            threading.Thread(target=_load, args=[system, due], daemon=True).start()
+        system.stages.start_loading(system.spec.explaining_stages if stages is None else stages)
 
     def awaiting_conceptnet(self) -> list[str]:
         """The systems that lack only its download. One with a graph of its own is not."""
@@ -83,14 +72,3 @@ class ServedSystems:
             for message in system.stages.loading_messages(stage):
                 notify(message)
         return system
-
-
-def _load(system: System, stages: list[Stage]) -> None:
-    for stage in stages:
-        try:
-            system.stages.load(stage)
-        except UserError as error:
-            logging.getLogger(__name__).warning("%s", error)
-        except Exception:
-            # The stage's status says so on the page, and the other stages can still work.
-            logging.getLogger(__name__).exception("The %s failed to load.", stage)

@@ -10,7 +10,7 @@ from torch.nn.functional import logsigmoid
 
 from commonwhy.core.errors import UserError
 from commonwhy.core.words import is_concept_word, lemmas, lemmas_in, tokens
-from commonwhy.pipeline.cards import ConceptorSettings, SavedStage
+from commonwhy.pipeline.cards import SavedStage
 from commonwhy.pipeline.protocols import Conceptor
 from commonwhy.pipeline.results import Concept, Extraction, Prompt
 from commonwhy.pipeline.runtime.models import Model, load_trained
@@ -22,6 +22,7 @@ from commonwhy.pipeline.runtime.tokens import (
     load_tokenizer,
     map_by_length,
 )
+from commonwhy.pipeline.stages.conceptor_settings import ConceptorSettings
 from commonwhy.pipeline.templates import Template, prompts_for
 
 

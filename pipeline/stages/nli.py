@@ -6,7 +6,7 @@ from typing import Self
 import torch
 
 from commonwhy.core.errors import UserError
-from commonwhy.pipeline.cards import NliSettings, SavedStage
+from commonwhy.pipeline.cards import SavedStage
 from commonwhy.pipeline.protocols import Loadable, Scorer, Validator
 from commonwhy.pipeline.results import Reason
 from commonwhy.pipeline.runtime.models import Model, load_base, load_trained
@@ -19,6 +19,7 @@ from commonwhy.pipeline.runtime.tokens import (
     map_by_length,
     uniform_spelling,
 )
+from commonwhy.pipeline.stages.nli_settings import NliSettings
 
 
 def load_nli_model(saved: SavedStage, runtime: Runtime) -> Model:

@@ -19,7 +19,7 @@ def test_validate_marks_the_nonsense_and_ranks_the_reasons(server, visit):
     page.get_by_label("Second statement").fill(NONSENSE)
     page.keyboard.press("Enter")
     expect(card(page, "pair", "mixed").locator(".nonsense")).to_contain_text(NONSENSE)
-    expect(card(page, "pair", "best")).to_contain_text("Could not get the model")
+    expect(card(page, "pair", "light")).to_contain_text("Could not get the model")
     page.get_by_label("First statement").fill(RUSSIAN)
     page.keyboard.press("Enter")
     expect(card(page, "pair", "mixed").locator(".not-English")).to_contain_text(RUSSIAN)

@@ -92,25 +92,6 @@ def test_bench_times_the_stages_beside_both_peers(run, tiny_system):
     assert min(found["peak_memory_gb"].values()) > 0.1
 
 
-def test_bench_shows_a_step_that_only_int8_took(run, monkeypatch):
-    def timed(**medians):
-        stages = {stage: {"median": one, "p95": one} for stage, one in medians.items()}
-        return {"single": stages, "batch": {}}
-
-    found = {
-        "system": "best",
-        "hardware": "a CPU",
-        "seconds": {"commonwhy": timed(opinion=1, whole=2), "transformers": timed(whole=8)},
-        "peak_memory_gb": {"commonwhy": 1, "transformers": 2},
-        "generator_time_over_ctranslate2": None,
-        "time_over_light": None,
-    }
-    monkeypatch.setattr("commonwhy.workflows.timing.comparison.compare_speed", lambda *_: found)
-    rows = [line.split() for line in run("bench").splitlines()]
-    assert ["single", "opinion", "1.000", "(1.000)"] in rows
-    assert ["single", "whole", "2.000", "(2.000)", "8.000", "(8.000)", "4.0"] in rows
-
-
 def test_commands_without_a_model_do_not_import_torch():
     workflows = ("study.exporting", "study.importing", "study.creating", "batch.running")
     modules = ", commonwhy.workflows.".join(("cli", *workflows))

@@ -116,5 +116,5 @@ def test_int8_writes_much_what_torch_writes(system):
 def test_the_bundle_is_small_and_every_card_pins_its_base():
     assert sum(path.stat().st_size for path in BUNDLED.rglob("*") if path.is_file()) < 60e6
     cards = [card for name in NAMED_SYSTEMS for card in find_system(name).cards.values()]
-    cards = [card for card in cards if (card.settings.kind, card.weights) != ("judge", "none")]
+    cards = [card for card in cards if (card.settings.stage, card.weights) != ("judge", "none")]
     assert [len(card.base_revision) for card in cards] == [40] * len(cards)

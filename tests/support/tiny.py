@@ -4,6 +4,7 @@ import json
 import shutil
 
 from commonwhy.core.words import new_content_words, words
+from commonwhy.pipeline.cards import read_card
 from commonwhy.pipeline.catalog import BUNDLED
 from commonwhy.workflows.study.creating import sample_source
 from tests.support import write_rows
@@ -126,7 +127,7 @@ def write_graph(path):
     return path
 
 
-def write_doubting_system(folder, tiny_system, **opinion):
+def write_doubting_system(folder, tiny_system, first_logit=1, prompt=(), **weights):
     """A validator that doubts every statement, beside a chat model that is asked for an opinion."""
     import torch
     import transformers
@@ -146,11 +147,13 @@ def write_doubting_system(folder, tiny_system, **opinion):
     tokenizer.save_pretrained(folder / "chat")
 
     shutil.copytree(tiny_system / "validator", folder / "validator")
-    with_card(folder / "validator", settings={"stage": "validator", "scale": 0, "shift": 1})
     shutil.copytree(tiny_system / "scorer", folder / "scorer")
-    with_card(folder / "scorer", settings={"stage": "scorer", "scale": 0})
     generator = shutil.copytree(BUNDLED / "best" / "generator", folder / "generator")
-    settings = json.loads((generator / "card.json").read_text())["settings"]
-    settings |= {"bits": 8, "opinion": settings["opinion"] | opinion}
+    settings = read_card(generator).settings.model_dump() | {"bits": 8}
     with_card(generator, base_model=str(folder / "chat"), base_revision=None, settings=settings)
+    settings = read_card(BUNDLED / "best" / "validator").settings.model_dump()
+    settings["first"] |= {"scale": 0, "shift": first_logit}
+    settings["second"] |= {"bits": 8, **dict(prompt)}
+    settings |= {"second_model": str(folder / "chat"), "second_revision": None, **weights}
+    with_card(folder / "validator", settings=settings)
     return folder

@@ -5,11 +5,14 @@ from types import SimpleNamespace
 import gradio as gr
 import pytest
 
+from commonwhy.pipeline.runtime.loading import StageLoader
 from commonwhy.pipeline.runtime.served import ServedSystems
-from commonwhy.pipeline.system import System
+from commonwhy.pipeline.steps import VALIDATE
+from commonwhy.pipeline.trace import Trace
 from commonwhy.web.pages.explain import Visit, _ExplainPage
 from commonwhy.web.server.site import Site
-from commonwhy.web.side_by_side import SideBySide
+from commonwhy.web.side_by_side import Comparison, SideBySide
+from commonwhy.web.waiting import Asks
 from tests.web.test_model_rater_panel import RESEARCHER
 
 
@@ -39,7 +42,7 @@ def test_a_link_spends_nothing_on_a_private_server(sqlite, served, is_demo, name
     query = {"statement": "Fish walk.", "system": name}
     shown = page.ask_as_linked(visit, SimpleNamespace(state=RESEARCHER.state, query_params=query))
     assert (shown[page.statement], shown.get(page.system)) == ("Fish walk.", selected)
-    assert (page.asks in shown, bool(visit.asks)) == (runs, runs)
+    assert (page.asks in shown, bool(visit.asks.count)) == (runs, runs)
 
 
 @pytest.mark.parametrize(
@@ -53,16 +56,18 @@ def test_a_failure_takes_the_place_of_running(sqlite, served, monkeypatch, caplo
     def fail(*_):
         raise error
 
-    monkeypatch.setattr(System, "_give_verdicts", fail)
+    monkeypatch.setattr(StageLoader, "load", fail)
     page = explain_page(sqlite, served)
-    *_, running, last = page.answer(Visit("Fish walk."), "paper-bert", "trained", 3, RESEARCHER)
-    assert "Running the validator" in running[page.verdict]
-    assert words in last[page.verdict]
+    shown = last_shown(page.answer(Visit("Fish walk."), "paper-bert", "trained", 3, RESEARCHER))
+    assert words in shown[page.verdict]
     assert str(error) in caplog.text
 
     with gr.Blocks(analytics_enabled=False):
-        cards = SideBySide(served, "validator", "pair")
-    shown = {}
-    for updates in cards.answer(lambda _: ["validator"], fail):
-        shown |= updates
-    assert {words in shown[card] for card in cards.outputs[1:]} == {True}
+        cards = SideBySide(served, ["paper-bert", "light"], "pair")
+    asked = Comparison([Trace("Fish walk.")], lambda _: [VALIDATE], fail)
+    shown = last_shown(Asks().follow(*cards.answers(asked)))
+    assert [words in shown[card] for card in cards.places.values()] == [True, True]
+
+
+def last_shown(answer):
+    return {place: value for updates in answer for place, value in updates.items()}

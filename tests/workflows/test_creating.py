@@ -1,3 +1,4 @@
+from contextlib import nullcontext
 from types import SimpleNamespace
 
 import numpy as np
@@ -15,7 +16,6 @@ from commonwhy.core.warnings import collecting_warnings
 from commonwhy.files.known_answers import read_checks, read_practice
 from commonwhy.files.rows import Rows
 from commonwhy.files.study_files import giveaways_in
-from commonwhy.pipeline.steps import Trace
 from commonwhy.workflows.study.creating import StudyRequest, file_source, make_study
 from commonwhy.workflows.study.exporting import export_study
 from commonwhy.workflows.study.importing import import_file
@@ -88,15 +88,15 @@ def test_a_frame_s_lists_and_whole_numbers_are_read():
 
 
 def validator(state, asked):
-    def verdicts(texts, second_opinion):
-        assert not second_opinion, "It would load a generator."
+    def nonsense_logits(texts):
         asked.extend(texts)
-        return [
-            Trace(text, verdict="sensible" if "melts" in text else "nonsense") for text in texts
-        ]
+        return [-3 if "melts" in text else 3 for text in texts]
 
-    stages = SimpleNamespace(is_ready=lambda stage: (stage, state) == ("validator", "ready"))
-    return SimpleNamespace(stages=stages, verdicts=verdicts)
+    stages = SimpleNamespace(
+        is_ready=lambda stage: (stage, state) == ("validator", "ready"),
+        using=lambda _: nullcontext(SimpleNamespace(nonsense_logits=nonsense_logits)),
+    )
+    return SimpleNamespace(stages=stages)
 
 
 def test_sensible_statements_are_named_only_by_what_is_at_hand(sqlite):

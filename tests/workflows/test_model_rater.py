@@ -43,7 +43,7 @@ class Fake:
     def __init__(self, answer=first_offered, revision="abc"):
         self.answer, self.revision, self.asked, self.warnings = answer, revision, [], []
 
-    def reply(self, questions, on_text, bonuses=()):
+    def reply(self, questions, bonuses=()):
         replies = [Reply(self.answer(question)) for question in questions]
         self.asked += questions
         return replies

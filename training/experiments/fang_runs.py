@@ -12,13 +12,7 @@ from commonwhy.core.folders import cache_folder
 from commonwhy.core.words import tokens
 from commonwhy.metrics.concepts import concept_precision
 from commonwhy.metrics.explanations import measure_explanations
-from commonwhy.pipeline.cards import (
-    CARD_FILE,
-    ConceptFilter,
-    ConceptorSettings,
-    GraphSettings,
-    read_card,
-)
+from commonwhy.pipeline.cards import CARD_FILE, read_card
 from commonwhy.pipeline.protocols import Conceptor
 from commonwhy.pipeline.runtime import hub
 from commonwhy.pipeline.runtime.loading import open_system
@@ -26,8 +20,10 @@ from commonwhy.pipeline.runtime.models import load_base, load_trained
 from commonwhy.pipeline.runtime.runtime import Runtime
 from commonwhy.pipeline.runtime.tokens import load_tokenizer
 from commonwhy.pipeline.stages.conceptor import MaskedConceptor
+from commonwhy.pipeline.stages.conceptor_settings import ConceptFilter, ConceptorSettings
 from commonwhy.pipeline.stages.graph.conceptor import GraphConceptor, Selector
 from commonwhy.pipeline.stages.graph.neighbours import Neighbours
+from commonwhy.pipeline.stages.graph.settings import GraphSettings
 from commonwhy.training.corpus import comve_corpus
 from commonwhy.training.experiments.context import Context, figures_of, paired_lead
 from commonwhy.training.experiments.fang_steps import (

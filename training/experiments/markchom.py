@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any, Literal
 
-from commonwhy.pipeline.cards import Pooling
+from commonwhy.pipeline.stages.markchom.settings import Pooling
 from commonwhy.training.experiments.steps import Step
 from commonwhy.training.experiments.tables import Column, Row, Table
 from commonwhy.training.markchom.data import Subtask

@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 import torch
 
 from commonwhy.data.comve import Split
-from commonwhy.pipeline.cards import HeadSettings
 from commonwhy.pipeline.runtime import hub
 from commonwhy.pipeline.stages.markchom.heads import LSTM_STEPS, Lstm, mlp
+from commonwhy.pipeline.stages.markchom.settings import HeadSettings
 from commonwhy.training.experiments.context import Context, percent
 from commonwhy.training.experiments.markchom import ENCODERS, Classifier, Encoder, Vote
 from commonwhy.training.experiments.records import Figure, Measurement

@@ -34,19 +34,16 @@ class SystemTest(Step):
         stages: Sequence[Stage] = [self.stage]
         if self.stage == "generator":
             stages = ["conceptor", "generator"] if self.first else spec.writing_stages
-        settings: dict[str, Any] = {
+        return {
             "recipe": card.recipe,
             "seed": card.seed,
             "version": spec.version(stages),
             "stages": [spec.cards[stage].settings.model_dump() for stage in stages],
         }
-        if opinion := {"validator": spec.opinion, "scorer": spec.reason_opinion}.get(self.stage):
-            settings["opinion"] = opinion.model_dump(mode="json")
-        return settings
 
     def work(self) -> Mapping[str, float]:
         of_best = {"validator": 2, "scorer": 4, "generator": 7 if self.first else 15}[self.stage]
-        of_best += 5 * (self.system == "best")  # For its second opinions.
+        of_best += 5 * (self.system == "best" and self.stage == "validator")  # A second opinion.
         return {
             self.name: (of_best if self.system in ("best", "light") else 2)
             * (3 if self.plain else 1)

@@ -9,9 +9,10 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from tqdm import tqdm
 
 from commonwhy.data.comve import Comve
-from commonwhy.pipeline.cards import Card, HeadSettings
+from commonwhy.pipeline.cards import Card
 from commonwhy.pipeline.runtime import hub
 from commonwhy.pipeline.stages.markchom.heads import mlp
+from commonwhy.pipeline.stages.markchom.settings import HeadSettings
 from commonwhy.pipeline.stages.markchom.stage import HEAD_FILE
 from commonwhy.training.markchom.data import Subtask, training_items
 from commonwhy.training.markchom.features import embeddings, preprocessed

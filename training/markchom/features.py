@@ -11,13 +11,14 @@ from joblib import Memory
 from tqdm import tqdm
 
 from commonwhy.core.folders import cache_folder
-from commonwhy.pipeline.cards import Pooling, weights_hash
+from commonwhy.pipeline.cards import weights_hash
 from commonwhy.pipeline.quantised.linear import has_int8, quantise_layers
 from commonwhy.pipeline.runtime import hub
 from commonwhy.pipeline.runtime.models import Role, load_base
 from commonwhy.pipeline.runtime.tokens import load_tokenizer
 from commonwhy.pipeline.stages.markchom.embedding import POOLINGS, Embedder
 from commonwhy.pipeline.stages.markchom.preprocessing import Preprocessor
+from commonwhy.pipeline.stages.markchom.settings import Pooling
 from commonwhy.pipeline.stages.markchom.stage import joined
 from commonwhy.training.markchom.data import Parts
 from commonwhy.training.precision import mixed_precision, narrow_frozen_weights, trains_in_bf16

@@ -13,11 +13,12 @@ from commonwhy.core.errors import UserError
 from commonwhy.core.statements import Statement
 from commonwhy.core.words import find_concept, new_content_words, new_tokens
 from commonwhy.metrics.concepts import concept_precision
-from commonwhy.pipeline.cards import Card, ConceptorSettings
+from commonwhy.pipeline.cards import Card
 from commonwhy.pipeline.protocols import Conceptor
 from commonwhy.pipeline.runtime.models import Model
 from commonwhy.pipeline.runtime.tokens import Tokenizer
 from commonwhy.pipeline.stages.conceptor import MaskedConceptor
+from commonwhy.pipeline.stages.conceptor_settings import ConceptorSettings
 from commonwhy.training.corpus import Corpus
 from commonwhy.training.recipes import KeyConceptRecipe
 from commonwhy.training.run import Run, train

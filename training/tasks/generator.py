@@ -12,12 +12,13 @@ from commonwhy.core.errors import UserError
 from commonwhy.core.statements import Statement
 from commonwhy.core.words import adds_nothing, new_content_words
 from commonwhy.metrics.bleu import official_bleu
-from commonwhy.pipeline.cards import Card, GeneratorSettings
+from commonwhy.pipeline.cards import Card
 from commonwhy.pipeline.results import Query
 from commonwhy.pipeline.runtime.models import Model
 from commonwhy.pipeline.runtime.tokens import Tokenizer, as_plain_text, encode, map_by_length
 from commonwhy.pipeline.stages.seq2seq.generator import BeamGenerator, TorchBeamSearch
 from commonwhy.pipeline.stages.seq2seq.inputs import generator_input
+from commonwhy.pipeline.stages.seq2seq.settings import GeneratorSettings
 from commonwhy.training.corpus import Corpus
 from commonwhy.training.recipes import PackedRecipe, Recipe
 from commonwhy.training.run import Run, train

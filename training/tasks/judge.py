@@ -12,13 +12,14 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from commonwhy.data.comve import Comve, Split
 from commonwhy.metrics.calibration import expected_calibration_error
-from commonwhy.pipeline.cards import Card, JudgeSettings, NliSettings
+from commonwhy.pipeline.cards import Card
 from commonwhy.pipeline.protocols import Validator
 from commonwhy.pipeline.results import Reason
 from commonwhy.pipeline.runtime.models import Model
 from commonwhy.pipeline.runtime.tokens import Tokenizer
 from commonwhy.pipeline.stages.nli import NliScorer
-from commonwhy.pipeline.stages.picking import LogisticJudge
+from commonwhy.pipeline.stages.nli_settings import NliSettings
+from commonwhy.pipeline.stages.picking import JudgeSettings, LogisticJudge
 from commonwhy.training.data import DATA
 from commonwhy.training.run import Run, train
 from commonwhy.training.sampling import training_share
@@ -74,7 +75,7 @@ class JudgeTask:
     def evaluate(self) -> tuple[float, dict[str, float], JudgeSettings]:
         """Calibrate on dev, and warn at the score that best parts Reasonable from the rest."""
         judge, reasons = LogisticJudge(self._settings, self._own), [e.reason for e in self._dev]
-        evidence = judge.evidence(reasons, self._validator, self._own)
+        evidence = judge.evidence(reasons, self._validator, None)
         labels = [int(example.grade == _REASONABLE) for example in self._dev]
         fitted = LogisticRegression().fit(evidence, labels)
         scores = fitted.predict_proba(evidence)[:, 1]

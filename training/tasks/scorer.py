@@ -10,11 +10,12 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from commonwhy.core.words import repeats
 from commonwhy.data.comve import Comve, Question
-from commonwhy.pipeline.cards import Card, NliSettings
+from commonwhy.pipeline.cards import Card
 from commonwhy.pipeline.results import Reason
 from commonwhy.pipeline.runtime.models import Model
 from commonwhy.pipeline.runtime.tokens import Tokenizer, map_by_length
 from commonwhy.pipeline.stages.nli import NliScorer
+from commonwhy.pipeline.stages.nli_settings import NliSettings
 from commonwhy.training.run import Run, train
 from commonwhy.training.sampling import training_share
 from commonwhy.training.tasks.negation import affirmed, denied, negated

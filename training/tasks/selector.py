@@ -12,11 +12,12 @@ from tqdm import tqdm
 from commonwhy.core.errors import UserError
 from commonwhy.core.statements import Statement
 from commonwhy.core.words import new_tokens
-from commonwhy.pipeline.cards import Card, GraphSettings
+from commonwhy.pipeline.cards import Card
 from commonwhy.pipeline.stages.graph.conceptor import GraphConceptor, Selector
 from commonwhy.pipeline.stages.graph.edges import LEXICAL_RELATIONS
 from commonwhy.pipeline.stages.graph.index import Graph
 from commonwhy.pipeline.stages.graph.neighbours import Neighbours
+from commonwhy.pipeline.stages.graph.settings import GraphSettings
 from commonwhy.training.corpus import Corpus
 from commonwhy.training.run import Outcome, Run, claimed_folder, finish, require_examples
 from commonwhy.training.sampling import training_share

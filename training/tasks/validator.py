@@ -12,10 +12,11 @@ from torch.nn.functional import softplus
 from commonwhy.core.statements import Statement
 from commonwhy.data.comve import Comve, Pair
 from commonwhy.metrics.calibration import expected_calibration_error
-from commonwhy.pipeline.cards import Card, NliSettings
+from commonwhy.pipeline.cards import Card
 from commonwhy.pipeline.runtime.models import Model
 from commonwhy.pipeline.runtime.tokens import Tokenizer
 from commonwhy.pipeline.stages.nli import NliValidator
+from commonwhy.pipeline.stages.nli_settings import NliSettings
 from commonwhy.training.data.written import written_pairs
 from commonwhy.training.run import Run, train
 from commonwhy.training.sampling import training_share

@@ -1,52 +1,24 @@
 """Compare: every system's concepts and explanation for one statement, as in the paper's Table 8."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 
 import gradio as gr
 
 from commonwhy.core.errors import UserError
 from commonwhy.core.statements import check_statement
-from commonwhy.core.words import find_concept
+from commonwhy.pipeline.concept_choice import used_concepts
 from commonwhy.pipeline.steps import Options
-from commonwhy.pipeline.system import System
-from commonwhy.web.frame import RUNS_MODELS, html
-from commonwhy.web.rendering import notice, render
+from commonwhy.pipeline.trace import Trace
+from commonwhy.web.frame import html
+from commonwhy.web.rendering import render
 from commonwhy.web.server.site import Site
-from commonwhy.web.server.visitors import require
-from commonwhy.web.side_by_side import SideBySide
-from commonwhy.web.waiting import Updates
+from commonwhy.web.side_by_side import Comparison, SideBySide
 
 _ABOUT = "Each system explains it, whatever its verdict. The concepts that it used are marked."
 
 
 def lay_out(site: Site, _blocks: gr.Blocks) -> None:
     served = site.require_systems()
-
-    def compare(typed: str, names: list[str], request: gr.Request) -> Iterator[Updates]:
-        require(request, "researcher", "guest")
-        try:
-            statement = check_statement(typed or "")
-            if not names:
-                raise UserError("Choose at least one system.")
-        except UserError as error:
-            yield cards.cleared(notice(error))
-            return
-
-        def work(system: System) -> str:
-            (trace,) = system.run([statement], Options(verdicts=False))
-            found, written = trace.result(system.spec.name), trace.generation
-            saw_concepts = bool(written and written.explanation not in written.without_concepts)
-            used = [text for text in trace.concepts if find_concept(text, found.explanation or "")]
-            return render(
-                "compare.html",
-                name=system.spec.name,
-                found=found,
-                saw_concepts=saw_concepts,
-                used=used if saw_concepts else [],
-            )
-
-        yield from cards.answer(lambda system: system.spec.writing_stages, work, names)
-
     with gr.Column(elem_classes="card"):
         html(render("panel.html", title="One statement, several systems", text=_ABOUT))
         with gr.Row(elem_classes="inline"):
@@ -56,11 +28,20 @@ def lay_out(site: Site, _blocks: gr.Blocks) -> None:
         offered = [name for name, system in served.systems.items() if system.spec.has("generator")]
         at_first = [name for name in offered if name not in served.on_request]
         systems = gr.CheckboxGroup(offered, value=at_first, label="Systems")
-    cards = SideBySide(served, "generator", "systems")
-    gr.on(
-        [statement.submit, button.click],
-        compare,
-        [statement, systems],
-        cards.outputs,
-        **RUNS_MODELS,
-    )
+    cards = SideBySide(served, offered, "systems")
+    cards.attach([statement.submit, button.click], _read, [statement, systems])
+
+
+def _read(typed: str, names: list[str]) -> Comparison:
+    trace = Trace(check_statement(typed or ""))
+    if not names:
+        raise UserError("Choose at least one system.")
+    return Comparison([trace], lambda system: system.plan(Options(verdicts=False)), _show, names)
+
+
+def _show(name: str, traces: Sequence[Trace]) -> str:
+    (trace,) = traces
+    found, written = trace.result(name), trace.generation
+    saw_concepts = bool(written and written.explanation not in written.without_concepts)
+    used = used_concepts(trace.concepts, found.explanation or "") if saw_concepts else []
+    return render("compare.html", name=name, found=found, saw_concepts=saw_concepts, used=used)

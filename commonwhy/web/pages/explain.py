@@ -1,20 +1,22 @@
 """Explain: a statement's way through the pipeline, stage by stage."""
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, replace
+from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import gradio as gr
 
 from commonwhy.core.errors import UserError
 from commonwhy.core.text import MAX_CONCEPTS
-from commonwhy.core.words import find_concept
-from commonwhy.pipeline.concept_choice import DEFAULT_K, split_typed_concepts
+from commonwhy.pipeline.cards import Stage
+from commonwhy.pipeline.concept_choice import DEFAULT_K, split_typed_concepts, used_concepts
+from commonwhy.pipeline.events import Failed, Finished, Loading, Started, Stream, Words
 from commonwhy.pipeline.results import Extraction, Generation
-from commonwhy.pipeline.steps import Options, Starting, StepName, Trace
+from commonwhy.pipeline.steps import Options
 from commonwhy.pipeline.system import System
 from commonwhy.pipeline.templates import TEMPLATES, Template, check_template
+from commonwhy.pipeline.trace import Trace
 from commonwhy.web.charts import concept_chart
 from commonwhy.web.frame import PRIVATE, RUNS_MODELS, html
 from commonwhy.web.graph_download import GraphDownload
@@ -23,7 +25,7 @@ from commonwhy.web.server.endpoints import add_endpoints
 from commonwhy.web.server.rate_limits import turn_of
 from commonwhy.web.server.site import Site
 from commonwhy.web.server.visitors import require
-from commonwhy.web.waiting import Updates, failing_in_words, wait_for_models, with_drafts
+from commonwhy.web.waiting import Answer, Asks, Updates, failing_in_words
 
 EXAMPLES = (
     "He put an elephant into the fridge.",
@@ -52,14 +54,13 @@ class Visit:
     edited: str | None = None
     # Whether the verdict and the prompt on the page are this statement's, and can stay.
     only_the_explanation: bool = False
-    asks: int = 0
+    asks: Asks = field(default_factory=Asks)
 
     def ask(self, text: str | None, anyway: bool = False, edited: str | None = None) -> int:
         """Every ask is about the text in the box, so that no result stands beside another's."""
         self.only_the_explanation = edited is not None and self.is_about(text)
         self.statement, self.anyway, self.edited = (text or "").strip(), anyway, edited
-        self.asks += 1
-        return self.asks
+        return self.asks.add()
 
     def is_about(self, text: str | None) -> bool:
         return self.statement == (text or "").strip()
@@ -163,7 +164,9 @@ class _ExplainPage:
     def show_status(self, name: str, request: gr.Request) -> tuple[str, Any]:
         require(request, "researcher", "guest")
         system = self._served.get(name)
-        return render("explain/status.html", system=system), gr.Timer(active=_is_loading(system))
+        statuses = {stage: system.stages.status[stage] for stage in system.spec.explaining_stages}
+        shown = render("explain/status.html", system=system, statuses=statuses)
+        return shown, gr.Timer(active=_is_loading(system))
 
     def ask(self, text: str, visit: Visit, request: gr.Request) -> int:
         require(request, "researcher", "guest")
@@ -190,7 +193,7 @@ class _ExplainPage:
     def ask_again(self, text: str, visit: Visit, request: gr.Request) -> int:
         require(request, "researcher", "guest")
         if visit.statement is None and not (text or "").strip():
-            return visit.asks
+            return visit.asks.count
         return visit.ask(text, anyway=visit.anyway and visit.is_about(text))
 
     def ask_with_concepts(self, typed: str, text: str, visit: Visit, request: gr.Request) -> int:
@@ -202,15 +205,12 @@ class _ExplainPage:
     ) -> Iterator[Updates]:
         """It gives way to a later ask, which the browser sends once this one has ended."""
         require(request, "researcher", "guest")
-        asked = replace(visit)
-        for updates in self._run(asked, name, template, k, request):
-            yield updates
-            if visit.asks != asked.asks:
-                return
+        yield from visit.asks.follow(self._run(visit, name, template, k, request))
 
     def _run(
         self, visit: Visit, name: str, template: Template, k: int, request: gr.Request
-    ) -> Iterator[Updates]:
+    ) -> Answer:
+        visit = replace(visit)  # A later ask changes it.
         cleared: Updates = dict.fromkeys(
             [self.verdict, self.prompt, self.explanation, self.link], ""
         )
@@ -237,7 +237,9 @@ class _ExplainPage:
                 }
             turn = turn_of(request) if self._site.is_demo else nullcontext()
             with failing_in_words(system):
-                yield from self._follow(system, trace, options, visit.anyway, turn)
+                events = _in_turns(system.events([trace], system.plan(options), options), turn)
+                with closing(events):
+                    yield from self._follow(system, events, trace, visit.anyway)
         except UserError as error:
             yield (
                 {**cleared, self.verdict: notice(error)}
@@ -251,39 +253,44 @@ class _ExplainPage:
         system = {} if name == self._served.default else {"system": name}
         return render("explain/link.html", query={"statement": statement, **system})
 
-    def _follow(
-        self,
-        system: System,
-        trace: Trace,
-        options: Options,
-        anyway: bool,
-        turn: AbstractContextManager[Any],
-    ) -> Iterator[Updates]:
+    def _follow(self, system: System, events: Stream[None], trace: Trace, anyway: bool) -> Answer:
         """Show each stage's result as it comes."""
-        seconds: dict[StepName, float] = {}
-        verdict_seconds = 0.0
-        for step in with_drafts(system.steps([trace], options), trace.draft, turn):
-            if isinstance(step, str):
-                yield {self.explanation: render("explain/draft.html", text=step)}
-            elif isinstance(step, Starting):
-                place = self.verdict if step.stage == "validator" else self.explanation
-                step.skip = not (yield from wait_for_models(system, step, place))
-                if step.stage == "judge" and trace.draft.text:
-                    yield {place: render("explain/draft.html", text=trace.draft.text, judging=True)}
-            elif step.stage in ("validator", "second opinion"):
-                verdict_seconds += step.seconds
-                shown = render("explain/verdict.html", trace=trace, seconds=verdict_seconds)
-                yield {self.verdict: shown, self.explanation: ""}
-                settled = trace.second_opinion != "due"
-                if settled and trace.verdict in ("sensible", "not English") and not anyway:
-                    yield {self.anyway: gr.update(visible=system.spec.has("generator"))}
-                    return
-            elif step.stage == "conceptor":
-                yield self._show_concepts(system, trace, step.seconds)
-            else:
-                seconds[step.stage] = step.seconds
+        seconds: dict[Stage, float] = {}
+        failures: list[str] = []
+        place, words = self.explanation, ""
+        for event in events:
+            match event:
+                case Loading():
+                    waiting = f"Waiting for the {event.stage}. {event.message}"
+                    yield {self._place(event.stage, trace): notice(waiting, "busy")}
+                case Started(stage="judge") if words:
+                    yield {place: render("explain/draft.html", text=words, judging=True)}
+                case Started():
+                    running = notice(f"Running the {event.stage}", "busy")
+                    yield {self._place(event.stage, trace): running}
+                case Words(text=words):
+                    yield {place: render("explain/draft.html", text=words)}
+                case Failed():
+                    failures += [str(event.error)] * (event.stage != "validator")
+                    yield {self._place(event.stage, trace): notice(event.error)}
+                case Finished(stage="validator", traces=(trace,)):
+                    shown = render("explain/verdict.html", trace=trace, seconds=event.seconds)
+                    yield {self.verdict: shown}
+                    if trace.verdict in ("sensible", "not English") and not anyway:
+                        yield {self.anyway: gr.update(visible=system.spec.has("generator"))}
+                        return
+                case Finished(stage="conceptor", traces=(trace,)):
+                    yield self._show_concepts(system, trace, event.seconds)
+                case Finished(traces=(trace,)):
+                    seconds[event.stage] = event.seconds
+                case _:
+                    yield {}
         if trace.generation:
-            yield {self.explanation: _render_explanation(system, trace, trace.generation, seconds)}
+            yield {place: _render_explanation(system, trace, trace.generation, seconds, failures)}
+
+    def _place(self, stage: Stage, trace: Trace) -> gr.HTML:
+        """Once there are candidates, a validator is only the judge's."""
+        return self.verdict if stage == "validator" and not trace.generation else self.explanation
 
     def _show_concepts(self, system: System, trace: Trace, seconds: float) -> Updates:
         found = trace.extraction or Extraction(())
@@ -296,21 +303,35 @@ class _ExplainPage:
         }
 
 
+def _in_turns(events: Stream[None], turn: AbstractContextManager[Any]) -> Stream[None]:
+    """Hold `turn` while a stage runs, but not while it waits for its model."""
+    with ExitStack() as held, closing(events):
+        for event in events:
+            if isinstance(event, Started):
+                held.enter_context(turn)
+            elif isinstance(event, Finished | Failed):
+                held.close()
+            yield event
+
+
 def _is_loading(system: System) -> bool:
     return any(status.busy for status in system.stages.status.values())
 
 
 def _render_explanation(
-    system: System, trace: Trace, written: Generation, seconds: dict[StepName, float]
+    system: System,
+    trace: Trace,
+    written: Generation,
+    seconds: dict[Stage, float],
+    failures: list[str],
 ) -> str:
-    helpers = [system.stages.status.get(stage) for stage in ("conceptor", "scorer", "judge")]
     return render(
         "explain/explanation.html",
         system=system.spec,
         written=written,
-        statement=None if trace.nonsense_probability is not None else trace.statement,
+        statement=None if trace.assessment else trace.statement,
         given=trace.concepts,
-        used=[one for one in trace.concepts if find_concept(one, written.explanation)],
-        failures=[found.message for found in helpers if found and found.state == "failed"],
+        used=used_concepts(trace.concepts, written.explanation),
+        failures=failures,
         seconds=seconds,
     )

@@ -1,20 +1,21 @@
 """Validate: subtasks A and B, with the systems side by side."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 
 import gradio as gr
 
 from commonwhy.core.errors import UserError
 from commonwhy.core.statements import MAX_REASONS, check_reasons, check_statement
+from commonwhy.core.words import repeats
+from commonwhy.pipeline.cards import SavedStage, Stage
 from commonwhy.pipeline.runtime.served import ServedSystems
-from commonwhy.pipeline.system import System, choice_of_two
-from commonwhy.pipeline.verdicts import doubt_about_pair
-from commonwhy.web.frame import RUNS_MODELS, html
-from commonwhy.web.rendering import notice, render
+from commonwhy.pipeline.steps import SCORE_REASONS, VALIDATE
+from commonwhy.pipeline.system import choice_of_reason, choice_of_two
+from commonwhy.pipeline.trace import Trace
+from commonwhy.web.frame import html
+from commonwhy.web.rendering import render
 from commonwhy.web.server.site import Site
-from commonwhy.web.server.visitors import require
-from commonwhy.web.side_by_side import SideBySide
-from commonwhy.web.waiting import Updates
+from commonwhy.web.side_by_side import Comparison, SideBySide
 
 _PAIR = "The percentages are each statement's probability of being against common sense."
 _REASONS = "The probabilities of the reasons sum to 100%, even if none of them is right."
@@ -32,34 +33,6 @@ def lay_out(site: Site, _blocks: gr.Blocks) -> None:
 
 
 def _two_statements(served: ServedSystems) -> None:
-    def compare(first: str, second: str, request: gr.Request) -> Iterator[Updates]:
-        require(request, "researcher", "guest")
-        try:
-            pair = (
-                check_statement(first or "", "The first statement"),
-                check_statement(second or "", "The second statement"),
-            )
-            if pair[0] == pair[1]:
-                raise UserError("The two statements are the same.")
-        except UserError as error:
-            yield cards.cleared(notice(error))
-            return
-
-        def work(system: System) -> str:
-            # This page never loads a generator, which takes gigabytes.
-            traces = system.verdicts(pair, second_opinion=system.stages.is_ready("generator"))
-            choice, verdicts = choice_of_two(traces), [one.verdict for one in traces if one.verdict]
-            return render(
-                "validate/pair.html",
-                name=system.spec.name,
-                traces=traces,
-                choice=choice,
-                verdicts=verdicts,
-                doubt=doubt_about_pair(choice.probabilities, verdicts),
-            )
-
-        yield from cards.answer(lambda _: ["validator"], work)
-
     with gr.Column(elem_classes="card"):
         html(render("panel.html", title="Which statement is against common sense?", text=_PAIR))
         with gr.Row(elem_classes="inline"):
@@ -73,37 +46,25 @@ def _two_statements(served: ServedSystems) -> None:
                 min_width=260,
             )
             button = gr.Button("Validate", variant="primary")
-    cards = SideBySide(served, "validator", "pair")
-    asked = [first.submit, second.submit, button.click]
-    gr.on(asked, compare, [first, second], cards.outputs, **RUNS_MODELS)
+    cards = SideBySide(served, _offered(served, "validator"), "pair")
+    cards.attach([first.submit, second.submit, button.click], _read_pair, [first, second])
+
+
+def _read_pair(first: str, second: str) -> Comparison:
+    pair = (
+        check_statement(first or "", "The first statement"),
+        check_statement(second or "", "The second statement"),
+    )
+    if repeats(*pair):
+        raise UserError("The two statements are the same.")
+    return Comparison(list(map(Trace, pair)), lambda _: [VALIDATE], _show_pair)
+
+
+def _show_pair(name: str, traces: Sequence[Trace]) -> str:
+    return render("validate/pair.html", name=name, traces=traces, choice=choice_of_two(traces))
 
 
 def _reasons(served: ServedSystems) -> None:
-    def rank(typed: str, lines: str, request: gr.Request) -> Iterator[Updates]:
-        require(request, "researcher", "guest")
-        try:
-            statement = check_statement(typed or "")
-            reasons = check_reasons([line for line in (lines or "").splitlines() if line.strip()])
-        except UserError as error:
-            yield cards.cleared(notice(error))
-            return
-
-        def work(system: System) -> str:
-            (found,) = system.rankings([(statement, reasons)], system.stages.is_ready("generator"))
-            ranked = sorted(
-                zip(found.choice.probabilities, reasons, strict=True), key=lambda one: -one[0]
-            )
-            name, typed_texts = system.spec.name, [statement, *reasons]
-            return render(
-                "validate/reasons.html",
-                name=name,
-                ranked=ranked,
-                texts=typed_texts,
-                second_opinion=found.second_opinion,
-            )
-
-        yield from cards.answer(lambda _: ["scorer"], work)
-
     with gr.Column(elem_classes="card"):
         html(render("panel.html", title="Which reason shows why?", text=_REASONS))
         with gr.Row(elem_classes="inline"):
@@ -118,6 +79,32 @@ def _reasons(served: ServedSystems) -> None:
                 min_width=260,
             )
             button = gr.Button("Rank the reasons", variant="primary")
-    cards = SideBySide(served, "scorer", "reasons")
+    cards = SideBySide(served, _offered(served, "scorer"), "reasons")
     asked = [statement.submit, reasons.submit, button.click]
-    gr.on(asked, rank, [statement, reasons], cards.outputs, **RUNS_MODELS)
+    cards.attach(asked, _read_reasons, [statement, reasons])
+
+
+def _read_reasons(typed: str, lines: str) -> Comparison:
+    statement = check_statement(typed or "")
+    reasons = check_reasons([line for line in (lines or "").splitlines() if line.strip()])
+    trace = Trace(statement, reasons=tuple(reasons))
+    return Comparison([trace], lambda _: [SCORE_REASONS], _show_reasons)
+
+
+def _show_reasons(name: str, traces: Sequence[Trace]) -> str:
+    (trace,) = traces
+    choice = choice_of_reason(trace)
+    ranked = sorted(zip(choice.probabilities, trace.reasons, strict=True), key=lambda one: -one[0])
+    return render("validate/reasons.html", name=name, ranked=ranked, trace=trace, choice=choice)
+
+
+def _offered(served: ServedSystems, stage: Stage) -> list[str]:
+    """Systems that share the stage would give one answer, so the first stands for all."""
+    firsts: dict[str, SavedStage] = {}
+    for name, system in served.systems.items():
+        # Unless it was asked for, best must not download its chat model here. light stands in.
+        unasked = name == "best" and name in served.on_request
+        saved = system.spec.stages.get(stage)
+        if saved and not unasked and saved not in firsts.values():
+            firsts[name] = saved
+    return list(firsts)

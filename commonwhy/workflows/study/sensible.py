@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from scipy.special import expit
+
 from commonwhy.annotation.store.records import SystemOutputs
 from commonwhy.core.errors import BadTextError, name_some
 from commonwhy.core.progress import Notify
@@ -9,6 +11,7 @@ from commonwhy.core.statements import Statement
 from commonwhy.core.text import counted
 from commonwhy.core.warnings import warn
 from commonwhy.pipeline.system import System
+from commonwhy.pipeline.verdicts import verdict
 
 # A study from files alone takes moments, and a warning must not make that minutes.
 MOST_VALIDATED = 100
@@ -26,10 +29,10 @@ def warn_of_sensible(
     checked, verdicts = statements, _recorded(statements, outputs)
     if not verdicts:
         if system := next((one for one in ran if one.stages.is_ready("validator")), None):
-            verdicts = _validated(checked, system, system.stages.is_ready("generator"), progress)
+            verdicts = _validated(checked, system, progress)
         elif at_hand and at_hand.stages.is_ready("validator"):
             checked = statements[:MOST_VALIDATED]
-            verdicts = _validated(checked, at_hand, False, progress)
+            verdicts = _validated(checked, at_hand, progress)
     if sensible := [item for item, found in verdicts.items() if found == "sensible"]:
         among = f" of the first {len(checked):,}" if len(checked) < len(statements) else ""
         warn(
@@ -51,17 +54,17 @@ def _recorded(statements: Sequence[Statement], outputs: Sequence[SystemOutputs])
     }
 
 
-def _validated(
-    statements: Sequence[Statement], system: System, second_opinion: bool, progress: Notify
-) -> dict[str, str]:
+def _validated(statements: Sequence[Statement], system: System, progress: Notify) -> dict[str, str]:
+    """As a judge asks it: with no second opinion, which could take minutes to load."""
     verdicts: dict[str, str] = {}
     for start in range(0, len(statements), _STATEMENTS_AT_ONCE):
         progress(f"Checking the statements: {start} of {len(statements)}")
         batch = statements[start : start + _STATEMENTS_AT_ONCE]
         try:
-            traces = system.verdicts([one.text for one in batch], second_opinion)
+            with system.stages.using("validator") as validator:
+                logits = validator.nonsense_logits([one.text for one in batch])
         except BadTextError:
             continue  # A statement that a model can't take can still be judged by people.
-        for one, trace in zip(batch, traces, strict=True):
-            verdicts[one.id] = trace.verdict or ""
+        for one, logit in zip(batch, logits, strict=True):
+            verdicts[one.id] = verdict(one.text, expit(logit))
     return verdicts

@@ -14,8 +14,8 @@ import ctranslate2
 import psutil
 import torch
 
-from commonwhy.pipeline.cards import GeneratorSettings
 from commonwhy.pipeline.catalog import find_system
+from commonwhy.pipeline.events import Failed, Finished
 from commonwhy.pipeline.quantised.beam_search import search_options, source_tokens
 from commonwhy.pipeline.quantised.conversion import converted_generator
 from commonwhy.pipeline.results import Query
@@ -26,7 +26,8 @@ from commonwhy.pipeline.runtime.provenance import hardware
 from commonwhy.pipeline.runtime.runtime import Runtime
 from commonwhy.pipeline.runtime.tokens import load_tokenizer
 from commonwhy.pipeline.stages.seq2seq.inputs import generator_input
-from commonwhy.pipeline.steps import Finished, Options
+from commonwhy.pipeline.stages.seq2seq.settings import GeneratorSettings
+from commonwhy.pipeline.steps import Options
 
 Result = TypeVar("Result")
 # The statements of each call, as indexes, under the call's mode.
@@ -57,15 +58,20 @@ def time_system(
     def call(mode: str, indexes: Sequence[int]) -> None:
         options = Options()
         traces = system.start([texts[index] for index in indexes], options)
-        for step in system.steps(traces, options):
-            if isinstance(step, Finished):
-                stage = "picking" if step.stage == "judge" else step.stage
-                timings.seconds[mode, stage].append(step.seconds / len(traces))
+        for event in system.events(traces, system.plan(options), options):
+            if isinstance(event, Failed):
+                raise event.error
+            if isinstance(event, Finished):
+                stage, traces = (
+                    "picking" if event.stage == "judge" else event.stage,
+                    [*event.traces],
+                )
+                timings.seconds[mode, stage].append(event.seconds / len(traces))
         timings.queries |= {at: t.query for at, t in zip(indexes, traces, strict=True) if t.query}
 
     with _watching_memory(timings):
-        if system.spec.opinion:
-            system.verdicts(texts)  # The first doubt reads a long prompt, which is not to be timed.
+        if system.spec.has("validator"):
+            system.verdicts(texts)  # A first doubt may load a model, which is not to be timed.
         for mode, indexes in calls:
             timings.clock(mode, "whole", len(indexes), partial(call, mode, indexes))
     return timings

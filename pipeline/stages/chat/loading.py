@@ -1,5 +1,9 @@
 """Load a chat model on this machine, in the form that suits the device."""
 
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -8,7 +12,7 @@ from safetensors import SafetensorError
 
 from commonwhy.core.errors import ModelUnavailableError, first_line
 from commonwhy.core.progress import Notify
-from commonwhy.pipeline.cards import Card, ChatSettings, weights_hash
+from commonwhy.pipeline.cards import Card, weights_hash
 from commonwhy.pipeline.quantised.decoder import Decoder, converted_decoder
 from commonwhy.pipeline.quantised.decoder_graph import is_supported
 from commonwhy.pipeline.runtime import hub
@@ -16,36 +20,60 @@ from commonwhy.pipeline.runtime.devices import chat_dtype
 from commonwhy.pipeline.runtime.memory import available_memory
 from commonwhy.pipeline.runtime.runtime import Runtime
 from commonwhy.pipeline.stages.chat.local import LocalModel, QuantisedModel, TransformersModel
+from commonwhy.pipeline.stages.chat.settings import ChatSettings
 
-# For the activations and the attention's memory, beside the weights.
+# For the activations and the KV cache, beside the weights.
 _HEADROOM = 1.2
 _LOAD_ERRORS = (OSError, ValueError, KeyError, ImportError, SafetensorError)
 
 
-def prepare_local(
-    card: Card, settings: ChatSettings, runtime: Runtime, notify: Notify
-) -> Path | None:
+def prepare_local(card: Card, bits: int, runtime: Runtime, notify: Notify) -> Path | None:
     """Download the model. Where it is to run quantised, convert it, and return that folder."""
     source = runtime.fetch_base(card, notify)
     try:
         config = transformers.AutoConfig.from_pretrained(source, trust_remote_code=False)
         if runtime.device.type != "cpu" or runtime.plain or not is_supported(config):
             return None
-        return converted_decoder(
-            card.model_name, source, _revision(source), config, settings.bits, notify
-        )
+        return converted_decoder(card.model_name, source, _revision(source), config, bits, notify)
     except _LOAD_ERRORS as error:
         raise _not_loaded(card, error) from error
 
 
 def load_local(card: Card, settings: ChatSettings, runtime: Runtime) -> LocalModel:
+    return _load_weights(card, settings.bits, runtime)(settings)
+
+
+def prepare_for_stage(card: Card, bits: int, runtime: Runtime, notify: Notify) -> None:
+    with _offering_light():
+        prepare_local(card, bits, runtime, notify)
+
+
+def load_for_stage(card: Card, settings: ChatSettings, runtime: Runtime) -> LocalModel:
+    """Stages that prompt the same model share one copy of its weights."""
+    key = (card.base_model, card.base_revision, settings.bits)
+    with _offering_light():
+        return runtime.shared(key, partial(_load_weights, card, settings.bits, runtime))(settings)
+
+
+@contextmanager
+def _offering_light() -> Iterator[None]:
+    try:
+        yield
+    except ModelUnavailableError as error:
+        # The same error, since its class tells a failed download from the rest.
+        error.args = (f"{error} The system light needs no chat model.",)
+        raise
+
+
+def _load_weights(card: Card, bits: int, runtime: Runtime) -> Callable[[ChatSettings], LocalModel]:
+    """Returns what puts a prompt on them."""
     source, device = runtime.fetch_base(card), runtime.device
     facts: dict[str, object] = {"model": card.model_name, "revision": _revision(source)}
-    if converted := prepare_local(card, settings, runtime, lambda _: None):
+    if converted := prepare_local(card, bits, runtime, lambda _: None):
         _require_memory(card, _size(converted, "decoder.*"), device)
         config = transformers.AutoConfig.from_pretrained(source, trust_remote_code=False)
-        facts["precision"] = f"{settings.bits}-bit weights"
-        return QuantisedModel(Decoder(converted, source, config), source, settings, facts)
+        facts["precision"] = f"{bits}-bit weights"
+        return partial(QuantisedModel, Decoder(converted, source, config), source, facts)
     _require_memory(card, _size_when_loaded(source, device), device)
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
@@ -59,7 +87,7 @@ def load_local(card: Card, settings: ChatSettings, runtime: Runtime) -> LocalMod
     except _LOAD_ERRORS as error:
         raise _not_loaded(card, error) from error
     facts["precision"] = str(model.dtype).removeprefix("torch.")
-    return TransformersModel(model.eval(), source, settings, facts)
+    return partial(TransformersModel, model.eval(), threading.Lock(), source, facts)
 
 
 def _revision(source: Path) -> str:

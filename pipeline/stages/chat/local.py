@@ -1,11 +1,14 @@
 """A chat model on this machine."""
 
 import math
+import threading
 import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
@@ -23,11 +26,12 @@ from transformers import (
 
 from commonwhy.core.errors import BadTextError, ModelUnavailableError
 from commonwhy.core.words import find_concept
-from commonwhy.pipeline.cards import ChatSettings
+from commonwhy.pipeline.events import in_thread
 from commonwhy.pipeline.quantised.decoder import Decoder, Floats
 from commonwhy.pipeline.runtime.models import Model
 from commonwhy.pipeline.runtime.tokens import load_tokenizer
-from commonwhy.pipeline.stages.chat.model import Bonuses, OnText, Reply, messages
+from commonwhy.pipeline.stages.chat.model import Bonuses, Reply, messages
+from commonwhy.pipeline.stages.chat.settings import ChatSettings
 
 # Some chat templates print today's date, which would change the outputs from day to day.
 _FIXED_DATE = "{% macro strftime_now(format) %}01 January 2026{% endmacro %}"
@@ -38,8 +42,8 @@ _NEW_TOKENS = 96
 class _Writing:
     """One reply as it grows."""
 
+    index: int
     prompt: list[int]
-    on_text: Callable[[str], None]
     chance: np.random.Generator
     opening: str
     bonuses: Bonuses = field(default_factory=dict)
@@ -51,6 +55,9 @@ class _Writing:
     text: str = ""
     ended: bool = False
     cut_off: bool = False
+
+    def so_far(self) -> tuple[int, Reply]:
+        return self.index, Reply(self.text, self.cut_off, math.exp(np.mean(self.log_probabilities)))
 
 
 class LocalModel(ABC):
@@ -76,44 +83,39 @@ class LocalModel(ABC):
     def provenance(self) -> dict[str, object]:
         return {**self._facts, "max_new_tokens": self._limit}
 
-    def reply(
-        self, questions: Sequence[str], on_text: OnText, bonuses: Sequence[Bonuses] = ()
-    ) -> list[Reply]:
-        writings = [
-            self._start(question, index, on_text) for index, question in enumerate(questions)
-        ]
+    def reply(self, questions: Sequence[str], bonuses: Sequence[Bonuses] = ()) -> list[Reply]:
+        latest = dict(self.stream(questions, bonuses))
+        return [latest[index] for index in range(len(questions))]
+
+    def stream(
+        self, questions: Sequence[str], bonuses: Sequence[Bonuses] = ()
+    ) -> Iterator[tuple[int, Reply]]:
+        """After each token, a question's index and its reply so far. Its last is the whole."""
+        writings = [self._start(question, index) for index, question in enumerate(questions)]
         for writing, wanted in zip(writings, bonuses, strict=False):
             writing.bonuses = wanted
-        self._write_all(writings)
-        return [
-            Reply(one.text, one.cut_off, math.exp(np.mean(one.log_probabilities)))
-            for one in writings
-        ]
+        return self._write_all(writings)
 
     def first_word_logits(
         self, questions: Sequence[str], words: Sequence[str]
     ) -> list[list[float]]:
         """For each question, the logit with which its reply would start with each word."""
         tokens = [self._pieces(word)[0] for word in words]
-        writings = [self._start(question, 0, lambda *_: None) for question in questions]
+        writings = [self._start(question, index) for index, question in enumerate(questions)]
         for writing in writings:
             writing.watched = tokens
-        self._write_all(writings)
+        deque(self._write_all(writings), maxlen=0)
         return [writing.first_logits for writing in writings]
 
-    @abstractmethod
-    def with_settings(self, settings: ChatSettings) -> "LocalModel":
-        """The same weights under another prompt."""
-
-    def _write_all(self, writings: Sequence[_Writing]) -> None:
+    def _write_all(self, writings: Sequence[_Writing]) -> Iterator[tuple[int, Reply]]:
         for start in range(0, len(writings), self.questions_at_once):
-            self._write(writings[start : start + self.questions_at_once])
+            yield from self._write(writings[start : start + self.questions_at_once])
 
     @abstractmethod
-    def _write(self, writings: Sequence[_Writing]) -> None:
-        """Give each one's logits to `_choose` until it has ended."""
+    def _write(self, writings: Sequence[_Writing]) -> Iterator[tuple[int, Reply]]:
+        """Give each one's logits to `_choose` until it has ended, and yield it as it grows."""
 
-    def _start(self, question: str, index: int, on_text: OnText) -> _Writing:
+    def _start(self, question: str, index: int) -> _Writing:
         prompt, most = self._prompt(question), self._settings.max_question_tokens
         if (length := len(prompt) - len(self.prefix)) > most:
             raise BadTextError(
@@ -124,7 +126,7 @@ class LocalModel(ABC):
         chance = np.random.default_rng([self._settings.seed, zlib.crc32(question.encode())])
         # Some templates open a thought whatever they are told, so the reply has no tag of its own.
         thinking = self._decoded(prompt[-8:]).rstrip().endswith("<think>")
-        return _Writing(prompt, lambda text: on_text(index, text), chance, "<think>" * thinking)
+        return _Writing(index, prompt, chance, "<think>" * thinking)
 
     def _prompt(self, question: str) -> list[int]:
         settings, begun = self._settings, ""
@@ -176,7 +178,6 @@ class LocalModel(ABC):
             writing.text, writing.ended = writing.text.partition("\n")[0], True
         if not writing.ended and len(writing.tokens) == self._limit:
             writing.ended = writing.cut_off = True
-        writing.on_text(writing.text)
         return token
 
 
@@ -187,39 +188,41 @@ class QuantisedModel(LocalModel):
     questions_at_once = 16
 
     def __init__(
-        self, decoder: Decoder, folder: Path, settings: ChatSettings, facts: dict[str, object]
+        self, decoder: Decoder, folder: Path, facts: dict[str, object], settings: ChatSettings
     ) -> None:
         super().__init__(folder, settings, facts)
         self._decoder = decoder
         decoder.read_prefix(self.prefix)
 
-    def with_settings(self, settings: ChatSettings) -> LocalModel:
-        return QuantisedModel(self._decoder, self._folder, settings, self._facts)
-
-    def _write(self, writings: Sequence[_Writing]) -> None:
+    def _write(self, writings: Sequence[_Writing]) -> Iterator[tuple[int, Reply]]:
         def choose(index: int, logits: Floats) -> int | None:
             token = self._choose(writings[index], logits)
             return None if writings[index].ended else token
 
         tails = [one.prompt[len(self.prefix) :] for one in writings]
-        self._decoder.write(self.prefix, tails, choose)
+        for index in self._decoder.decode(self.prefix, tails, choose):
+            yield writings[index].so_far()
 
 
 class TransformersModel(LocalModel):
     """For a GPU, and for an architecture that the CPU's decoder doesn't know."""
 
     def __init__(
-        self, model: Model, folder: Path, settings: ChatSettings, facts: dict[str, object]
+        self,
+        model: Model,
+        turn: threading.Lock,
+        folder: Path,
+        facts: dict[str, object],
+        settings: ChatSettings,
     ) -> None:
+        """`turn` is shared by all that prompt this model."""
         super().__init__(folder, settings, facts)
-        self._model = model
+        self._model, self._turn = model, turn
         self.questions_at_once = 8 if model.device.type == "cpu" else 32
         # The model's own defaults, such as a penalty for repeats, would change its logits.
         model.generation_config = GenerationConfig()
-        self._cache = self._read_prefix()
-
-    def with_settings(self, settings: ChatSettings) -> LocalModel:
-        return TransformersModel(self._model, self._folder, settings, self._facts)
+        with turn:
+            self._cache = self._read_prefix()
 
     @torch.no_grad()
     def _read_prefix(self) -> DynamicCache | None:
@@ -233,18 +236,31 @@ class TransformersModel(LocalModel):
         }
         return cache if whole else None
 
+    def _write(self, writings: Sequence[_Writing]) -> Iterator[tuple[int, Reply]]:
+        stopped = threading.Event()
+        with self._turn:
+            yield from in_thread(partial(self._generate, writings, stopped), stopped.set)
+
     @torch.no_grad()
-    def _write(self, writings: Sequence[_Writing]) -> None:
+    def _generate(
+        self,
+        writings: Sequence[_Writing],
+        stopped: threading.Event,
+        emit: Callable[[tuple[int, Reply]], None],
+    ) -> None:
         device, filler = self._model.device, self._tokenizer.eos_token_id
 
         def keep_the_choice(_tokens: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
-            rows = zip(writings, scores.float().cpu().numpy(), strict=True)
-            chosen = [filler if one.ended else self._choose(one, row) for one, row in rows]
+            chosen = [filler] * len(writings)
+            for row, logits in enumerate(scores.float().cpu().numpy()):
+                if not writings[row].ended:
+                    chosen[row] = self._choose(writings[row], logits)
+                    emit(writings[row].so_far())
             only = torch.tensor(chosen, device=device).unsqueeze(1)
             return torch.full_like(scores, -math.inf).scatter_(1, only, 0)
 
         def have_ended(*_arguments: Any, **_options: Any) -> torch.Tensor:
-            return torch.tensor([one.ended for one in writings], device=device)
+            return torch.tensor([one.ended or stopped.is_set() for one in writings], device=device)
 
         def padded(rows: list[list[int]], value: int) -> torch.Tensor:
             longest = max(map(len, rows))

@@ -1,14 +1,11 @@
 """What is asked of a chat model, wherever it runs."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from commonwhy.core.stripping import without_thinking
-from commonwhy.pipeline.cards import ChatSettings
+from commonwhy.pipeline.stages.chat.settings import ChatSettings
 
-# Called with a question's index and its reply so far.
-OnText = Callable[[int, str], None]
 # Words that a reply should use, each with what is added to its logits until it has.
 Bonuses = Mapping[str, float]
 Message = dict[str, str]
@@ -25,12 +22,18 @@ class Reply:
 
 
 class ChatModel(Protocol):
-    def reply(
-        self, questions: Sequence[str], on_text: OnText, bonuses: Sequence[Bonuses] = ()
-    ) -> list[Reply]:
+    def reply(self, questions: Sequence[str], bonuses: Sequence[Bonuses] = ()) -> list[Reply]:
         """Answer each question by itself, after the instruction and examples of its settings.
 
         `bonuses` is empty or has an entry for each question. A server can't heed them.
+        """
+
+    def stream(
+        self, questions: Sequence[str], bonuses: Sequence[Bonuses] = ()
+    ) -> Iterator[tuple[int, Reply] | None]:
+        """The same, as a question's index and its reply so far, or None while nothing is new.
+
+        Each question's last reply is the whole. The work stops when no more is asked for.
         """
 
     def provenance(self) -> dict[str, object]:
@@ -45,7 +48,3 @@ def messages(settings: ChatSettings, question: str) -> list[Message]:
         {"role": "assistant" if number % 2 else "user", "content": text}
         for number, text in enumerate(turns)
     ]
-
-
-def without_thought(text: str) -> str:
-    return " ".join(without_thinking(text).split())

@@ -3,7 +3,8 @@
 import os
 import random
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import wait
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from threading import Event
@@ -12,16 +13,17 @@ from typing import Any
 import httpx
 from pydantic import ValidationError
 
-from commonwhy.core.background import overlapping
+from commonwhy.core.background import in_background, overlapping
 from commonwhy.core.errors import ModelUnavailableError
 from commonwhy.core.stripping import without_thinking
-from commonwhy.pipeline.cards import ChatSettings
 from commonwhy.pipeline.stages.chat.address import CALLS_AT_ONCE, server_address, server_host
 from commonwhy.pipeline.stages.chat.completions import Completion, ServerError
-from commonwhy.pipeline.stages.chat.model import Bonuses, OnText, Reply, messages
+from commonwhy.pipeline.stages.chat.model import Bonuses, Reply, messages
+from commonwhy.pipeline.stages.chat.settings import ChatSettings
 
 _REPLIES_KEPT = 1000
 _LONGEST_CAUSE = 300
+_SECONDS_BETWEEN_CHANCES_TO_STOP = 0.2
 # Seconds before each further try. A limit by the minute must have time to pass.
 _WAITS_FOR_A_RATE_LIMIT = (1, 2, 4, 8, 15, 30, 30, 30)
 _WAITS_FOR_A_FAULT = (0.5, 1)
@@ -77,7 +79,6 @@ class RemoteModel:
     def reply(
         self,
         questions: Sequence[str],
-        on_text: OnText,
         bonuses: Sequence[Bonuses] = (),
         abandoned: Event | None = None,
     ) -> list[Reply]:
@@ -92,6 +93,18 @@ class RemoteModel:
         replies = dict(overlapping(ask, dict.fromkeys(questions), CALLS_AT_ONCE, stop))
         unasked = Reply("", failure="The question was withdrawn.")
         return [replies.get(question, unasked) for question in questions]
+
+    def stream(
+        self, questions: Sequence[str], bonuses: Sequence[Bonuses] = ()
+    ) -> Iterator[tuple[int, Reply] | None]:
+        abandoned = Event()
+        replies = in_background(lambda: self.reply(questions, bonuses, abandoned))
+        try:
+            while wait([replies], _SECONDS_BETWEEN_CHANCES_TO_STOP).not_done:
+                yield None
+        finally:
+            abandoned.set()
+        yield from enumerate(replies.result())
 
     def _ask(self, question: str, stop: Event) -> Reply:
         found = self._call_patiently(question, stop)
@@ -121,9 +134,9 @@ class RemoteModel:
             if tries[found.waits] == len(found.waits):
                 return found
             # Calls that failed together must not come back together.
-            wait = found.retry_after or found.waits[tries[found.waits]] * random.uniform(1, 1.2)
+            pause = found.retry_after or found.waits[tries[found.waits]] * random.uniform(1, 1.2)
             tries[found.waits] += 1
-            if wait > _LONGEST_WAIT or stop.wait(wait):
+            if pause > _LONGEST_WAIT or stop.wait(pause):
                 return found
 
     def _call(self, question: str, decoding: dict[str, Any]) -> Reply | _Failure:

@@ -14,12 +14,13 @@ from scipy.special import expit
 
 from commonwhy.core.errors import ModelUnavailableError, first_line
 from commonwhy.core.progress import Notify
-from commonwhy.pipeline.cards import GraphSettings, SavedStage
+from commonwhy.pipeline.cards import SavedStage
 from commonwhy.pipeline.protocols import Conceptor
 from commonwhy.pipeline.results import Concept, Extraction
 from commonwhy.pipeline.runtime.runtime import Runtime
 from commonwhy.pipeline.stages.graph.index import default_index, load_graph
 from commonwhy.pipeline.stages.graph.neighbours import Neighbours
+from commonwhy.pipeline.stages.graph.settings import GraphSettings
 from commonwhy.pipeline.templates import Template
 
 _FILE = "selector.safetensors"

@@ -12,9 +12,9 @@ from scipy.sparse import csr_array
 
 from commonwhy.core.errors import ModelUnavailableError
 from commonwhy.core.words import is_concept_word, is_content_word, lemmas, tokens, words
-from commonwhy.pipeline.cards import GraphSettings
 from commonwhy.pipeline.stages.graph.edges import RELATIONS
 from commonwhy.pipeline.stages.graph.index import Graph
+from commonwhy.pipeline.stages.graph.settings import GraphSettings
 
 MOST_CANDIDATES = 200
 _LEAST_SPREAD = 0.1

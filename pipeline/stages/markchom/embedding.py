@@ -6,9 +6,9 @@ from typing import get_args
 import torch
 from sentence_transformers.sentence_transformer.modules import Pooling as PoolingModule
 
-from commonwhy.pipeline.cards import Pooling
 from commonwhy.pipeline.runtime.models import Model
 from commonwhy.pipeline.runtime.tokens import Tokenizer, encode, map_by_length
+from commonwhy.pipeline.stages.markchom.settings import Pooling
 
 POOLINGS: tuple[Pooling, ...] = get_args(Pooling)
 

@@ -10,7 +10,7 @@ from safetensors.torch import load_file
 
 from commonwhy.core.errors import ModelUnavailableError, first_line
 from commonwhy.core.progress import Notify
-from commonwhy.pipeline.cards import HeadSettings, Pooling, SavedStage
+from commonwhy.pipeline.cards import SavedStage
 from commonwhy.pipeline.protocols import Scorer, Validator
 from commonwhy.pipeline.results import Reason
 from commonwhy.pipeline.runtime.models import load_base, ready_on
@@ -19,6 +19,7 @@ from commonwhy.pipeline.runtime.tokens import load_tokenizer
 from commonwhy.pipeline.stages.markchom.embedding import POOLINGS, Embedder
 from commonwhy.pipeline.stages.markchom.heads import mlp
 from commonwhy.pipeline.stages.markchom.preprocessing import Preprocessor
+from commonwhy.pipeline.stages.markchom.settings import HeadSettings, Pooling
 
 HEAD_FILE = "head.safetensors"
 

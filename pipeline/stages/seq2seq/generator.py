@@ -8,7 +8,7 @@ import torch
 
 from commonwhy.core.progress import Notify
 from commonwhy.core.words import gist
-from commonwhy.pipeline.cards import GeneratorSettings, SavedStage
+from commonwhy.pipeline.cards import SavedStage
 from commonwhy.pipeline.protocols import Generator
 from commonwhy.pipeline.results import Candidate, Generation, Query
 from commonwhy.pipeline.runtime.models import Model, load_trained
@@ -20,6 +20,7 @@ from commonwhy.pipeline.runtime.tokens import (
     map_by_length,
 )
 from commonwhy.pipeline.stages.seq2seq.inputs import NO_REPEAT_NGRAM, generator_input
+from commonwhy.pipeline.stages.seq2seq.settings import GeneratorSettings
 
 
 class BeamSearch(Protocol):

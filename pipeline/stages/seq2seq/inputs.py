@@ -1,8 +1,8 @@
 """What the generator is given, in training, in torch and in CTranslate2 alike."""
 
-from commonwhy.pipeline.cards import GeneratorSettings
 from commonwhy.pipeline.results import Query
 from commonwhy.pipeline.runtime.tokens import as_plain_text, uniform_spelling
+from commonwhy.pipeline.stages.seq2seq.settings import GeneratorSettings
 
 # Beam search falls into loops on odd input.
 NO_REPEAT_NGRAM = 4

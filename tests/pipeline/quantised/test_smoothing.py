@@ -3,11 +3,11 @@ import pytest
 import torch
 import transformers
 
-from commonwhy.pipeline.cards import GeneratorSettings
 from commonwhy.pipeline.quantised import conversion
 from commonwhy.pipeline.quantised.beam_search import source_tokens
 from commonwhy.pipeline.quantised.smoothing import smooth
 from commonwhy.pipeline.runtime.tokens import encode
+from commonwhy.pipeline.stages.seq2seq.settings import GeneratorSettings
 
 TEXT, REASON = "The cat ironed my shirts.", "A cat has no hands to hold an iron with."
 SETTINGS = GeneratorSettings()

@@ -96,7 +96,7 @@ def test_no_other_error_is_taken_for_a_lack_of_memory(error):
         raise error
 
     with pytest.raises(type(error), match=str(error)):
-        in_parts_that_fit(fail, [1, 2], "cuda")
+        list(in_parts_that_fit(fail, [1, 2], "cuda"))
     assert calls == [[1, 2]]
 
 

@@ -1,9 +1,9 @@
-from commonwhy.pipeline.cards import ConceptorSettings
 from commonwhy.pipeline.catalog import find_system
 from commonwhy.pipeline.runtime import hub
 from commonwhy.pipeline.runtime.models import load_base
 from commonwhy.pipeline.runtime.tokens import load_tokenizer
 from commonwhy.pipeline.stages.conceptor import MaskedConceptor
+from commonwhy.pipeline.stages.conceptor_settings import ConceptorSettings
 from tests.support.tiny import NONSENSE
 
 

@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 
 from commonwhy.core.errors import UserError
-from commonwhy.pipeline.cards import GraphSettings
 from commonwhy.pipeline.runtime.loading import open_system
 from commonwhy.pipeline.runtime.runtime import Runtime
 from commonwhy.pipeline.stages.graph.index import load_graph
 from commonwhy.pipeline.stages.graph.neighbours import Neighbours
+from commonwhy.pipeline.stages.graph.settings import GraphSettings
 from tests.support.serving import local_site
 from tests.support.tiny import NONSENSE, write_graph
 

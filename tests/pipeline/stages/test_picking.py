@@ -4,7 +4,7 @@ from commonwhy.core.words import is_bare_negation
 from commonwhy.pipeline.catalog import find_system
 from commonwhy.pipeline.results import Candidate, Generation, Reason
 from commonwhy.pipeline.stages.picking import LogisticJudge
-from commonwhy.pipeline.system import best_of
+from commonwhy.pipeline.steps import best_of
 
 STATEMENT = "A horse can sleep in a drawer."
 # What a validator and a scorer might say: the logits of nonsense, and of being the reason.

@@ -3,13 +3,13 @@ import torch
 import transformers
 
 from commonwhy.core.errors import UserError
-from commonwhy.pipeline.cards import GeneratorSettings
 from commonwhy.pipeline.quantised.linear import Int8Linear, has_int8
 from commonwhy.pipeline.results import Candidate, Query
 from commonwhy.pipeline.runtime.deberta import trim_relative_positions
 from commonwhy.pipeline.runtime.tokens import as_plain_text, encode, map_by_length, uniform_spelling
 from commonwhy.pipeline.stages.conceptor import concept_vocabulary
 from commonwhy.pipeline.stages.seq2seq.generator import BeamGenerator
+from commonwhy.pipeline.stages.seq2seq.settings import GeneratorSettings
 from commonwhy.pipeline.templates import check_template, prompts_for
 from commonwhy.pipeline.verdicts import verdict
 from tests.support.tiny import deberta_config

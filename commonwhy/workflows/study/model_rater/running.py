@@ -29,10 +29,11 @@ from commonwhy.core.folders import cache_folder
 from commonwhy.core.progress import Notify
 from commonwhy.core.text import counted
 from commonwhy.core.warnings import warn
-from commonwhy.pipeline.cards import Card, ChatSettings
+from commonwhy.pipeline.cards import Card
 from commonwhy.pipeline.catalog import SystemSpec, find_system
 from commonwhy.pipeline.stages.chat.address import CALLS_AT_ONCE
 from commonwhy.pipeline.stages.chat.model import ChatModel, Reply
+from commonwhy.pipeline.stages.chat.settings import ChatSettings
 from commonwhy.workflows.study.model_rater import prompts
 from commonwhy.workflows.study.model_rater.replies import chosen_option
 
@@ -201,7 +202,7 @@ class _Run:
     def _ask(self, call: _Call) -> list[Reply]:
         questions = [prompts.question(self._study, call.item, choice) for choice in call.choices]
         try:
-            return self._model.reply(questions, lambda _index, _text: None)
+            return self._model.reply(questions)
         except BadTextError as error:
             return [Reply("", failure=str(error))] * len(questions)
 

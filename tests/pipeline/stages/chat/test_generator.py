@@ -24,9 +24,9 @@ class Scripted:
     def __init__(self, *texts):
         self.texts = texts
 
-    def reply(self, questions, _on_text, _bonuses):
+    def stream(self, questions, _bonuses):
         self.questions = questions
-        return [Reply(text, probability=0.5) for text in self.texts[: len(questions)]]
+        return enumerate(Reply(text, probability=0.5) for text in self.texts[: len(questions)])
 
 
 def test_candidates_differ_and_say_whether_they_saw_the_concepts():
@@ -77,5 +77,6 @@ def test_a_system_file_as_notepad_saves_it_changes_only_what_it_names(tmp_path):
     mine, best = find_system(str(path)), find_system("best")
     assert mine.name == "best (file)"
     assert mine.stages["judge"] == best.stages["judge"]
+    assert mine.cards["validator"].settings.second.bits == 8
     wanted = best.cards["generator"].settings.model_dump() | {"bits": 8}
     assert mine.cards["generator"].settings.model_dump() == wanted

@@ -1,32 +1,32 @@
-"""The generator's second opinion on the verdicts that the validator doubts."""
-
-import shutil
+"""A chat model's second opinion on the verdicts that the first validator doubts."""
 
 import pytest
 import torch
 import transformers
 from scipy.special import expit
 
+from commonwhy.core.errors import ModelUnavailableError
 from commonwhy.pipeline.catalog import find_system
+from commonwhy.pipeline.events import Finished
+from commonwhy.pipeline.results import Reason
 from commonwhy.pipeline.runtime.loading import open_system
 from commonwhy.pipeline.runtime.runtime import Runtime
+from commonwhy.pipeline.stages.second_opinion import second_of
 from commonwhy.pipeline.steps import Options
 from tests.support.tiny import (
     NONSENSE,
     RUSSIAN,
     SENSIBLE,
-    WRONG_REASONS,
-    with_card,
     write_doubting_system,
 )
 
-WEIGHTS = {"validator_weight": 0.5, "own_weight": 2, "bias": -1}
+WEIGHTS = {"first_weight": 0.5, "second_weight": 2, "bias": -1}
 PROMPT = {"instruction": "Judge.", "examples": [["fish fly", False], ["Fish swim.", True]]}
 
 
 @pytest.fixture(scope="module")
 def folder(tiny_system, tmp_path_factory):
-    return write_doubting_system(tmp_path_factory.mktemp("asks"), tiny_system, **WEIGHTS, **PROMPT)
+    return write_doubting_system(tmp_path_factory.mktemp("asks"), tiny_system, 1, PROMPT, **WEIGHTS)
 
 
 def no_less_yes(folder, statement):
@@ -48,7 +48,7 @@ def test_a_doubted_verdict_weighs_in_the_answer_of_the_generator(folder, plain, 
     expected = [0.5 + 2 * no_less_yes(folder, text) - 1 for text in texts]
     traces = system.verdicts(texts)
     assert [one.nonsense_logit for one in traces] == pytest.approx(expected, abs=within)
-    assert [one.second_opinion for one in traces] == ["given", "given"]
+    assert all("opinion of chat" in one.assessment.note for one in traces)
 
 
 def test_every_way_of_asking_gives_one_verdict(folder):
@@ -57,44 +57,37 @@ def test_every_way_of_asking_gives_one_verdict(folder):
     assert first != pytest.approx(second)
     assert shouted == pytest.approx(first, abs=0.005)
     assert system.compare([(NONSENSE, SENSIBLE)])[0].index == int(second > first)
-    (trace,), options = system.start([NONSENSE], Options()), Options()
-    steps = system.steps([trace], options)
-    names = [next(steps).stage for _ in range(4)]
-    assert names == ["validator", "validator", "second opinion", "second opinion"]
+    assert system.stages.load("generator")._model._model is chat_validator(system)._model._model
+    events = system.events(system.start([NONSENSE], Options()), system.plan(Options()))
+    (trace,) = next(event for event in events if isinstance(event, Finished)).traces
     assert trace.nonsense_probability == pytest.approx(first, abs=0.005)
 
 
+def chat_validator(system):
+    return system.stages.runtime.load(second_of(system.spec.saved("validator")), print).stage
+
+
 @pytest.mark.parametrize(("text", "logit"), [(NONSENSE, 2.3), (NONSENSE, -2.3), (RUSSIAN, 0)])
-def test_a_sure_or_foreign_verdict_loads_no_generator(folder, text, logit, tmp_path):
-    copy = shutil.copytree(folder, tmp_path / "sure")
-    with_card(copy / "validator", settings={"stage": "validator", "scale": 0, "shift": logit})
-    system = open_system(str(copy), Runtime("cpu"))
-    assert system.validate([text]) == pytest.approx([expit(logit)])
-    assert not system.stages.is_ready("generator")
+def test_a_sure_or_foreign_verdict_needs_no_chat_model(tiny_system, text, logit, tmp_path):
+    folder = write_doubting_system(tmp_path, tiny_system, logit, second_model="lab/absent")
+    assert open_system(str(folder), Runtime("cpu")).validate([text]) == pytest.approx(
+        [expit(logit)]
+    )
 
 
-def test_a_doubted_choice_follows_the_generator_in_any_order(folder):
-    system, reasons = open_system(str(folder), Runtime("cpu")), [SENSIBLE, *WRONG_REASONS]
-    (alone,) = system.rankings([(NONSENSE, reasons)], second_opinion=False)
-    assert (alone.logits, alone.second_opinion) == ([0, 0, 0], "due")
-    assert not system.stages.is_ready("generator")
-    found, turned = system.rankings([(NONSENSE, reasons), (NONSENSE, reasons[::-1])])
-    own = system.stages.load("generator").reason_opinion.own_logits(found.reasons)
-    assert len(set(own)) == 3
-    assert found.logits == pytest.approx([system.spec.reason_opinion.own_weight * x for x in own])
-    assert turned.logits[::-1] == pytest.approx(found.logits, abs=0.01)
-    assert system.choose([(NONSENSE, reasons)])[0].index == own.index(max(own))
-
-
-def test_a_doubted_choice_in_another_language_loads_no_generator(folder):
+def test_choosing_and_rating_need_no_chat_model_and_a_doubt_fails_without_it(tiny_system, tmp_path):
+    folder = write_doubting_system(tmp_path, tiny_system)
+    (folder / "chat" / "config.json").unlink()
     system = open_system(str(folder), Runtime("cpu"))
-    (found,) = system.rankings([(RUSSIAN, [SENSIBLE, *WRONG_REASONS])])
-    assert found.second_opinion is None
-    assert not system.stages.is_ready("generator")
+    assert system.choose([(NONSENSE, [SENSIBLE, SENSIBLE])])[0].probabilities == (0.5, 0.5)
+    assert 0 < system.rate([Reason(NONSENSE, SENSIBLE)])[0] < 1
+    with pytest.raises(ModelUnavailableError, match="light needs no chat model"):
+        system.validate([NONSENSE])
 
 
-def test_the_weights_of_best_are_not_used_for_another_generator(tmp_path):
+def test_light_and_another_generator_have_the_first_validator_of_best_alone(tmp_path):
     (tmp_path / "other.toml").write_text('like = "best"\ngenerator = "hf:someone/model"')
-    assert find_system("best").opinion
-    assert find_system(str(tmp_path / "other.toml")).opinion is None
-    assert find_system("light").opinion is None
+    best = find_system("best").saved("validator")
+    for name in ("light", str(tmp_path / "other.toml")):
+        own = find_system(name).saved("validator")
+        assert (own.folder, own.card.settings) == (best.folder, best.card.settings.first)

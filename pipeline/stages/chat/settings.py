@@ -1,0 +1,55 @@
+"""What a card says of a stage that prompts a chat model."""
+
+from typing import Literal
+
+from pydantic import Field, field_validator
+
+from commonwhy.pipeline.cards import Settings
+
+# Of a weight, on the CPU.
+Bits = Literal[4, 8]
+
+
+class ChatSettings(Settings):
+    """A generator that prompts a chat model, which is the card's base model."""
+
+    stage: Literal["generator"] = "generator"
+    kind: str = "chat"
+    instruction: str
+    # Questions with their answers.
+    examples: tuple[tuple[str, str], ...]
+    # Each gives one candidate. {statement} and {concepts} are filled in.
+    prompts: tuple[str, ...]
+    # In their place, when a user has chosen the concepts.
+    typed_prompts: tuple[str, ...]
+    # The examples stand in one list that the model continues, and not in turns of a chat. That
+    # spares each question the tokens that open a turn. A server can't be asked in this way.
+    as_list: bool = False
+    max_new_tokens: int | None = Field(default=None, ge=1, le=32_768)
+    # The longest question for a model on this machine. No card sets it.
+    max_question_tokens: int = Field(default=512, exclude=True)
+    temperature: float = Field(default=0, ge=0, le=2)
+    seed: int = Field(default=0, ge=0)
+    bits: Bits = 8
+    # Whether it is behind an OpenAI-compatible server, and the seconds that a call may take there.
+    remote: bool = False
+    timeout: float = Field(default=60, gt=0, le=3600)
+    picks: bool = False
+
+    @field_validator("prompts", "typed_prompts")
+    @classmethod
+    def _must_hold_the_statement(cls, prompts: tuple[str, ...]) -> tuple[str, ...]:
+        if not all("{statement}" in text for text in prompts):
+            raise ValueError("each prompt needs {statement}")
+        return prompts
+
+
+class ChatValidatorSettings(Settings):
+    """A validator that asks a chat model on this machine whether a statement makes sense."""
+
+    stage: Literal["validator"] = "validator"
+    kind: str = "chat"
+    instruction: str
+    # Statements, each with whether it makes sense.
+    examples: tuple[tuple[str, bool], ...]
+    bits: Bits = 8
