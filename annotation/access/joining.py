@@ -78,7 +78,7 @@ def seat_of(
     holder: Pass,
     study: int | None = None,
     annotator: int | None = None,
-    consenting: bool = True,
+    consenting: bool = False,
 ) -> Seat:
     """The browser's seat in the study. `annotator` is whom the page that asks takes it for.
 

@@ -35,7 +35,7 @@ class Browser(Annotator):
 
     def open(self, link, participant=None):
         self.cookie = follow_link(self.database, link, participant, self.cookie)[1]
-        self.seat = seat_of(self.database, self.holds(), consenting=False)
+        self.seat = seat_of(self.database, self.holds())
         self.rubric = get_study(self.database, self.seat.study).rubric
         return self
 
