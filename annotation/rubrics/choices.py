@@ -21,7 +21,7 @@ class Option:
 
 
 @dataclass(frozen=True)
-class Choice:
+class MultipleChoice:
     """One criterion or, as on the form, two that exclude each other."""
 
     criteria: tuple[Criterion, ...]
@@ -59,14 +59,14 @@ class Choice:
 
 def choices_for(
     rubric: Rubric, kind: str, concepts: Sequence[str], has_references: bool
-) -> list[Choice]:
+) -> list[MultipleChoice]:
     """In the form's order. A free text is no choice, and is left out."""
     groups: dict[str, list[Criterion]] = {}
     for criterion in rubric.asked_of(kind, has_references):
         if criterion.has_figure:
             groups.setdefault(criterion.excludes or criterion.name, []).append(criterion)
     return [
-        Choice(tuple(group), concept, _options(group, concept))
+        MultipleChoice(tuple(group), concept, _options(group, concept))
         for concept in (concepts if kind == "concepts" else [""])
         for group in groups.values()
     ]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, select
 
-from commonwhy.annotation.rubrics.choices import Choice, choices_for
+from commonwhy.annotation.rubrics.choices import MultipleChoice, choices_for
 from commonwhy.annotation.rubrics.criteria import ItemKind
 from commonwhy.annotation.store.records import Study
 from commonwhy.annotation.store.schema import items, statements
@@ -19,7 +19,7 @@ class BlindItem:
     other_explanation: str | None
     concepts: tuple[str, ...]
     references: tuple[str, ...]  # Empty unless a criterion that is asked here needs them.
-    choices: list[Choice]
+    choices: list[MultipleChoice]
 
     @property
     def texts(self) -> list[tuple[str, str]]:

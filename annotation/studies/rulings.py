@@ -18,7 +18,7 @@ from sqlalchemy import (
     union_all,
 )
 
-from commonwhy.annotation.rubrics.choices import Choice
+from commonwhy.annotation.rubrics.choices import MultipleChoice
 from commonwhy.annotation.rubrics.rubric import Answer
 from commonwhy.annotation.store.batches import batched
 from commonwhy.annotation.store.database import Database
@@ -51,7 +51,7 @@ class Dispute:
 
     key: str  # What the researcher knows it by. An item's number would hint at its system.
     item: BlindItem
-    choice: Choice
+    choice: MultipleChoice
     votes: list[Vote]
     ruling: str | None
     note: str
@@ -202,7 +202,7 @@ def _disputes(connection: Connection, study: Study, entries: list[_Entry]) -> It
         )
 
 
-def _vote(name: str, item: BlindItem, choice: Choice, rows: list[Any]) -> Vote:
+def _vote(name: str, item: BlindItem, choice: MultipleChoice, rows: list[Any]) -> Vote:
     comment, swapped = rows[0].comment, rows[0].swapped
     sides = "saw them the other way round" if swapped else ""
     if item.kind == "pair" and swapped is None and comment:
@@ -210,7 +210,7 @@ def _vote(name: str, item: BlindItem, choice: Choice, rows: list[Any]) -> Vote:
     return Vote(name, _described(choice, rows), comment, sides)
 
 
-def _by_annotator(choice: Choice, rows: list[Any]) -> dict[str, list[Any]]:
+def _by_annotator(choice: MultipleChoice, rows: list[Any]) -> dict[str, list[Any]]:
     """What several systems wrote was asked once, so the answers for the first of them count."""
     firsts: dict[str, dict[str, Any]] = defaultdict(dict)
     for row in rows:
@@ -219,5 +219,5 @@ def _by_annotator(choice: Choice, rows: list[Any]) -> dict[str, list[Any]]:
     return {name: list(theirs.values()) for name, theirs in firsts.items()}
 
 
-def _described(choice: Choice, rows: list[Any]) -> str:
+def _described(choice: MultipleChoice, rows: list[Any]) -> str:
     return choice.describe([Answer(row.criterion, row.concept, row.value) for row in rows])

@@ -3,7 +3,7 @@
 import json
 
 from commonwhy.annotation.judging.screens import word_match_hints
-from commonwhy.annotation.rubrics.choices import Choice, choices_for
+from commonwhy.annotation.rubrics.choices import MultipleChoice, choices_for
 from commonwhy.annotation.rubrics.criteria import ItemKind
 from commonwhy.annotation.store.records import Study
 from commonwhy.annotation.studies.blind_items import BlindItem
@@ -22,7 +22,7 @@ def instruction(study: Study) -> str:
     return "\n".join(map(as_plain_text, text.splitlines()))
 
 
-def question(study: Study, item: BlindItem, choice: Choice) -> str:
+def question(study: Study, item: BlindItem, choice: MultipleChoice) -> str:
     lines = [f"{heading}: {_quoted(text)}" for heading, text in item.texts]
     if choice.concept:
         lines += [

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from commonwhy.annotation.rubrics.choices import Choice, Option
+from commonwhy.annotation.rubrics.choices import MultipleChoice, Option
 from commonwhy.core.stripping import without_thinking
 from commonwhy.pipeline.stages.chat.model import Reply
 
@@ -46,7 +46,7 @@ class _Naming(NamedTuple):
     end: int
 
 
-def chosen_option(reply: Reply, choice: Choice) -> Option | None:
+def chosen_option(reply: Reply, choice: MultipleChoice) -> Option | None:
     """The option that opens the reply, or is announced as by "Score:", if it names no other.
 
     An option counts only as a phrase of its own, so "No doubt it is" does not say no.
@@ -73,7 +73,7 @@ def chosen_option(reply: Reply, choice: Choice) -> Option | None:
     return None
 
 
-def _with_answers_marked(text: str, choice: Choice) -> str:
+def _with_answers_marked(text: str, choice: MultipleChoice) -> str:
     """Every way to announce an answer becomes one phrase, and "4 out of 5" becomes 4."""
     # Where criteria share a question, their names are its answers.
     names = [re.escape(_folded(choice.title))] if len(choice.criteria) == 1 else []

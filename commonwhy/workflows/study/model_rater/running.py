@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from filelock import BaseFileLock, FileLock, Timeout
 
-from commonwhy.annotation.rubrics.choices import Choice
+from commonwhy.annotation.rubrics.choices import MultipleChoice
 from commonwhy.annotation.store.batches import batched
 from commonwhy.annotation.store.database import Database
 from commonwhy.annotation.store.records import Study
@@ -49,7 +49,7 @@ _ITEMS_AT_ONCE = 200
 class _Call(NamedTuple):
     number: int
     item: BlindItem
-    choices: list[Choice]
+    choices: list[MultipleChoice]
 
 
 def chat_model_of(spec: SystemSpec) -> Card | None:
