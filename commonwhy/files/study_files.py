@@ -6,7 +6,6 @@ from dataclasses import replace
 from commonwhy.annotation.store.records import Output, SystemOutputs
 from commonwhy.core.errors import UserError, name_some
 from commonwhy.core.statements import Statement
-from commonwhy.core.stripping import stripped
 from commonwhy.core.text import MAX_CONCEPTS, check_text
 from commonwhy.core.warnings import warn
 from commonwhy.core.words import repeats
@@ -65,13 +64,6 @@ def read_outputs(
     if not any(explanations):
         raise UserError(f"{table.name} has no explanations: that column is empty.")
     return SystemOutputs(label, origin(path), outputs)
-
-
-def giveaways_in(path: TableSource) -> list[str]:
-    """The ids whose explanation has thinking or Markdown."""
-    table = read_explanation_table(path)
-    rows = zip(table.unchecked_ids(), table.texts("explanation"), strict=True)
-    return list(dict.fromkeys(item for item, text in rows if stripped(text) != text))
 
 
 def _rows_of_system(table: Table, label: str) -> Table:

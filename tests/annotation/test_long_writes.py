@@ -80,11 +80,11 @@ def test_a_killed_import_is_all_there_or_not_at_all(database, turn, kept):
     assert overview(database, "study").items_done == 3
 
 
-def test_listing_the_studies_finishes_a_killed_import(sqlite, run):
+def test_listing_the_studies_tells_of_a_killed_import(sqlite, run):
     small_study(sqlite)
     with before_transaction(sqlite, 2, kill):
         import_judgments(sqlite, "study", rated())
-    assert "3 of 3 items judged" in run("study", "list")
+    assert "judged (an import is not yet counted)" in run("study", "list")
 
 
 @pytest.mark.parametrize("turn", [0, 1])

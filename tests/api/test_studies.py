@@ -29,7 +29,7 @@ ANSWERS = OUTPUTS[["id", "system"]].assign(annotator="ana", Score=[3, 2, 3, None
 
 @pytest.fixture
 def study(sqlite):
-    commonwhy.create_study("study", STATEMENTS, OUTPUTS, rubric="comve", strip=True)
+    commonwhy.create_study("study", STATEMENTS, OUTPUTS, rubric="comve")
 
 
 def test_a_study_goes_from_data_frames_to_data_frames(study, tmp_path):
@@ -59,29 +59,34 @@ def test_a_wrong_row_is_named_and_nothing_is_stored(study):
 
 def test_options_and_a_next_round(sqlite, tmp_path, caplog):
     (tmp_path / "consent.md").write_text("Do you agree?")
-    STATEMENTS[["statement"]].to_csv(tmp_path / "statements.csv")
+    STATEMENTS["statement"].rename("claim").to_csv(tmp_path / "statements.csv")
     commonwhy.create_study(
         "one",
         str(tmp_path / "statements.csv"),
         {"ours": OUTPUTS},
         rubric=[{"name": "Clear", "question": "Clear?", "kind": "scale", "scale": [1, 2, 3]}],
+        columns={"statement": "claim"},
         raters=np.int64(3),
         guidelines="Be fair.",
         consent=tmp_path / "consent.md",
         practice=pd.DataFrame({"statement": ["Fish fly."], "explanation": "No.", "Clear": 1}),
         pass_mark=1,
+        strip=False,
     )
     assert "ours has Markdown" in caplog.text
-    commonwhy.create_study("two", outputs={"theirs": OUTPUTS}, like="one", db=sqlite.name)
+    commonwhy.create_study(
+        "two", outputs={"theirs": OUTPUTS}, like="one", afresh=True, db=sqlite.name
+    )
     study = get_study(sqlite, "two")
     assert (study.round, study.raters, study.pass_mark, study.rubric.primary.start) == (2, 3, 1, 1)
     assert (study.guidelines, study.consent) == ("Be fair.", "Do you agree?")
+    assert study.details == {"afresh": True}
 
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ({"statements": None}, "either statements"),
+        ({"statements": None}, "one of the options statements"),
         ({"statements": ["Fish fly."]}, "DataFrame or a file's path, not list"),
         ({"statements": STATEMENTS.rename(columns={"statement": "text"})}, "'statement'"),
         ({"outputs": OUTPUTS.drop(columns="system")}, "dict of tables"),

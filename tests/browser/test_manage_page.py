@@ -4,7 +4,9 @@ import re
 
 from playwright.sync_api import expect
 
+from benchmarks.harness.server import Server
 from benchmarks.harness.studies import Annotator, check, make_study, system
+from commonwhy.annotation.access.credentials import issue_link, list_links
 from commonwhy.annotation.rubrics.rubric import Answer
 from commonwhy.annotation.store.records import PracticeItem
 from commonwhy.annotation.store.studies import get_study
@@ -13,7 +15,7 @@ from commonwhy.annotation.studies.checks import list_checks
 from commonwhy.annotation.studies.model_ratings import list_model_raters
 from commonwhy.annotation.studies.rulings import list_disputes
 from tests.support import write_rows
-from tests.support.pages import part, press, reveal
+from tests.support.pages import connections_of, part, press, reveal
 
 OF_A, OF_B = check("Ants sing.", "Ants are mute.", True), check("Bees bark.", "Bees bark.", False)
 
@@ -114,8 +116,6 @@ def test_a_study_gets_a_rubric_built_on_the_page_with_consent_and_practice(
     table = write_rows(tmp_path / "a.csv", rows)
     upload(page, "#statements-file", table)
     upload(page, "#output-files", table)
-    expect(page.get_by_text("Markdown in 1 output in a.csv")).to_be_visible()
-    page.get_by_label("Strip <think> text").check()
 
     reveal(page, "Questions to ask")
     expect(part(page, "choices")).to_contain_text("Is the explanation true")
@@ -128,6 +128,12 @@ def test_a_study_gets_a_rubric_built_on_the_page_with_consent_and_practice(
     button(page, "Add the criterion").press("Enter")
     expect(part(page, "choices")).to_contain_text("How <b>clear</b> is it?")
 
+    page.get_by_label("Yes or no").check()
+    page.get_by_label("Name of the criterion").fill("Kind")
+    button(page, "Create the study").click()
+    expect(page.get_by_text("a criterion is begun but not added")).to_be_visible()
+    page.get_by_label("Its question").fill("Is it kind?")
+
     reveal(page, "Ask for consent")
     page.get_by_label("Consent text").fill("You may stop at any time.")
     upload(page, "#practice-file", table)
@@ -135,7 +141,8 @@ def test_a_study_gets_a_rubric_built_on_the_page_with_consent_and_practice(
     button(page, "Create the study").click()
     expect(page.get_by_text("“Own” is ready")).to_be_visible()
     study = get_study(database, "Own")
-    (criterion,) = study.rubric.criteria
+    criterion, not_added = study.rubric.criteria
+    assert (not_added.name, not_added.question) == ("Kind", "Is it kind?")
     assert (criterion.labels, criterion.start) == (("Murky", "Plain"), 1)
     assert (study.consent, study.pass_mark) == ("You may stop at any time.", 0.5)
     with database.reading() as connection:
@@ -189,8 +196,119 @@ def test_rulings_reservations_practice_and_a_models_ratings(running, visit, tmp_
     upload(page, "#import-file", write_rows(tmp_path / "model.csv", rows))
     page.get_by_label("These are a model's ratings").check()
     reveal(page, "columns have other names")
-    page.get_by_label("Our name").fill("annotator=Judge\nReasonable=Verdict\n")
+    page.get_by_role("textbox", name="Our name").fill("annotator=Judge\nReasonable=Verdict\n")
     button(page, "Import the file").click()
     expect(page.get_by_text("Added 2 model ratings")).to_be_visible()
     (record,) = list_model_raters(database, "Odds")
     assert (record.rater.name, record.usable, record.unusable) == ("gpt", 1, 1)
+
+
+def test_what_was_typed_outlasts_a_change_of_the_earlier_study(running, visit):
+    server, database = running
+    make_study(database, 1, "First", raters=2, seed=5, consent="Of the first.")
+    make_study(database, 1, "Second", raters=3, seed=6, consent="Of the second.")
+    page = visit(f"{server.url}/studies/")
+    reveal(page, "New study", "tab")
+    page.get_by_label("Name of the new study").fill("Third")
+    page.get_by_label("Raters for each output").fill("3")
+    reveal(page, "Ask for consent")
+    page.get_by_label("Consent text").fill("My own.")
+    page.get_by_label("A new round").check()
+    expect(page.get_by_label("Seed")).to_have_value("6")
+    choose(page, page.locator("#new-study").get_by_label("Study", exact=True), "First")
+    expect(page.get_by_label("Seed")).to_have_value("5")
+    expect(page.get_by_label("Consent text")).to_have_value("My own.")
+    with page.expect_event("dialog") as asked:
+        page.once("dialog", lambda dialog: dialog.dismiss())
+        page.get_by_role("link", name="Results").click(no_wait_after=True)
+    assert asked.value.type == "beforeunload"
+    page.get_by_label("Judge everything afresh").press("Space")
+    button(page, "Create the study").press("Enter")
+    expect(page.get_by_text("“Third” is ready")).to_be_visible()
+    made = get_study(database, "Third")
+    assert (made.raters, made.seed, made.consent) == (3, 5, "My own.")
+    assert (made.round, made.details) == (2, {"afresh": True})
+    page.once("dialog", lambda dialog: dialog.dismiss())
+    page.get_by_role("link", name="Results").click()
+    expect(page).to_have_url(re.compile("/results/"))
+
+
+def test_edits_on_manage_outlast_another_tab_another_study_and_a_refusal(running, visit):
+    server, database = running
+    for name in ("Other", "Edited"):
+        make_study(database, 1, name)
+    page = visit(f"{server.url}/studies/")
+    settled = connections_of(page)
+    expect(button(page, "Close “Edited”")).to_be_visible()
+    button(page, re.compile("^Guidelines")).click()
+    reveal(page, "Attention checks")
+    guidelines, answer = page.get_by_label("In Markdown"), page.get_by_label("Reasonable: Yes")
+    guidelines.fill("Be fair.")
+    answer.check()
+    button(page, "Add the check").click()
+    expect(page.locator("#checks .notice.error")).to_be_visible()
+    reveal(page, "Import", "tab")
+    reveal(page, "Manage", "tab")
+    settled()
+    expect(answer).to_be_checked()
+    choose(page, picker(page), "Other")
+    expect(guidelines).to_have_value(get_study(database, "Other").guidelines)
+    choose(page, picker(page), "Edited")
+    expect(page.get_by_text("This edit is not saved.")).to_be_visible()
+    button(page, "Save the guidelines").click()
+    expect(page.get_by_text("Saved the guidelines of “Edited”.")).to_be_visible()
+    assert get_study(database, "Edited").guidelines == "Be fair."
+
+
+def test_whom_to_pay_a_lost_link_and_closing(running, visit):
+    server, database = running
+    study = make_study(database, 1, "Paid", raters=2)
+    Annotator(database, "ana", "Paid").finish()
+    Annotator(database, "bo", "Paid").answer()
+    issue_link(database, "personal", "bo", "Paid")
+    issue_link(database, "study", "Crowd", "Paid")
+    page = visit(f"{server.url}/studies/")
+    button(page, "whom to pay").press("Enter")
+    expect(page.locator("#participants code")).to_have_text("ana")
+    expect(page.locator("#participants tr", has_text="mid-way")).to_contain_text("bo")
+
+    page.get_by_label("Annotators' names").fill("Bo, cy")
+    press(page, "Tab", "Enter")
+    expect(page.get_by_text("Nothing was issued, because there is a link for 'Bo'")).to_be_visible()
+    press(page, "Tab", "Tab", "Space", "Shift+Tab", "Shift+Tab", "Enter")
+    expect(page.get_by_text("The earlier link of 'Bo' is revoked.")).to_be_visible()
+    assert [link.revoked for link in list_links(database, study.id)] == [True, False, False, False]
+    button(page, "Issue a study link").click()
+    expect(page.get_by_text("Each earlier study link stays valid")).to_be_visible()
+    button(page, "Close “Paid”").click()
+    expect(page.get_by_text("1 annotator is mid-way: 'bo'.")).to_be_in_viewport()
+
+
+def test_an_open_page_still_works_after_a_restart(sqlite, visit):
+    study = make_study(sqlite, 1, raters=2, systems=lambda of: [system("alpha", of, ())])
+    Annotator(sqlite, "ana").finish()
+    Annotator(sqlite, "bo").finish(lambda item: False)
+    issue_link(sqlite, "personal", "cy", "study")
+    with Server(sqlite.name, "--no-models") as server:
+        page = visit(f"{server.url}/studies/")
+        settled = connections_of(page)
+        reveal(page, "Disagreements and rulings")
+        page.locator("#rulings").get_by_label("Yes", exact=True).check()
+        reveal(page, "Attention checks")
+        page.get_by_label("Statement of the check").fill("Fish fly.")
+        page.get_by_label("Explanation of the check").fill("Fish swim.")
+        page.get_by_label("Reasonable: Yes").check()
+        choose(page, page.get_by_label("Link to revoke").first, "cy")
+        settled()
+        server.kill()
+        server.start()
+        for action, outcome in (
+            ("Revoke", "Revoked the link"),
+            ("Rule and go on", "Your ruling “Yes” is saved."),
+            ("Add the check", "Added the check"),
+        ):
+            button(page, action).click()
+            expect(page.get_by_text(outcome)).to_be_visible()
+    assert list_links(sqlite, study.id)[0].revoked
+    assert [one.ruling for one in list_disputes(sqlite, "study")] == ["Yes"]
+    assert len(list_checks(sqlite, "study")) == 1

@@ -125,6 +125,31 @@ def test_a_new_round_asks_only_about_the_new_system(run, create, sqlite, tmp_pat
     assert "new (round 2)" in run("study", "report", "t")
 
 
+def test_a_round_that_is_judged_afresh_asks_about_everything(run, refused, create, sqlite):
+    assert "Only a next round" in refused(*create(), "--afresh")
+    run(*create())
+    Annotator(sqlite, "ana", "s").finish()
+    assert "2 of 2 items judged" in run("study", "create", "kept", "--like", "s")
+    assert "0 of 2 items judged" in run("study", "create", "again", "--like", "s", "--afresh")
+    assert len(Annotator(sqlite, "ana", "again").finish()) == 2
+
+
+def test_outputs_are_stripped_unless_that_is_switched_off(run, create, sqlite):
+    for flags, shown in (([], "No."), (["--strip"], "No."), (["--no-strip"], "**No.**")):
+        run(*create([["007", "**No.**"], ["NA", "**No.**"]]), *flags)
+        assert Annotator(sqlite, "ana", "s").item().explanation == shown
+        run("study", "delete", "s", "--yes")
+
+
+def test_each_file_is_read_under_the_names_given_for_its_columns(run, refused, create, sqlite):
+    command = create([["doc", "reply"], *OUTPUTS], [["doc", "claim"], *STATEMENTS[1:]])
+    command += ["--column=id=doc", "--column=statement=claim"]
+    assert "no column 'answer'" in refused(*command, "--column=explanation=answer")
+    run(*command, "--column=explanation=reply")
+    asked = {(one.statement, one.explanation) for one in Annotator(sqlite, "ana", "s").finish()}
+    assert asked == {("Fish fly.", "Fish swim."), ("Ice is hot.", "Ice is cold.")}
+
+
 def test_other_machines_need_a_password(run, refused, sqlite, monkeypatch):
     assert "needs a password" in refused("serve", "--no-models", "--host", "0.0.0.0")
     monkeypatch.setattr("sys.stdin", io.StringIO("short\nlong enough\n"))
@@ -217,6 +242,6 @@ def test_a_study_takes_a_rubric_consent_and_practice(run, refused, create, sqlit
 
 def test_the_concepts_step_can_be_left_out(run, create, sqlite):
     outputs = [["id", "explanation", "concepts"], ["007", "**No.**", "fin"], ["NA", "No.", "ice"]]
-    run(*create(outputs), "--no-concepts", "--strip")
+    run(*create(outputs), "--no-concepts")
     asked = Annotator(sqlite, "ana", "s").finish()
     assert [(item.kind, item.explanation) for item in asked] == [("explanation", "No.")] * 2

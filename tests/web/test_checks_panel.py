@@ -5,9 +5,9 @@ from commonwhy.annotation.rubrics.rubric import Answer, Rubric
 from commonwhy.annotation.store.records import Check, Design
 from commonwhy.annotation.studies.checks import list_checks
 from commonwhy.annotation.studies.creation import create_study
+from commonwhy.core.errors import UserError
 from commonwhy.web.panels.checks import ChecksPanel
-from commonwhy.web.panels.chosen import ChosenStudy
-from tests.web.test_model_rater_panel import RESEARCHER
+from commonwhy.web.panels.study_selector import StudySelector
 
 RUBRIC = Rubric.from_toml("""criterion = [
     {name = "True", question = "?", kind = "yes-no"},
@@ -19,11 +19,15 @@ RUBRIC = Rubric.from_toml("""criterion = [
 def test_a_check_looks_like_a_real_item_and_gathers_its_right_answers(database):
     study = make_study(database, 1, rubric=RUBRIC)
     with gr.Blocks(analytics_enabled=False):
-        panel = ChecksPanel(database, ChosenStudy(database), gr.HTML())
+        panel = ChecksPanel(StudySelector(database))
     texts = "Fish fly.", "Fish swim."
 
     def add(answer, references="Fish have no wings.\n"):
-        return str(panel.add("study", study.id, *texts, "", references, answer, RESEARCHER))
+        form = dict(zip(panel.texts, [*texts, "", references], strict=True))
+        try:
+            return panel.add(study, {**form, panel.answer: answer})[panel.message]
+        except UserError as error:
+            return str(error)
 
     assert "could recognise it" in add("True: Yes", "")
     assert "Added the check" in add("Same: No")

@@ -8,7 +8,7 @@ from starlette.testclient import TestClient
 from benchmarks.harness.studies import make_study
 from commonwhy.web.server.downloads import download_routes
 from commonwhy.workflows.study import exporting
-from commonwhy.workflows.study.child import StoppedError
+from commonwhy.workflows.study.child_process import StoppedError
 
 
 @pytest.fixture

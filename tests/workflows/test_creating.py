@@ -15,10 +15,11 @@ from commonwhy.core.errors import UserError
 from commonwhy.core.warnings import collecting_warnings
 from commonwhy.files.known_answers import read_checks, read_practice
 from commonwhy.files.rows import Rows
-from commonwhy.files.study_files import giveaways_in
-from commonwhy.workflows.study.creating import StudyRequest, file_source, make_study
+from commonwhy.files.statements import read_statements
+from commonwhy.workflows.study.creating import make_study
 from commonwhy.workflows.study.exporting import export_study
 from commonwhy.workflows.study.importing import import_file
+from commonwhy.workflows.study.options import StudyOptions
 
 STATEMENTS = Rows("statements", ["statement", "ref1"], [["Fish fly.", "No."], ["Ice melts.", ""]])
 PLAIN = Rows("plain", ["id", "explanation"], [[1, "Fish swim."], [2, "2 * 3 is 6."]])
@@ -30,11 +31,11 @@ CHATTY = Rows(
 )
 
 
-def create(database, outputs=PLAIN, statements=STATEMENTS, name="s", **options):
+def create(database, outputs=PLAIN, statements=STATEMENTS, name="s", validator=None, **given):
     """Return the warnings."""
-    request = StudyRequest(name, file_source(statements), (), [("r1", outputs)], **options)
+    options = StudyOptions(name, statements, {"r1": outputs}, **given)
     with collecting_warnings() as warnings:
-        make_study(database, request, lambda _: None)
+        make_study(database, options, open_system=None, progress=len, validator=validator)
     return warnings
 
 
@@ -48,7 +49,6 @@ def outputs_of(database, study=1):
 
 
 def test_thinking_and_markdown_are_stripped_unless_that_is_switched_off(sqlite):
-    assert (giveaways_in(CHATTY), giveaways_in(PLAIN)) == (["1"], [])
     warning, _too_long = create(sqlite, CHATTY, strip=False)
     assert warning.startswith("r1 has thinking and Markdown for id '1', by which")
     assert outputs_of(sqlite)[0].explanation.startswith("<think>")
@@ -83,7 +83,7 @@ def test_whatever_other_columns_hold_they_outlast_a_copy_of_the_study(database, 
 def test_a_frame_s_lists_and_whole_numbers_are_read():
     frame = pd.DataFrame({"id": [11.0], "statement": ["Fish fly."]})
     frame["references"] = [np.array(["Fish swim.", "No, they don't."])]
-    (statement,) = file_source(Rows.of_frame("statements", frame)).statements
+    (statement,) = read_statements(Rows.of_frame("statements", frame))
     assert (statement.id, statement.references) == ("11", ("Fish swim.", "No, they don't."))
 
 

@@ -21,6 +21,7 @@ from commonwhy.files.rows import Rows
 from commonwhy.workflows.study import creating
 from commonwhy.workflows.study.exporting import export_one, export_study, study_report
 from commonwhy.workflows.study.importing import import_file
+from commonwhy.workflows.study.options import StudyOptions
 
 MARKUP = r"1. <b>*a*</b> [x](y) `z` $1 & #2 \input{f}"
 
@@ -242,8 +243,8 @@ def test_a_skipped_check_is_not_passed(sqlite):
 def test_a_table_in_memory_is_not_named_as_a_source(sqlite):
     texts = Rows("DataFrame of statements", ["id", "statement"], [["1", "Ice is hot."]])
     outputs = Rows("DataFrame of outputs", ["id", "explanation"], [["1", "Ice is cold."]])
-    request = creating.StudyRequest("study", creating.file_source(texts), (), [("p", outputs)])
-    creating.make_study(sqlite, request, len)
+    options = StudyOptions("study", texts, {"p": outputs})
+    creating.make_study(sqlite, options, open_system=None, progress=len)
     assert "DataFrame" not in text_of(sqlite, "methods.tex") + text_of(sqlite, "datasheet.md")
 
 

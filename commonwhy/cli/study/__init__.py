@@ -14,6 +14,7 @@ for command in (
     manage.close,
     manage.reopen,
     manage.delete,
+    raters.participants,
     raters.exclude,
     raters.include,
     raters.reservations,

@@ -21,13 +21,21 @@ def list_(db: Database = None) -> None:
 
 
 def close(name: str, db: Database = None) -> None:
-    """Take no more answers."""
-    _set_open(db, name, False)
+    """Take no more answers, and say who is mid-way."""
+    from commonwhy.workflows.study.participants import close_study
+
+    with open_database(db) as database:
+        close_study(database, name)
+        print(describe(database, name))
 
 
 def reopen(name: str, db: Database = None) -> None:
     """Take answers again."""
-    _set_open(db, name, True)
+    from commonwhy.annotation.store.studies import set_open
+
+    with open_database(db) as database:
+        set_open(database, name, True)
+        print(describe(database, name))
 
 
 def delete(
@@ -46,23 +54,14 @@ def delete(
     print(f"Deleted {name}.")
 
 
-def _set_open(db: str | None, name: str, is_open: bool) -> None:
-    from commonwhy.annotation.store.studies import set_open
-
-    with open_database(db) as database:
-        set_open(database, name, is_open)
-        print(describe(database, name))
-
-
 def describe(database: "OpenDatabase", name: str) -> str:
     from commonwhy.annotation.store.studies import overview
-    from commonwhy.annotation.studies.pending import finish_import
 
-    while (found := overview(database, name)).importing:
-        finish_import(database, found.study.id)
-    study = found.study
+    found = overview(database, name)
+    study, uncounted = found.study, " (an import is not yet counted)" if found.importing else ""
     return (
         f"{study.name}: {'open' if study.is_open else 'closed'}, round {study.round}, "
         f"{counted(found.statements, 'statement')}, {counted(study.raters, 'rater')} an output, "
-        f"{found.items_done:,} of {found.items_wanted:,} items judged; {', '.join(found.systems)}"
+        f"{found.items_done:,} of {found.items_wanted:,} items judged{uncounted}; "
+        f"{', '.join(found.systems)}"
     )

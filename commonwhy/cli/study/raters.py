@@ -10,6 +10,30 @@ from commonwhy.core.errors import UserError
 from commonwhy.core.text import counted
 
 
+def participants(
+    name: str,
+    finished: Annotated[
+        bool, typer.Option("--finished", help="Print only the names of those to pay, one a line.")
+    ] = False,
+    db: Database = None,
+) -> None:
+    """List who has finished and is to be paid, and how far the others have come."""
+    from tabulate import tabulate
+
+    from commonwhy.annotation.store.studies import get_study
+    from commonwhy.annotation.studies.participants import list_participants
+    from commonwhy.workflows.study.participants import finishers, participant_rows, whom_to_pay
+
+    with open_database(db) as database:
+        study, people = get_study(database, name), list_participants(database, name)
+    if finished:
+        print("".join(f"{finisher}\n" for finisher in finishers(people)), end="")
+        return
+    if people:
+        print(tabulate(participant_rows(people), "keys", disable_numparse=True), end="\n\n")
+    print(whom_to_pay(study, people))
+
+
 def exclude(
     name: str,
     annotator: str,

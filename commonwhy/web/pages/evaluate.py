@@ -11,14 +11,14 @@ from commonwhy.core.errors import UserError
 from commonwhy.core.progress import Notify
 from commonwhy.core.warnings import warn
 from commonwhy.pipeline.runtime.served import ServedSystems
-from commonwhy.pipeline.system import System
 from commonwhy.web.form.embedding import embedded_form, form_area
 from commonwhy.web.frame import PRIVATE, html, study_picker
 from commonwhy.web.progress import with_progress
 from commonwhy.web.rendering import notice, render
 from commonwhy.web.server.site import Site
 from commonwhy.web.server.visitors import require
-from commonwhy.workflows.study.creating import StudyRequest, make_study, sample_source
+from commonwhy.workflows.study.creating import MODEL_WRITTEN, make_study
+from commonwhy.workflows.study.options import StudyOptions
 
 _RESUMING = "Each answer is saved before the next appears. Give the same name to go on later."
 _SAMPLE = (
@@ -56,8 +56,8 @@ def lay_out(site: Site, blocks: gr.Blocks) -> None:
         name = next(name for name in names if name not in taken)
 
         def make(progress: Notify) -> str:
-            study_request = StudyRequest(name, sample_source(), _working_systems(served, progress))
-            make_study(site.database, study_request, progress)
+            options = StudyOptions(name, MODEL_WRITTEN, systems=_working_systems(served, progress))
+            make_study(site.database, options, served.get, progress)
             return f"The study “{name}” is ready. Give your name and start."
 
         for message in with_progress(make):
@@ -95,12 +95,13 @@ def _offer_studies(site: Site, wanted: str | None) -> tuple[dict[str, Any], str]
     return gr.update(choices=names, value=None), notice(cause, "warning")
 
 
-def _working_systems(served: ServedSystems, progress: Notify) -> list[System]:
+def _working_systems(served: ServedSystems, progress: Notify) -> list[str]:
     """The served system beside the paper's, less any whose models can't be had."""
     working = []
     for name in dict.fromkeys([served.default, "paper-bert"]):
         try:
-            working.append(served.ready(name, served.get(name).spec.writing_stages, progress))
+            served.ready(name, served.get(name).spec.writing_stages, progress)
+            working.append(name)
         except UserError as error:
             warn(f"{name} is left out. {error}")
     return working

@@ -12,8 +12,8 @@ from commonwhy.web.server.site import Site
 def lay_out(site: Site, blocks: gr.Blocks) -> None:
     with gr.Tab("Manage") as manage_tab:
         manage = ManagePanel(site)
-    with gr.Tab("New study") as new_tab:
-        NewStudyPanel(site).attach(new_tab, manage.chosen.picker)
+    with gr.Tab("New study", elem_id="new-study") as new_tab:
+        NewStudyPanel(site).attach(new_tab, manage.selector.picker)
     with gr.Tab("Import"):
         lay_out_import(site)
     with gr.Tab("Guest links") as guest_tab:

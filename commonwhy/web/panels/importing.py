@@ -20,6 +20,12 @@ _ABOUT = (
 )
 
 
+def column_names_field(example: str) -> gr.Textbox:
+    with gr.Accordion("If a file's columns have other names", open=False):
+        label = "Our name, an equals sign and the file's name, one to a line"
+        return gr.Textbox(label=label, placeholder=example, lines=3)
+
+
 def lay_out_import(site: Site) -> None:
     def take(
         name: str,
@@ -46,11 +52,6 @@ def lay_out_import(site: Site) -> None:
         upload = gr.File(label="File to import", height=150, elem_id="import-file")
         overwrite = gr.Checkbox(label="Overwrite stored answers that the file contradicts")
         by_model = gr.Checkbox(label="These are a model's ratings: keep them apart from people's")
-        with gr.Accordion("If the file's columns have other names", open=False):
-            columns = gr.Textbox(
-                label="Our name, an equals sign and the file's name, one to a line",
-                placeholder="id=Input.id\nannotator=WorkerId",
-                lines=4,
-            )
+        columns = column_names_field("id=Input.id\nannotator=WorkerId")
         button = gr.Button("Import the file", variant="primary")
         button.click(take, [name, upload, overwrite, columns, by_model], message_area(), **PRIVATE)

@@ -1,8 +1,7 @@
 """Let a chat model judge a study, and list the models that have."""
 
 import threading
-from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import gradio as gr
 from markupsafe import Markup
@@ -12,13 +11,13 @@ from commonwhy.annotation.studies.model_ratings import list_model_raters, remove
 from commonwhy.core.errors import UserError
 from commonwhy.core.progress import Notify
 from commonwhy.pipeline.catalog import NAMED_SYSTEMS
-from commonwhy.web.frame import PRIVATE, html, message_area
-from commonwhy.web.panels.chosen import ChosenStudy
-from commonwhy.web.panels.folding import FoldingPanel, Updates
+from commonwhy.web.frame import html
+from commonwhy.web.panels.actions import Form, Updates
+from commonwhy.web.panels.study_panel import StudyPanel
+from commonwhy.web.panels.study_selector import StudySelector
 from commonwhy.web.progress import BackgroundJob
 from commonwhy.web.rendering import notice, render
 from commonwhy.web.server.site import Site
-from commonwhy.web.server.visitors import require
 from commonwhy.workflows.study.model_rater.running import (
     chat_model_of,
     is_being_judged,
@@ -36,10 +35,10 @@ class _StartedRun(NamedTuple):
     stop: threading.Event
 
 
-class ModelRaterPanel(FoldingPanel):
+class ModelRaterPanel(StudyPanel):
     """No handler follows a run. The listing is drawn from the chosen study's state alone."""
 
-    def __init__(self, site: Site, chosen: ChosenStudy) -> None:
+    def __init__(self, site: Site, selector: StudySelector) -> None:
         systems = site.served.systems if site.served else {}
         # Only those that whoever started the server named.
         self._models = {
@@ -50,21 +49,19 @@ class ModelRaterPanel(FoldingPanel):
         # The latest of each study, by its id. A run outlasts the visit that began it.
         self._runs: dict[int, _StartedRun] = {}
         self._starting = threading.Lock()
-        super().__init__(site.database, chosen, "A model as a rater", "model-rater")
-        asked = [*chosen.inputs, self._model, self._sample]
-        self._start.click(self.judge, asked, self.outputs, **PRIVATE)
-        self._stop.click(self.stop, chosen.inputs, self.outputs, **PRIVATE)
-        self._timer.tick(self.list_again, chosen.shown, self.outputs, **PRIVATE)
-        removal = [*chosen.inputs, self._typed]
-        self._remove.click(self.remove, removal, self.outputs, **PRIVATE)
+        super().__init__(selector, "A model as a rater", "model-rater")
+        self.on(self._start.click, self.judge, self.model, self.sample)
+        self.on(self._stop.click, self.stop)
+        self.on(self._timer.tick, self.show, reads_only=True)
+        self.on(self._remove.click, self.remove, self._typed)
 
-    def lay_out(self) -> None:
+    def lay_out(self) -> list[Any]:
         names = list(self._models)
         with gr.Column(visible=bool(names)):
-            self._model = gr.Radio(names, value=next(iter(names), None), label="Model")
+            self.model = gr.Radio(names, value=next(iter(names), None), label="Model")
             html("".join(map(self._where_texts_go, names)))
             with gr.Row(elem_classes="inline"):
-                self._sample = gr.Number(0, label="Statements to judge (0: all)", precision=0)
+                self.sample = gr.Number(0, label="Statements to judge (0: all)", precision=0)
                 self._start = gr.Button("Let the model judge", variant="primary")
                 self._stop = gr.Button("Stop the model")
         if not names:
@@ -72,9 +69,8 @@ class ModelRaterPanel(FoldingPanel):
         with gr.Row(elem_classes=["inline", "under-table"]):
             self._typed = gr.Textbox(label="To remove a model, type its name", max_lines=1, scale=3)
             self._remove = gr.Button("Remove its ratings", variant="stop")
-        self.message = message_area()
         self._timer = gr.Timer(1, active=False)
-        self.drawn = [self._timer]
+        return [self._typed, self._timer]
 
     def draw(self, study: Study) -> Updates:
         run = self._runs.get(study.id)
@@ -91,62 +87,36 @@ class ModelRaterPanel(FoldingPanel):
         )
         return {self.listing: listing, self._timer: gr.Timer(active=here or elsewhere)}
 
-    def judge(
-        self, name: str, shown: int, model: str | None, sample: int | None, request: gr.Request
-    ) -> Updates:
-        require(request, "researcher")
+    def judge(self, study: Study, form: Form) -> Updates:
+        if form[self.model] not in self._models:
+            raise UserError("Choose one of the models that the server was started with.")
+        (system, card), stop = self._models[form[self.model]], threading.Event()
+        load, sample = system.stages.runtime.load_chat_model, round(form[self.sample] or 0) or None
 
-        def start_in(study: Study) -> None:
-            if model not in self._models:
-                raise UserError("Choose one of the models that the server was started with.")
-            (system, card), stop = self._models[model], threading.Event()
-            load = system.stages.runtime.load_chat_model
+        def run(progress: Notify) -> str:
+            return judge_with_model(self.database, study.id, card, load, progress, sample, stop)
 
-            def run(progress: Notify) -> str:
-                return judge_with_model(
-                    self.database, study.id, card, load, progress, sample or None, stop
-                )
-
-            with self._starting:
-                # A second press finds the run under way, and the listing shows it.
-                if not self._is_running(study):
-                    self._runs[study.id] = _StartedRun(BackgroundJob(run), stop)
-
-        return self._quietly(name, shown, start_in)
-
-    def list_again(self, shown: int, request: gr.Request) -> Updates:
-        require(request, "researcher")
-        return self.redrawn(shown, gr.skip())
-
-    def stop(self, name: str, shown: int, request: gr.Request) -> Updates:
-        require(request, "researcher")
-
-        def stop_in(study: Study) -> None:
+        with self._starting:
+            # A second press finds the run under way, and the listing shows it.
             if not self._is_running(study):
-                raise UserError(f"This server has no model judging “{study.name}”.")
-            self._runs[study.id].stop.set()
+                self._runs[study.id] = _StartedRun(BackgroundJob(run), stop)
+        # A message of success would outlast the state that it tells of.
+        return {**self.draw(study), self.message: ""}
 
-        return self._quietly(name, shown, stop_in)
+    def stop(self, study: Study, form: Form) -> Updates:
+        if not self._is_running(study):
+            raise UserError(f"This server has no model judging “{study.name}”.")
+        self._runs[study.id].stop.set()
+        return {**self.draw(study), self.message: ""}
 
-    def remove(self, name: str, shown: int, typed: str, request: gr.Request) -> Updates:
-        require(request, "researcher")
-
-        def remove_from(study: Study) -> str:
-            if self._is_running(study) or is_being_judged(self.database, study):
-                raise UserError(f"A model is judging “{study.name}”. Stop it first.")
-            remove_model_rater(self.database, study.id, typed or "")
-            self._runs.pop(study.id, None)
-            return f"Removed {typed.strip()} and its ratings from “{study.name}”."
-
-        return self.act(name, shown, remove_from)
-
-    def _quietly(self, name: str, shown: int, action: Callable[[Study], None]) -> Updates:
-        """With no message of success, which would outlast the state that it tells of."""
-        try:
-            action(self.chosen.find(name, shown))
-        except UserError as error:
-            return self.redrawn(shown, notice(error))
-        return self.redrawn(shown, "")
+    def remove(self, study: Study, form: Form) -> Updates:
+        if self._is_running(study) or is_being_judged(self.database, study):
+            raise UserError(f"A model is judging “{study.name}”. Stop it first.")
+        name = (form[self._typed] or "").strip()
+        remove_model_rater(self.database, study.id, name)
+        self._runs.pop(study.id, None)
+        outcome = f"Removed {name} and its ratings from “{study.name}”."
+        return self.done(study, outcome, self._typed)
 
     def _is_running(self, study: Study) -> bool:
         run = self._runs.get(study.id)

@@ -4,16 +4,14 @@ from pathlib import Path
 from typing import Any
 
 import gradio as gr
-from gradio.blocks import Block
 
 from commonwhy.annotation.rubrics.rubric_text import with_criterion, without_criterion
 from commonwhy.core.errors import UserError
+from commonwhy.core.warnings import warn
 from commonwhy.files.rubrics import read_rubric
-from commonwhy.web.frame import PRIVATE, message_area
-from commonwhy.web.rendering import notice
-from commonwhy.web.server.visitors import require
-
-Form = dict[Any, Any]
+from commonwhy.web.frame import message_area
+from commonwhy.web.panels.actions import Form, Updates, on_action
+from commonwhy.web.rendering import notice, render
 
 _KINDS = [
     ("Yes or no", "yes-no"),
@@ -42,11 +40,12 @@ class RubricBuilder:
                 )
         self._message = message_area()
         self._typed = [self._name, self._question, self._labels, self._help]
-        fields: set[Block] = {*self._typed, self._kind, self._start, self._optional, self.text}
-        changed = [self.text, self._message]
-        self._add.click(self.add, fields, [*changed, *self._typed], **PRIVATE)
-        self._remove.click(self.remove, [self.text, self._name], changed, **PRIVATE)
-        self._upload.upload(self.take_file, self._upload, [*changed, self._upload], **PRIVATE)
+        self.fields = [*self._typed, self._kind, self._start, self._optional, self.text]
+        changed = [self.text, self._upload, *self._typed]
+        on_action(self._add.click, self.add, self.fields, changed, self._message)
+        on_action(self._remove.click, self.remove, [self.text, self._name], changed, self._message)
+        uploaded = [self._upload, self.text]
+        on_action(self._upload.upload, self.take_file, uploaded, changed, self._message)
 
     def _lay_out_criterion(self) -> None:
         self._name = gr.Textbox(
@@ -70,32 +69,51 @@ class RubricBuilder:
             self._add = gr.Button("Add the criterion")
             self._remove = gr.Button("Remove it")
 
-    def add(self, form: Form, request: gr.Request) -> Form:
-        require(request, "researcher")
+    def add(self, form: Form, request: gr.Request) -> Updates:
+        text = self._with_typed_criterion(form)
+        done = notice(f"The rubric has “{form[self._name].strip()}” now.", "done")
+        return {self.text: text, self._message: done, **dict.fromkeys(self._typed, "")}
+
+    def remove(self, form: Form, request: gr.Request) -> Updates:
+        name = (form[self._name] or "").strip()
+        left = without_criterion(form[self.text] or "", name)
+        return {
+            self.text: left,
+            self._name: "",
+            self._message: notice(f"Removed “{name}”.", "done"),
+        }
+
+    def take_file(self, form: Form, request: gr.Request) -> Updates:
+        try:
+            text = read_rubric(Path(form[self._upload])).to_toml()
+        except UserError as error:
+            return {self._upload: None, self._message: notice(error)}
+        replaced = (form[self.text] or "").strip()
+        if replaced in ("", text.strip()):
+            return {self.text: text, self._message: ""}
+        kept = render("panel.html", title="The file replaced this rubric", text=replaced, card=True)
+        return {self.text: text, self._message: kept}
+
+    def final_text(self, form: Form) -> str:
+        """With the criterion that was filled in but not added, if there is one."""
+        if not any((form[field] or "").strip() for field in self._typed):
+            return form[self.text] or ""
+        try:
+            text = self._with_typed_criterion(form)
+        except UserError as error:
+            raise UserError(
+                f"Under “Questions to ask”, a criterion is begun but not added. {error} "
+                "Finish it, or empty its fields."
+            ) from None
+        name = form[self._name].strip()
+        warn(f"The criterion “{name}” was filled in but not added. It is asked too.")
+        return text
+
+    def _with_typed_criterion(self, form: Form) -> str:
         name, question, labels, help_text = ((form[one] or "").strip() for one in self._typed)
         criterion: dict[str, Any] = {"name": name, "question": question, "kind": form[self._kind]}
         if criterion["kind"] == "scale":
             criterion["scale"] = [line for line in labels.splitlines() if line.strip()]
             criterion |= {"start": 1} if form[self._start] else {}
         criterion |= {"optional": form[self._optional]} if criterion["kind"] == "text" else {}
-        try:
-            text = with_criterion(form[self.text] or "", {**criterion, "help": help_text})
-        except UserError as error:
-            return {self._message: notice(error)}
-        done = notice(f"The rubric has “{name}” now.", "done")
-        return {self.text: text, self._message: done, **dict.fromkeys(self._typed, "")}
-
-    def remove(self, text: str, name: str, request: gr.Request) -> Form:
-        require(request, "researcher")
-        try:
-            left = without_criterion(text or "", name or "")
-        except UserError as error:
-            return {self._message: notice(error)}
-        return {self.text: left, self._message: notice(f"Removed “{name.strip()}”.", "done")}
-
-    def take_file(self, upload: str, request: gr.Request) -> Form:
-        require(request, "researcher")
-        try:
-            return {self.text: read_rubric(Path(upload)).to_toml(), self._message: ""}
-        except UserError as error:
-            return {self._upload: None, self._message: notice(error)}
+        return with_criterion(form[self.text] or "", {**criterion, "help": help_text})

@@ -7,12 +7,10 @@ import gradio as gr
 from commonwhy.annotation.rubrics.rubric import Rubric
 from commonwhy.core.errors import UserError
 from commonwhy.web.form.preview import form_preview, preview_of
-from commonwhy.web.frame import PRIVATE, html
+from commonwhy.web.frame import html
+from commonwhy.web.panels.actions import Form, Updates, on_action
 from commonwhy.web.panels.rubric_builder import RubricBuilder
 from commonwhy.web.rendering import notice, render
-from commonwhy.web.server.visitors import require
-
-Form = dict[Any, Any]
 
 _OWN = "own"
 _RUBRICS = [
@@ -27,38 +25,43 @@ class RubricChoice:
         with gr.Accordion("Questions to ask", open=False, elem_id="questions") as self.accordion:
             self._preset = gr.Radio(_RUBRICS, value="paper", label="Rubric")
             with gr.Column(elem_classes="of-own"):
-                self._text = RubricBuilder().text
+                self._builder = RubricBuilder()
             self._concepts = gr.Checkbox(True, label="Ask about each concept too")
             html(render("panel.html", title="Preview of the form"))
             self._message = html()
             self._preview = form_preview()
-        self.fields: set[Any] = {self._preset, self._text, self._concepts}
-        gr.on(
-            [self.accordion.expand, *(field.change for field in self.fields)],
+        previewed: list[Any] = [self._preset, self._builder.text, self._concepts]
+        self.fields = [self._preset, self._concepts, *self._builder.fields]
+        on_action(
+            [self.accordion.expand, *(field.change for field in previewed)],
             self.show,
-            self.fields,
-            [self._concepts, self._message, self._preview],
+            previewed,
+            [self._concepts, self._preview],
+            self._message,
             trigger_mode="always_last",
-            **PRIVATE,
         )
 
     def chosen(self, form: Form) -> Rubric:
-        whole = self._whole(form)
-        return whole if form[self._concepts] else whole.without_concepts()
+        own = self._builder.final_text(form) if form[self._preset] == _OWN else ""
+        return self._as_asked(_rubric(form[self._preset], own), form)
 
-    def show(self, form: Form, request: gr.Request) -> Form:
-        require(request, "researcher")
+    def show(self, form: Form, request: gr.Request) -> Updates:
         try:
-            has_concepts = bool(self._whole(form).asked_of("concepts"))
-            message, preview = "", preview_of(self.chosen(form))
+            whole = _rubric(form[self._preset], form[self._builder.text] or "")
+            has_concepts = bool(whole.asked_of("concepts"))
+            message, preview = "", preview_of(self._as_asked(whole, form))
         except UserError as error:
             has_concepts, message, preview = False, notice(error, "warning"), ""
         concepts = gr.update(visible=has_concepts)
         return {self._concepts: concepts, self._message: message, self._preview: preview}
 
-    def _whole(self, form: Form) -> Rubric:
-        if form[self._preset] != _OWN:
-            return Rubric.named(form[self._preset])
-        if not (form[self._text] or "").strip():
-            raise UserError("Your own rubric is empty. Add a criterion, or upload its file.")
-        return Rubric.from_toml(form[self._text])
+    def _as_asked(self, whole: Rubric, form: Form) -> Rubric:
+        return whole if form[self._concepts] else whole.without_concepts()
+
+
+def _rubric(preset: str, own_text: str) -> Rubric:
+    if preset != _OWN:
+        return Rubric.named(preset)
+    if not own_text.strip():
+        raise UserError("Your own rubric is empty. Add a criterion, or upload its file.")
+    return Rubric.from_toml(own_text)

@@ -5,35 +5,29 @@ from typing import Any
 
 import gradio as gr
 
-from commonwhy.annotation.store.database import Database
 from commonwhy.annotation.store.records import Study
 from commonwhy.annotation.studies.rulings import Move, browse_disputes, set_ruling
-from commonwhy.web.frame import PRIVATE, html, message_area
-from commonwhy.web.panels.chosen import ChosenStudy
-from commonwhy.web.panels.folding import FoldingPanel, Updates
+from commonwhy.core.errors import UserError
+from commonwhy.web.frame import PRIVATE, html
+from commonwhy.web.panels.actions import Form, Updates
+from commonwhy.web.panels.study_panel import StudyPanel
+from commonwhy.web.panels.study_selector import StudySelector
 from commonwhy.web.rendering import notice, render
-from commonwhy.web.server.visitors import require
 
 # After a ruling, the keyboard is ready for the next.
 _TO_THE_ANSWERS = "() => document.querySelector('#rulings input[type=radio]')?.focus()"
 
 
-class RulingsPanel(FoldingPanel):
-    def __init__(self, database: Database, chosen: ChosenStudy) -> None:
-        super().__init__(database, chosen, "Disagreements and rulings", "rulings")
-        this: list[Any] = [*chosen.inputs, self._key]
-        gr.on(
-            [self._rule.click, self._note.submit],
-            self.rule,
-            [*this, self._answer, self._note],
-            self.outputs,
-            **PRIVATE,
-        ).then(None, js=_TO_THE_ANSWERS, **PRIVATE)
-        self._withdraw.click(self.withdraw, this, self.outputs, **PRIVATE)
-        self._previous.click(self.go_back, this[1:], self.outputs, **PRIVATE)
-        self._next.click(self.go_on, this[1:], self.outputs, **PRIVATE)
+class RulingsPanel(StudyPanel):
+    def __init__(self, selector: StudySelector) -> None:
+        super().__init__(selector, "Disagreements and rulings", "rulings")
+        ruled = self.on([self._rule.click, self._note.submit], self.rule, *self.carried)
+        ruled.then(None, js=_TO_THE_ANSWERS, **PRIVATE)
+        self.on(self._withdraw.click, self.withdraw, self._key)
+        self.on(self._previous.click, partial(self.go, "previous"), self._key, reads_only=True)
+        self.on(self._next.click, partial(self.go, "next"), self._key, reads_only=True)
 
-    def lay_out(self) -> None:
+    def lay_out(self) -> list[Any]:
         with gr.Column(elem_classes="under-item"):
             self._answer = gr.Radio([], label="Your ruling")
             self._note = gr.Textbox(label="Why (optional)", max_lines=1)
@@ -42,13 +36,19 @@ class RulingsPanel(FoldingPanel):
                 self._withdraw = gr.Button("Withdraw the ruling")
                 self._previous = gr.Button("Previous")
                 self._next = gr.Button("Next")
-        self.message = message_area()
         html(script="rulings.js")
         self._key = gr.Textbox(visible=False)
-        self.drawn = [self._answer, self._note, self._withdraw, self._key]
+        self.carried = (self._key, self._answer, self._note)
+        return [*self.carried, self._withdraw]
 
-    def draw(self, study: Study, key: str = "", move: Move = "unruled") -> Updates:
-        page = browse_disputes(self.database, study.id, key, move)
+    def show(self, study: Study, form: Form) -> Updates:
+        """A ruling that was begun before the panel was folded is still there."""
+        if form[self._key] and (form[self._answer] or form[self._note]):
+            return {}
+        return self.go("unruled", study, {self._key: ""})
+
+    def go(self, move: Move, study: Study, form: Form) -> Updates:
+        page = browse_disputes(self.database, study.id, form[self._key] or "", move)
         found = page.dispute
         labels = [option.label for option in found.choice.options] if found else []
         ruling = found.ruling if found and found.ruling in labels else None
@@ -58,36 +58,18 @@ class RulingsPanel(FoldingPanel):
             self._note: found.note if found else "",
             self._withdraw: gr.update(interactive=bool(found and found.ruling)),
             self._key: found.key if found else "",
+            self.message: "",
         }
 
-    def rule(
-        self, name: str, shown: int, key: str, answer: str | None, note: str, request: gr.Request
-    ) -> Updates:
-        require(request, "researcher")
-        if answer is None:
-            return {self.message: notice("Choose your ruling.")}
-        return self._set(name, shown, key, answer, note)
+    def rule(self, study: Study, form: Form) -> Updates:
+        key, answer, note = (form[field] or "" for field in self.carried)
+        if not answer:
+            raise UserError("Choose your ruling.")
+        ruling = set_ruling(self.database, study.id, key, answer, note)
+        saved = notice(f"Your ruling “{ruling}” is saved.", "done")
+        return {**self.go("unruled", study, form), self.message: saved}
 
-    def withdraw(self, name: str, shown: int, key: str, request: gr.Request) -> Updates:
-        require(request, "researcher")
-        return self._set(name, shown, key, None, "")
-
-    def go_back(self, shown: int, key: str, request: gr.Request) -> Updates:
-        require(request, "researcher")
-        return self.redrawn(shown, "", partial(self.draw, key=key or "", move="previous"))
-
-    def go_on(self, shown: int, key: str, request: gr.Request) -> Updates:
-        require(request, "researcher")
-        return self.redrawn(shown, "", partial(self.draw, key=key or "", move="next"))
-
-    def _set(self, name: str, shown: int, key: str, answer: str | None, note: str) -> Updates:
-        # After a refusal, what was chosen and typed stays.
-        updates: Updates = {}
-
-        def store(study: Study) -> str:
-            ruling = set_ruling(self.database, study.id, key or "", answer, note or "")
-            updates.update(self.draw(study, key, "unruled" if ruling else "here"))
-            return f"Your ruling “{ruling}” is saved." if ruling else "The ruling is withdrawn."
-
-        message = self.chosen.act(name, shown, store)
-        return {**updates, self.message: message}
+    def withdraw(self, study: Study, form: Form) -> Updates:
+        set_ruling(self.database, study.id, form[self._key] or "", None, "")
+        withdrawn = notice("The ruling is withdrawn.", "done")
+        return {**self.go("here", study, form), self.message: withdrawn}

@@ -9,7 +9,7 @@ from starlette.responses import FileResponse, Response
 from commonwhy.core.errors import UserError, first_line
 from commonwhy.web.server.refusals import refusal
 from commonwhy.web.server.site import Site
-from commonwhy.workflows.study.child import StoppedError
+from commonwhy.workflows.study.child_process import StoppedError
 
 _log = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from commonwhy.annotation.store.database import Database
-from commonwhy.workflows.study.child import run_in_child
+from commonwhy.workflows.study.child_process import run_in_child
 
 if TYPE_CHECKING:
     from commonwhy.pipeline.runtime.served import ServedSystems

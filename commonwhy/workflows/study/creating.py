@@ -1,13 +1,14 @@
 """Make a study from statements, our systems and other people's files."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
+from commonwhy.annotation.rubrics.rubric import Rubric
 from commonwhy.annotation.store.database import Database
-from commonwhy.annotation.store.records import Design, Settings, Study
+from commonwhy.annotation.store.records import Check, Design, PracticeItem, Settings, Study
 from commonwhy.annotation.store.studies import (
     check_name,
     find_study,
@@ -24,13 +25,14 @@ from commonwhy.annotation.studies.creation import (
     sample_statements,
 )
 from commonwhy.core.errors import UserError
+from commonwhy.core.folders import comve_folder
 from commonwhy.core.progress import Notify
 from commonwhy.core.statements import Statement
 from commonwhy.core.warnings import warn
-from commonwhy.data.comve import Comve, Split
+from commonwhy.data.comve import Comve
 from commonwhy.files.known_answers import read_checks, read_practice
 from commonwhy.files.layouts import Layout
-from commonwhy.files.rows import TableSource
+from commonwhy.files.rows import Rows, TableSource
 from commonwhy.files.statements import read_statements, split_concepts
 from commonwhy.files.study_files import read_outputs
 from commonwhy.files.tables import read_table
@@ -38,10 +40,19 @@ from commonwhy.pipeline.catalog import BUNDLED
 from commonwhy.pipeline.system import System
 from commonwhy.workflows.study.cleaning import fit_outputs
 from commonwhy.workflows.study.generating import generating
-from commonwhy.workflows.study.sensible import warn_of_sensible
+from commonwhy.workflows.study.inputs import (
+    Tables,
+    as_markdown,
+    as_rubric,
+    check_types,
+    given_tables,
+)
+from commonwhy.workflows.study.options import StudyOptions
+from commonwhy.workflows.study.statement_warnings import warn_of_sensible
 
 PAPER_SYSTEMS = ("paper-t5", "paper-kg", "paper-bert")
-_CONCEPTS = Layout([["id", "concepts"]], {})
+PAPER_SAMPLE = 50
+MODEL_WRITTEN = Path(__file__).with_name("model_written_statements.csv")
 # A study is put together in memory, at about 2.5 kB an output.
 MAX_OUTPUTS = 500_000
 
@@ -52,125 +63,161 @@ class Source:
     statements: Sequence[Statement]
 
 
-@dataclass(frozen=True)
-class StudyRequest:
-    """A study as the researcher asks for it."""
-
-    name: str
-    source: Source | str  # Statements, or the name of the study whose next round this is.
-    systems: Sequence[System] = ()
-    output_files: Sequence[tuple[str, TableSource]] = ()
-    sample: int | None = None
-    checks_file: TableSource | None = None
-    # The settings that differ from the defaults, or from the earlier round's.
-    settings: dict[str, Any] = field(default_factory=dict)
-    # Concepts by statement id, under the name of a system whose conceptor then need not run.
-    known_concepts: Mapping[str, Mapping[str, tuple[str, ...]]] = field(default_factory=dict)
-    practice_file: TableSource | None = None
-    concepts: bool = True  # If not, the rubric's criteria about each concept are left out.
-    strip: bool = True  # Whether thinking and Markdown are taken out of the explanations.
-    # It looks for statements that make sense, but only if its validator is in memory already.
-    validator: System | None = None
-
-
-def file_source(path: TableSource, references: TableSource | None = None) -> Source:
-    return Source(
-        f"from {path.name}" if isinstance(path, Path) else "", read_statements(path, references)
-    )
-
-
-def comve_source(folder: Path, split: Split) -> Source:
-    return Source(f"from ComVE's {split} split", Comve(folder).statements(split))
-
-
-def paper_request(request: StudyRequest, open_system: Callable[[str], System]) -> StudyRequest:
-    """Fang and Zhang's study on ComVE's test split: 50 statements and their three systems."""
-    given = [system for system in request.systems if system.spec.name not in PAPER_SYSTEMS]
-    bundled = read_table(BUNDLED / "paper-kg" / "test_concepts.csv", _CONCEPTS)
-    concepts = (split_concepts([cell]) for cell in bundled.column("concepts"))
-    return replace(
-        request,
-        systems=[*map(open_system, PAPER_SYSTEMS), *given],
-        sample=50 if request.sample is None else request.sample,
-        known_concepts={"paper-kg": dict(zip(bundled.ids(), concepts, strict=True))},
-    )
-
-
 def sample_source() -> Source:
-    statements = read_statements(Path(__file__).with_name("model_written_statements.csv"))
-    return Source("model-written statements and references bundled with commonwhy", statements)
+    description = "model-written statements and references bundled with commonwhy"
+    return Source(description, read_statements(MODEL_WRITTEN))
 
 
-def make_study(database: Database, request: StudyRequest, progress: Notify) -> Study:
-    """Everything that can be wrong is checked before a model runs or a row is stored."""
-    like = request.source if isinstance(request.source, str) else None
-    settings, earlier, earlier_systems = Settings(), None, list[str]()
+def make_study(
+    database: Database,
+    options: StudyOptions,
+    open_system: Callable[[Any], System],
+    progress: Notify,
+    data: Path | None = None,
+    validator: System | None = None,
+) -> Study:
+    """Everything that can be wrong is checked before a model runs or a row is stored.
+
+    `open_system` gets each of `options.systems`, and `data` is ComVE's folder. `validator` looks
+    for statements that make sense, but only if it is in memory already.
+    """
+    options = check_types(options)
+    _check_combination(options)
     with database.reading() as connection:
-        require_unused(connection, check_name(request.name, "The study's name"))
-        if isinstance(request.source, Source):
-            source = request.source
-        elif request.sample is None:
-            earlier = find_study(connection, request.source)
-            source = Source(earlier.source, study_statements(connection, earlier.id))
-            settings, earlier_systems = earlier.settings, list(system_names(connection, earlier.id))
-        else:
-            raise UserError(
-                "A new round keeps the earlier study's statements, so it takes no sample."
-            )
-    settings = check_settings(_settings(request, settings))
-    labels = [label for label, _ in request.output_files]
-    names = [*earlier_systems, *(system.spec.name for system in request.systems), *labels]
-    check_system_names(names)
-    for system in request.systems:
-        system.spec.require("generator")
+        require_unused(connection, check_name(options.name, "The study's name"))
+        earlier = find_study(connection, options.like) if options.like else None
+        earlier_systems = system_names(connection, earlier.id) if earlier else ()
+        earlier_statements = study_statements(connection, earlier.id) if earlier else []
+    tables = given_tables(options)
+    if earlier:
+        source = Source(earlier.source, earlier_statements)
+    elif tables.statements:
+        source = _file_source(tables.statements, tables.references)
+    else:
+        split = options.comve or "test"
+        source = Source(f"from ComVE's {split} split", Comve(comve_folder(data)).statements(split))
+    settings = _settings(options, earlier)
+    rubric = settings.rubric
+    systems = _systems(options, open_system)
+    added = [*(system.spec.name for system in systems), *(label for label, _ in tables.outputs)]
+    check_system_names([*earlier_systems, *added])
 
-    statements = sample_statements(source.statements, request.sample, settings.seed)
-    if (outputs := len(statements) * (len(request.systems) + len(labels))) > MAX_OUTPUTS:
+    drawn = _sample(source, options, settings.seed)
+    statements = drawn.statements
+    if (outputs := len(statements) * len(added)) > MAX_OUTPUTS:
         raise UserError(
             f"These statements and systems make {outputs:,} outputs; the limit is "
             f"{MAX_OUTPUTS:,}. Take a sample of the statements."
         )
-    check_plan(settings.rubric, len(names), len(statements), earlier)
-    description = source.description
-    if len(statements) < len(source.statements):
-        description = f"a random sample of the {len(source.statements):,} {description}".strip()
-        description += f", drawn with seed {settings.seed}"
-    rubric = settings.rubric
-    given = read_checks(request.checks_file, rubric) if request.checks_file else []
-    checks, _ = merge_checks(given, rubric, {})
-    check_disguise(checks, rubric, statements)
-    practice = read_practice(request.practice_file, rubric) if request.practice_file else []
+    check_plan(rubric, len(earlier_systems) + len(added), len(statements), earlier)
+    checks, practice = _known_answers(tables, rubric, statements)
     from_files = [
-        fit_outputs(read_outputs(path, label, statements, source.statements), request.strip)
-        for label, path in request.output_files
+        fit_outputs(read_outputs(table, label, statements, source.statements), options.strip)
+        for label, table in tables.outputs
     ]
     needing = [one.name for one in rubric.criteria if one.needs_references]
     if needing and not any(statement.references for statement in statements):
         verb = "is" if len(needing) == 1 else "are"
         warn(f"The statements have no references, so {' and '.join(needing)} {verb} left out.")
+
     with ExitStack() as kept:
         generated = []
-        for system in request.systems:
-            concepts = request.known_concepts.get(system.spec.name)
+        for system in systems:
+            concepts = _known_concepts(options, system)
             generated.append(kept.enter_context(generating(system, statements, concepts, progress)))
-        systems = [fit_outputs(system, request.strip) for system in generated] + from_files
-        if not like:
-            warn_of_sensible(statements, systems, request.systems, request.validator, progress)
-        design = Design(request.name, description, statements, systems, settings, checks, practice)
-        return create_study(database, design, like)
+        judged = [fit_outputs(one, options.strip) for one in generated] + from_files
+        if not earlier:
+            warn_of_sensible(statements, judged, systems, validator, progress)
+        design = Design(
+            options.name,
+            drawn.description,
+            statements,
+            judged,
+            settings,
+            checks,
+            practice,
+            afresh=options.afresh,
+        )
+        return create_study(database, design, options.like)
 
 
-def _settings(request: StudyRequest, defaults: Settings) -> Settings:
-    given = {name: value for name, value in request.settings.items() if value is not None}
+def _check_combination(options: StudyOptions) -> None:
+    has_file = options.statements is not None
+    sources = sum(map(bool, [has_file, options.comve, options.preset, options.like]))
+    if options.preset and sources > 1:
+        raise UserError("A preset brings its own statements.")
+    if sources != 1 or (options.references is not None and not has_file):
+        raise UserError(
+            "Give one of the options statements (with any references), comve, preset and like."
+        )
+    if options.like and options.sample is not None:
+        raise UserError("A new round keeps the earlier study's statements, so it takes no sample.")
+    if options.afresh and not options.like:
+        raise UserError("Only a next round can be judged afresh. Name the earlier study in like.")
+
+
+def _file_source(table: TableSource, references: TableSource | None) -> Source:
+    if table == MODEL_WRITTEN:
+        return sample_source()
+    description = "" if isinstance(table, Rows) else f"from {table.name}"
+    return Source(description, read_statements(table, references))
+
+
+def _sample(source: Source, options: StudyOptions, seed: int) -> Source:
+    size = PAPER_SAMPLE if options.preset and options.sample is None else options.sample
+    statements = sample_statements(source.statements, size, seed)
+    if len(statements) == len(source.statements):
+        return source
+    whole = f"{len(source.statements):,} {source.description}".strip()
+    return Source(f"a random sample of the {whole}, drawn with seed {seed}", statements)
+
+
+def _settings(options: StudyOptions, earlier: Study | None) -> Settings:
+    """The options that are stored with the study, which have the names of its settings."""
+    values = {one.name: getattr(options, one.name) for one in fields(Settings)}
+    given = {name: value for name, value in values.items() if value is not None}
+    for name in given.keys() & {"guidelines", "consent"}:
+        given[name] = as_markdown(name, given[name])
+    if "rubric" in given:
+        given["rubric"] = as_rubric(given["rubric"])
+    defaults = earlier.settings if earlier else Settings()
     settings = replace(defaults, **given)
     # Only a new round has a reason for an empty one: to drop the earlier round's.
-    if "consent" in given and not settings.consent.strip() and isinstance(request.source, Source):
+    if "consent" in given and not settings.consent.strip() and not earlier:
         raise UserError("The consent text is empty, so nobody would be asked for consent.")
-    if "pass_mark" in given and not request.practice_file and defaults.pass_mark is None:
+    if "pass_mark" in given and options.practice is None and defaults.pass_mark is None:
         raise UserError("A pass mark is for a practice round. Give a file of practice items too.")
-    return replace(
-        settings,
-        rubric=settings.rubric if request.concepts else settings.rubric.without_concepts(),
-        # 0 lifts a limit, also one that an earlier round had.
-        statements_each=settings.statements_each or None,
-    )
+    rubric = settings.rubric if options.concepts else settings.rubric.without_concepts()
+    # 0 lifts a limit, also one that an earlier round had.
+    limit = settings.statements_each or None
+    return check_settings(replace(settings, rubric=rubric, statements_each=limit))
+
+
+def _systems(options: StudyOptions, open_system: Callable[[Any], System]) -> list[System]:
+    named = options.systems
+    is_one = isinstance(named, str) or not isinstance(named, Iterable)
+    systems = [open_system(one) for one in ([named] if is_one else named)]
+    if options.preset:
+        others = [system for system in systems if system.spec.name not in PAPER_SYSTEMS]
+        systems = [*map(open_system, PAPER_SYSTEMS), *others]
+    for system in systems:
+        system.spec.require("generator")
+    return systems
+
+
+def _known_answers(
+    tables: Tables, rubric: Rubric, statements: Sequence[Statement]
+) -> tuple[Sequence[Check], Sequence[PracticeItem]]:
+    given = read_checks(tables.checks, rubric) if tables.checks else []
+    checks, _ = merge_checks(given, rubric, {})
+    check_disguise(checks, rubric, statements)
+    return checks, read_practice(tables.practice, rubric) if tables.practice else []
+
+
+def _known_concepts(options: StudyOptions, system: System) -> dict[str, tuple[str, ...]] | None:
+    """By statement id. The preset brings those of paper-kg, so that it needs no ConceptNet."""
+    if not options.preset or system.spec.name != "paper-kg":
+        return None
+    bundled = read_table(BUNDLED / "paper-kg/test_concepts.csv", Layout([["id", "concepts"]], {}))
+    concepts = (split_concepts([cell]) for cell in bundled.column("concepts"))
+    return dict(zip(bundled.ids(), concepts, strict=True))

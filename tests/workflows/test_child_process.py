@@ -8,7 +8,7 @@ from benchmarks.harness.server import ROOT, wait_until
 SERVER = """
 import os, sys, psutil
 from commonwhy.annotation.store.database import Database
-from commonwhy.workflows.study.child import run_in_child
+from commonwhy.workflows.study.child_process import run_in_child
 
 def job(database, server):
     print(os.getpid(), flush=True)
