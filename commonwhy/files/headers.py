@@ -58,7 +58,7 @@ class _Source:
 def scan(path: TableSource, layout: Layout) -> tuple[Columns, Iterator[Line]]:
     """The columns, and the rows, blank ones too. A row may be shorter than the header."""
     if isinstance(path, Renamed):
-        path, layout = path.path, replace(layout, named=path.named)
+        return scan(path.path, replace(layout, named=path.named))
     source = _open(path, layout)
     lines = source.lines()
     top = _top(lines, layout)
