@@ -51,7 +51,7 @@ class Pair:
 
 
 @dataclass(frozen=True)
-class Question:
+class ReasonQuestion:
     """An item of subtask B."""
 
     id: str
@@ -74,7 +74,7 @@ class Comve:
             pairs.append(Pair(item_id, statements[index], statements[1 - index], index))
         return pairs
 
-    def questions(self, split: Split) -> list[Question]:
+    def questions(self, split: Split) -> list[ReasonQuestion]:
         """Empty options are left out, and so is an item whose answer is empty."""
         questions = []
         for item_id, (statement, *options), (label, *_) in self._items("B", split):
@@ -83,7 +83,7 @@ class Comve:
             kept = [index for index, option in enumerate(options) if option]
             if (answer := OPTION_LABELS.index(label)) in kept:
                 texts = tuple(options[index] for index in kept)
-                questions.append(Question(item_id, statement, texts, kept.index(answer)))
+                questions.append(ReasonQuestion(item_id, statement, texts, kept.index(answer)))
         return questions
 
     def fingerprint(self) -> str:

@@ -13,7 +13,7 @@ from safetensors.torch import load_file
 from benchmarks.harness.server import ROOT, wait_until
 from commonwhy.core.statements import Statement
 from commonwhy.core.words import gist, new_content_words
-from commonwhy.data.comve import Comve, Question
+from commonwhy.data.comve import Comve, ReasonQuestion
 from commonwhy.pipeline.cards import read_card, weights_hash
 from commonwhy.pipeline.catalog import NAMED_SYSTEMS, find_system
 from commonwhy.pipeline.quantised.linear import has_int8
@@ -326,9 +326,9 @@ def test_negation_by_rule(sentence, without, with_not):
 
 
 def test_the_scorer_gets_each_kind_of_made_option():
-    fish = Question("1", "Fish can fly.", ("Fish are wet.", "Fish are wingless."), 1)
+    fish = ReasonQuestion("1", "Fish can fly.", ("Fish are wet.", "Fish are wingless."), 1)
     other, chooser = (
-        Question("2", "Ice is hot.", ("Ice is frozen.", "Ice is clear."), 0),
+        ReasonQuestion("2", "Ice is hot.", ("Ice is frozen.", "Ice is clear."), 0),
         random.Random(0),
     )
     assert {made_option(fish, other, chooser) for _ in range(100)} == {

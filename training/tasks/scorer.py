@@ -9,7 +9,7 @@ import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from commonwhy.core.words import repeats
-from commonwhy.data.comve import Comve, Question
+from commonwhy.data.comve import Comve, ReasonQuestion
 from commonwhy.pipeline.cards import Card
 from commonwhy.pipeline.results import Reason
 from commonwhy.pipeline.runtime.models import Model
@@ -31,17 +31,17 @@ class ScorerTask:
         self,
         model: Model,
         tokenizer: Tokenizer,
-        examples: Sequence[Question],
-        dev: Sequence[Question],
+        examples: Sequence[ReasonQuestion],
+        dev: Sequence[ReasonQuestion],
     ) -> None:
         self.examples = examples
         self._dev = dev
         self._scorer = NliScorer(model, tokenizer, NliSettings(stage="scorer"))
 
-    def length(self, example: Question) -> int:
+    def length(self, example: ReasonQuestion) -> int:
         return max(map(self._scorer.length, _reasons([example])))
 
-    def loss(self, batch: list[Question]) -> torch.Tensor:
+    def loss(self, batch: list[ReasonQuestion]) -> torch.Tensor:
         """The choice, which the task scores, plus each option alone, for when none is right."""
         scores = torch.stack(
             map_by_length(
@@ -66,15 +66,15 @@ class ScorerTask:
         return accuracy, figures, NliSettings(stage="scorer", scale=scale, shift=shift)
 
 
-def _reasons(questions: Sequence[Question]) -> list[Reason]:
+def _reasons(questions: Sequence[ReasonQuestion]) -> list[Reason]:
     return [Reason(item.statement, option) for item in questions for option in item.options]
 
 
-def _labels(questions: Sequence[Question]) -> list[int]:
+def _labels(questions: Sequence[ReasonQuestion]) -> list[int]:
     return [int(index == item.answer) for item in questions for index in range(len(item.options))]
 
 
-def made_option(question: Question, other: Question, chooser: random.Random) -> str:
+def made_option(question: ReasonQuestion, other: ReasonQuestion, chooser: random.Random) -> str:
     """A wrong option of a kind that generators write and subtask B lacks."""
     right = question.options[question.answer]
     weights = {
