@@ -53,6 +53,11 @@ class KeyConceptRecipe(Recipe):
     """A conceptor's, which learns what a reason turns on and not every word of a reference."""
 
 
+@dataclass(frozen=True)
+class LongerRecipe(Recipe):
+    """A trained validator's, which adds longer statements. A share of the rest keeps it in mind."""
+
+
 _DEBERTA = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
 _DEBERTA_LORA = Lora(top_share=0.75)
 _BERT = "google-bert/bert-base-uncased"
@@ -93,6 +98,17 @@ RECIPES = (
         _DEBERTA_LORA,
         batch_size=16,
         learning_rate=3.5e-4,
+        evaluations=1,
+        dev_size=None,
+    ),
+    LongerRecipe(
+        "longer",
+        _DEBERTA,
+        NliSettings(stage="validator"),
+        _DEBERTA_LORA,
+        batch_size=16,
+        learning_rate=3e-4,
+        data_share=0.2,
         evaluations=1,
         dev_size=None,
     ),

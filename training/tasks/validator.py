@@ -17,7 +17,8 @@ from commonwhy.pipeline.runtime.models import Model
 from commonwhy.pipeline.runtime.tokens import Tokenizer
 from commonwhy.pipeline.stages.nli import NliValidator
 from commonwhy.pipeline.stages.nli_settings import NliSettings
-from commonwhy.training.data.written import written_pairs
+from commonwhy.training.data.written import LONGER_PAIRS, written_pairs
+from commonwhy.training.recipes import LongerRecipe
 from commonwhy.training.run import Run, train
 from commonwhy.training.sampling import training_share
 from commonwhy.training.tasks.negation import affirmed, negated
@@ -97,11 +98,14 @@ def train_validator(run: Run, comve: Comve) -> Card:
     flipped = some(flipped_references(comve.statements("train")), _FLIPPED_REFERENCES_A_PAIR)
     written = some(written_pairs("train"), _WRITTEN_PAIRS_A_PAIR)
     examples = pairs + flipped + 2 * written
-    dev = comve.pairs("dev")[: run.recipe.dev_size]
-    return train(
-        run,
+    data = (
         f"ComVE train: {len(pairs):,} pairs of subtask A, and {len(flipped):,} references of "
         "subtask C, each against itself with a negation added or removed by rule; "
-        f"and {len(written):,} model-written pairs, twice each",
-        lambda model, tokenizer: ValidatorTask(model, tokenizer, examples, dev),
+        f"and {len(written):,} model-written pairs, twice each"
     )
+    if isinstance(run.recipe, LongerRecipe):
+        longer = written_pairs("train", LONGER_PAIRS)
+        examples += longer
+        data += f"; and {len(longer):,} longer model-written pairs"
+    dev = comve.pairs("dev")[: run.recipe.dev_size]
+    return train(run, data, lambda model, tokenizer: ValidatorTask(model, tokenizer, examples, dev))
