@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy.sparse.csgraph import connected_components
 from scipy.special import expit
 
-from commonwhy.core.intervals import Floats, Interval, korn_graubard
+from commonwhy.core.intervals import Floats, Interval, Tally, rate_interval
 
 _MOST_STEPS = 500
 
@@ -82,12 +82,20 @@ def _chances(contests: Contests, strengths: Floats, met: Floats) -> list[tuple[f
     moves = _information(strengths, opponents) @ np.linalg.inv(_information(strengths, met) + 1)
     _, places = np.unique(contests.statement, return_inverse=True)
     surprises = contests.score - beats[contests.first, contests.second]
+    statements, pairs = int(places.max()) + 1, np.triu(met > 0)
     found = []
-    for system, move in enumerate(moves):
-        leverage = move[contests.first] - move[contests.second]
-        influence = np.bincount(places, leverage * surprises)
-        chance = np.clip(beats[system] @ opponents[system] + influence.sum(), 0, 1)
-        played = len(np.unique(places[(contests.first == system) | (contests.second == system)]))
-        interval = korn_graubard(chance, len(influence) * influence.var(), played)
-        found.append((round(float(chance), 9), interval))
+    for chance, move in zip((beats * opponents).sum(axis=1), moves * statements, strict=True):
+        leverage = move[:, None] - move
+        values = chance + np.bincount(places, leverage[contests.first, contests.second] * surprises)
+        # The values' scale ends where a statement goes against the system, or for it, in each pair.
+        outcomes = np.stack([leverage * (1 - beats), leverage * -beats])[:, pairs]
+        worst, span = chance + outcomes.min(axis=0).sum(), np.ptp(outcomes, axis=0).sum()
+        # The further a chance is extrapolated, the more one such statement joins each end.
+        weights = np.append(np.ones(statements), max(1 - 1 / span, 0))
+        shares = (values - worst) / span
+        ends = np.array(
+            [rate_interval(Tally(np.append(shares, end) * weights, weights))[end] for end in (0, 1)]
+        )
+        value, low, high = np.clip([values.mean(), *(worst + span * ends)], 0, 1)
+        found.append((round(float(value), 9), (float(low), float(high))))
     return found

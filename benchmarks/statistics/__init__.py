@@ -1,1 +1,1 @@
-"""How often each kind of 95% interval holds the truth, in simulated studies."""
+"""Coverage, false winners and power of the intervals and tests, in simulated studies."""

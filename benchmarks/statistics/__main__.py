@@ -1,82 +1,169 @@
-"""How often each kind of 95% interval holds the truth, in simulated studies."""
+"""Coverage, false winners and power of the intervals and tests, in simulated studies."""
 
 import argparse
+import sys
 from itertools import product
 
 import numpy as np
 
-from benchmarks.statistics import assisted, figures, rankings
+from benchmarks.statistics import assisted, figures, rankings, rounds, texts
 from benchmarks.statistics.designs import DESIGNS
+from commonwhy.metrics.rouge import rouge
 
-WANTED = 0.93
-# The studies of each case that also go through commonwhy's own functions, and more for a width.
-CHECKED, CHECKED_FOR_WIDTH = 5, 100
-STATEMENTS = (20, 50, 100, 200)
-# For yes or no, the first system's rate, whose interval is checked, and the second's.
-LEVELS = (
-    *((level, level) for level in (0.02, 0.1, 0.5)),
-    *((0.05, 0.2), (0.3, 0.5), (0.7, 0.4), (0.9, 0.95), (0.98, 0.02)),
-)
-ASSISTED_DESIGNS = ("Yes or no, 1 rater", "A scale of 7, 3 raters", "3 raters, 3 concepts")
+LEAST_COVERAGE, MOST_FALSE_WINNERS, MOST_POWER_LOST, MOST_WIDTH = 0.93, 0.06, 0.05, 1.2
+STATEMENTS = (20, 30, 50, 100, 200)
+POWER_FROM = 30  # Statements.
+# The two systems' levels, which for yes or no are their rates.
+EQUAL = ((0.02, 0.02), (0.1, 0.1), (0.5, 0.5))
+RARE = ((0.05, 0.2), (0.9, 0.95), (0.98, 0.02))
+COMMON = ((0.55, 0.45), (0.6, 0.4), (0.4, 0.7), (0.8, 0.65))
+YES_NO_AND_SCALE = [DESIGNS["Yes or no, 1 rater"], DESIGNS["A scale of 7, used in its middle"]]
+
+_PAIRED_HEADER = "figures covered | differences covered | false winners | t's | power lost to t"
 
 
-def measure_figures(trials):
-    print("Design | figures covered | differences covered | width over t's at 50 | at 200")
+def row(name, *figures):
+    cells = (f"{one:z.1%}" if isinstance(one, float) else one for one in figures)
+    print(name, *cells, sep=" | ", flush=True)
+
+
+def meets_paired_targets(name, equal, common, rare=()):
+    """`equal` and `common` have lists of outcomes by the number of statements."""
+    nulls = np.concatenate(list(equal.values()))
+    figure, difference, *_ = np.vstack([nulls, *common.values(), *rare]).min(axis=0)
+    *_, false, false_by_t = nulls.max(axis=0)
+    lost = [
+        one.winners_by_t - one.winners
+        for size, outcomes in common.items()
+        if size >= POWER_FROM and equal[size][-1].winners_by_t <= MOST_FALSE_WINNERS
+        for one in outcomes
+    ]
+    row(name, figure, difference, false, *((false_by_t, max(lost)) if lost else "--"))
+    covers = min(figure, difference) >= LEAST_COVERAGE
+    return covers and false <= MOST_FALSE_WINNERS and max(lost, default=0) <= MOST_POWER_LOST
+
+
+def measure_figures(trials, generator):
+    print(f"Design | {_PAIRED_HEADER}")
     for name, design in DESIGNS.items():
-        generator, cases = np.random.default_rng(0), {}
-        for size, levels in product(STATEMENTS, LEVELS):
-            checked = CHECKED_FOR_WIDTH if levels == (0.5, 0.5) else CHECKED
-            cases[size, levels] = figures.simulate(design, size, levels, trials, checked, generator)
-        rate, difference, _ = np.min(list(cases.values()), axis=0)
-        widths = (f"{cases[size, (0.5, 0.5)].width_over_t:.2f}" for size in (50, 200))
-        print(name, f"{rate:.1%}", f"{difference:.1%}", *widths, sep=" | ", flush=True)
-        yield min(rate, difference)
-
-
-def measure_assisted(trials):
-    print("Model | covered | by the model alone | width over people's alone at 20 | at 100")
-    for name, model in assisted.MODELS.items():
-        generator, cases = np.random.default_rng(0), {}
-        for case in product(ASSISTED_DESIGNS, (10, 20, 100), (0.03, 0.5, 0.9)):
-            design, judged, level = case
-            checked = (
-                CHECKED_FOR_WIDTH if (design, level) == (ASSISTED_DESIGNS[0], 0.5) else CHECKED
-            )
-            cases[case] = assisted.simulate(
-                DESIGNS[design], model, judged, level, trials, checked, generator
-            )
-        covered, alone, _ = np.min(list(cases.values()), axis=0)
-        widths = (
-            cases[ASSISTED_DESIGNS[0], size, 0.5].width_over_people_alone for size in (20, 100)
+        # In a pair, the second system has what the first leaves.
+        nulls = EQUAL[-1:] if design.is_pair else EQUAL
+        equal, common, rare = (
+            {
+                size: [figures.simulate(design, size, one, trials, generator) for one in levels]
+                for size in STATEMENTS
+            }
+            for levels in (nulls, COMMON, RARE)
         )
-        shown = (f"{covered:.1%}", f"{alone:.1%}", *(f"{width:.2f}" for width in widths))
-        print(name, *shown, sep=" | ", flush=True)
-        yield covered
+        yield meets_paired_targets(name, equal, common, rare.values())
 
 
-def measure_rankings(trials):
+def measure_rouge(trials, generator):
+    print(f"Score | {_PAIRED_HEADER}")
+    population = texts.Population(generator)
+    weak, *better = (
+        rouge(population.written(gain), population.references) for gain in (0, 0.04, 0.08, 0.15)
+    )
+    for name in ("rouge_1", "rouge_2", "rouge_l"):
+        equal, common = (
+            {
+                size: [
+                    texts.simulate_rouge(one[name], weak[name], size, trials, generator, is_equal)
+                    for one in systems
+                ]
+                for size in STATEMENTS
+            }
+            for systems, is_equal in ((better[:1], True), (better, False))
+        )
+        yield meets_paired_targets(name, equal, common)
+
+
+def measure_new_raters(trials, generator):
+    print("Raters | false winners | if raters were ignored | power for 0.2 on 100 statements")
+    for name, crowds in rounds.CROWDS.items():
+        cases = product(YES_NO_AND_SCALE, (20, 50, 200), (0.1, 0.3, 0.5))
+        false, ignoring = np.max(
+            [
+                rounds.simulate_new_raters(design, crowds, size, spread, 0, trials, generator)
+                for design, size, spread in cases
+            ],
+            axis=0,
+        )
+        yes_no = YES_NO_AND_SCALE[0]
+        power, _ = rounds.simulate_new_raters(yes_no, crowds, 100, 0.1, 0.2, trials, generator)
+        row(name, false, ignoring, power)
+        yield false <= MOST_FALSE_WINNERS
+
+
+def measure_unfinished(trials, generator):
+    print("Of the new round, judged | false winners | if every inherited answer counted")
+    for progress in (0, 0.1, 0.25, 0.5, 0.9):
+        false, counting_all = np.max(
+            [
+                rounds.simulate_unfinished(design, size, progress, trials // 2, generator)
+                for design, size in product(YES_NO_AND_SCALE, (20, 50, 200))
+            ],
+            axis=0,
+        )
+        row(f"{progress:.0%}", false, counting_all)
+        yield false <= MOST_FALSE_WINNERS
+
+
+def measure_bleu(trials, generator):
+    """sacreBLEU tests one study at a time, so there are few."""
+    print("Statements | systems | winners | by sacreBLEU's randomization | by its bootstrap")
+    population = texts.Population(generator)
+    for size, gain in ((20, 0.22), (50, 0.15), (200, 0.08), (50, 0)):
+        ours, peer, bootstrap = texts.simulate_bleu(population, gain, size, trials // 25, generator)
+        row(size, "differ" if gain else "equal", ours, peer, bootstrap)
+        yield peer - ours <= MOST_POWER_LOST
+
+
+def measure_assisted(trials, generator):
+    print("Model | covered | by the model alone | width at 50, over people's alone | ppi-python's")
+    for name, model in assisted.MODELS.items():
+        cases = product(YES_NO_AND_SCALE, (20, 50, 100), (0.1, 0.5, 0.75))
+        found = {case: assisted.simulate(model, *case, trials // 2, generator) for case in cases}
+        covered, alone, *_ = np.min(list(found.values()), axis=0)
+        at_50 = [one for (_, size, level), one in found.items() if size == 50 and level > 0.1]
+        *_, over_people, over_peer = np.max(at_50, axis=0)
+        row(name, covered, alone, f"{over_people:.2f}", f"{over_peer:.2f}")
+        yield covered >= LEAST_COVERAGE and over_peer <= MOST_WIDTH
+
+
+def measure_rankings(trials, generator):
     """Each of these studies is fitted by itself, so there are fewer."""
     print("Pairs judged | chances covered")
     for name, schedule in rankings.SCHEDULES.items():
-        generator = np.random.default_rng(0)
         covered = min(
-            rankings.simulate(schedule, statements, strengths, trials // 4, generator)
+            rankings.simulate(schedule, statements, strengths, trials // 8, generator)
             for statements, strengths in product((20, 100), rankings.STRENGTHS)
         )
-        print(name, f"{covered:.1%}", sep=" | ", flush=True)
-        yield covered
+        row(name, covered)
+        yield covered >= LEAST_COVERAGE
 
 
-PARTS = {"figures": measure_figures, "assisted": measure_assisted, "rankings": measure_rankings}
+PARTS = {
+    "figures": measure_figures,
+    "rouge": measure_rouge,
+    "new-raters": measure_new_raters,
+    "unfinished": measure_unfinished,
+    "bleu": measure_bleu,
+    "assisted": measure_assisted,
+    "rankings": measure_rankings,
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trials", type=int, default=2000, help="Simulated studies a case")
-    parser.add_argument("--part", choices=PARTS, help="Default: all of them")
+    parser.add_argument("--trials", type=int, default=5000, help="Simulated studies a case")
+    parser.add_argument("--part", choices=PARTS, action="append", help="Default: all of them")
     options = parser.parse_args()
-    if options.trials < CHECKED_FOR_WIDTH:
-        parser.error(f"--trials must be at least {CHECKED_FOR_WIDTH}")
+    if options.trials < 100:
+        parser.error("--trials must be at least 100")
     print("Each figure is the worst of its cases.")
-    chosen = [options.part] if options.part else PARTS
-    least = min(covered for part in chosen for covered in PARTS[part](options.trials))
-    assert least >= WANTED
+    met = {
+        part: list(PARTS[part](options.trials, np.random.default_rng(0)))
+        for part in options.part or PARTS
+    }
+    if missed := [part for part, rows in met.items() if not all(rows)]:
+        sys.exit(f"Missed a target: {', '.join(missed)}")

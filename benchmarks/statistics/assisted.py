@@ -1,15 +1,20 @@
-"""Prediction-powered estimates, with good and bad models."""
+"""Prediction-powered estimates, with good and bad models.
+
+The peer is ppi-python. `pip install --target FOLDER ppi-python`, with FOLDER on PYTHONPATH, keeps
+its requirements from changing commonwhy's.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from benchmarks.statistics.batches import assisted_tails, rate_tails, rows_of
 from benchmarks.statistics.designs import tallies
-from commonwhy.core.intervals import Tally, assisted_rate, rate_interval
+from benchmarks.statistics.figures import covered
+from commonwhy.core.intervals import ALPHA, Tally, assisted_rate, rate_interval
 
 TIMES_AS_MANY = 5  # The model rates this many statements for each that people judge.
+PEER_STUDIES = 200
 
 
 class Model(NamedTuple):
@@ -31,10 +36,10 @@ class Outcome(NamedTuple):
     covered: float
     covered_by_model_alone: float
     width_over_people_alone: float
+    width_over_peer: float
 
 
-def simulate(design, model, judged, level, trials, checked, generator):
-    """The first `checked` studies also go through commonwhy's own functions."""
+def simulate(model, design, judged, level, trials, generator, peer=True):
     statements = judged * TIMES_AS_MANY
     concepts, shared = design.outputs(generator.standard_normal((trials, statements)), generator)
     people = design.judge(level, concepts, shared, generator)
@@ -47,13 +52,22 @@ def simulate(design, model, judged, level, trials, checked, generator):
     # The statements are drawn independently, so the first ones are a random part.
     part = np.arange(statements) < judged
     known, there = (Tally(one.yes * part, one.asked * part) for one in (people, guessed))
-    tails, truth = assisted_tails(known, there, guessed), design.truth(level)
-    some = list(zip(*(rows_of(one, checked) for one in (known, there, guessed)), strict=True))
-    intervals = [assisted_rate(*one).interval for one in some]
-    tails.check(intervals)
-    alone = [rate_interval(one) for one, *_ in some]
-    return Outcome(
-        tails.coverage(truth),
-        rate_tails(guessed).coverage(truth),
-        np.ptp(intervals, axis=1).mean() / np.ptp(alone, axis=1).mean(),
+    interval, truth = (
+        assisted_rate(known, there, guessed, design.step).interval,
+        design.truth(level),
     )
+    widths = np.ptp(interval, axis=0)
+    return Outcome(
+        covered(interval, truth),
+        covered(rate_interval(guessed), truth),
+        widths.mean() / np.ptp(rate_interval(known), axis=0).mean(),
+        widths[:PEER_STUDIES].mean() / _peer_width(people, guessed, part) if peer else np.nan,
+    )
+
+
+def _peer_width(people, guessed, part):
+    from ppi_py import ppi_mean_ci
+
+    studies = zip(people.yes[:PEER_STUDIES] * 1.0, guessed.yes * 1.0, strict=False)
+    ends = [ppi_mean_ci(true[part], its[part], its[~part], ALPHA) for true, its in studies]
+    return np.nanmean(np.ptp(ends, axis=1))

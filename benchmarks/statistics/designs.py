@@ -25,6 +25,10 @@ class Design:
     steps: tuple[tuple[float, float], ...] = ((0, 1),)  # Each threshold's offset, and its worth.
     is_pair: bool = False  # The second system then wins what the first loses.
 
+    @property
+    def step(self):
+        return (1 if self.is_pair else self.steps[0][1]) / np.sqrt(self.raters)
+
     def truth(self, level):
         """The mean over all concepts, in which long lists weigh more."""
         middles = self._middles(level, np.array(self.concepts))
@@ -69,8 +73,10 @@ DESIGNS = {
     "3 raters, 3 concepts, 70% judged": Design(3, (3,), judged=0.7),
     "A scale of 4, 1 rater": Design(steps=_scale(-0.6, 0, 0.6)),
     "A scale of 7, 3 raters": Design(3, steps=_scale(-1.5, -0.9, -0.3, 0.3, 0.9, 1.5)),
+    "A scale of 7, used in its middle": Design(3, steps=_scale(-3, -1.8, -0.6, 0.6, 1.8, 3)),
     "A scale of 5, used mostly at its ends": Design(steps=_scale(-0.1, -0.05, 0.05, 0.1)),
     "The share of one answer, 3 raters": Design(3, steps=((0.5, 1), (-0.5, -1))),
+    "Pairs with no ties, 1 rater": Design(is_pair=True),
     "Pairs with few ties, 1 rater": Design(steps=_scale(-0.15, 0.15), is_pair=True),
     "Pairs with many ties, 3 raters": Design(3, steps=_scale(-1.2, 1.2), is_pair=True),
 }

@@ -1,28 +1,25 @@
-"""Rates, means, shares of an answer and win rates, and their paired differences."""
+"""A figure's interval and the paired test, beside SciPy's plain paired t-test."""
 
+import warnings
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.stats import ttest_rel
 
-from benchmarks.statistics.batches import difference_tails, rate_tails, rows_of
-from commonwhy.core.intervals import (
-    ALPHA,
-    Tally,
-    difference_variance,
-    rate_difference,
-    rate_interval,
-)
+from commonwhy.core.differences import paired_t_test
+from commonwhy.core.intervals import ALPHA, Tally, rate_interval
 
 
 class Outcome(NamedTuple):
-    rate_covered: float
+    """Each is a share of the studies."""
+
+    figure_covered: float
     difference_covered: float
-    width_over_t: float  # Of the difference's interval, over that of Student's t.
+    winners: float
+    winners_by_t: float  # NaN where statements weigh differently, which that test can't take.
 
 
-def simulate(design, statements, levels, trials, checked, generator):
-    """The first `checked` studies also go through commonwhy's own functions."""
+def simulate(design, statements, levels, trials, generator):
     difficulty = generator.standard_normal((trials, statements))
 
     def judged(level):
@@ -33,17 +30,20 @@ def simulate(design, statements, levels, trials, checked, generator):
         second, other_truth = Tally(first.asked - first.yes, first.asked), 1 - truth
     else:
         second, other_truth = judged(levels[1]), design.truth(levels[1])
-    rates, differences = rate_tails(first), difference_tails(first, second)
-    some = list(zip(rows_of(first, checked), rows_of(second, checked), strict=True))
-    gaps = [rate_difference(*both) for both in some]
-    rates.check([rate_interval(one) for one, _ in some])
-    differences.check([gap.interval for gap in gaps], least=-1)
-    assert all((gap.p < ALPHA) != (gap.interval[0] <= 0 <= gap.interval[1]) for gap in gaps)
-    error = np.mean([np.sqrt(difference_variance(*both) / statements) for both in some])
-    t_width = 2 * stdtrit(statements - 1, 1 - ALPHA / 2) * error
-    width = np.mean([np.ptp(gap.interval) for gap in gaps])
+    return outcome(first, second, (truth, other_truth), design.step)
+
+
+def outcome(first, second, truths, step):
+    gap = paired_t_test(first, second, step)
+    with warnings.catch_warnings(action="ignore"):  # SciPy warns of studies that never varied.
+        plain = ttest_rel(first.yes, second.yes, axis=-1).pvalue
     return Outcome(
-        rates.coverage(truth),
-        differences.coverage(truth - other_truth),
-        width / t_width if t_width else np.inf,
+        covered(rate_interval(first), truths[0]),
+        covered(gap.interval, truths[0] - truths[1]),
+        np.mean(gap.p < ALPHA),
+        np.mean(plain < ALPHA) if np.ptp([first.asked, second.asked]) == 0 else np.nan,
     )
+
+
+def covered(interval, truth):
+    return np.mean((interval[0] <= truth) & (truth <= interval[1]))

@@ -19,7 +19,8 @@ from commonwhy.core.intervals import ALPHA, Floats, Interval, PerStudy, Tally, p
 
 POWER = 0.8
 _MOST_ITEMS = 10**9
-_SMALL_SAMPLE = 30  # Below this, the pseudo-items grow to a whole one on each side.
+_SMALL_SAMPLE = 25  # Below this, the pseudo-items grow to a whole one on each side.
+_FEW_GAPS = 10
 _FEWEST_DEGREES = 0.05  # Student's quantiles overflow below this.
 
 
@@ -54,14 +55,17 @@ def paired_t_test(
     value = np.round(first.rate - second.rate, 12) + 0.0  # Adding 0.0 turns -0.0 into 0.0.
     items = np.minimum(first.items, second.items)
     squares = items**2 * sum_of_squares(first.influence - second.influence)
-    # Raters who keep to a scale's ends move in larger steps than the scale's own.
-    differing = np.count_nonzero(~np.isclose(first.yes, second.yes), axis=-1)
-    usual_gap = np.sqrt((squares + items * value**2) / np.maximum(differing, 1))
-    step = np.clip(usual_gap, step, 1)
+    # The step is at least the usual gap, for raters who keep to a scale's ends. Once many items
+    # differ, they show the gaps' size better than the scale does.
+    differing = np.maximum(np.count_nonzero(~np.isclose(first.yes, second.yes), axis=-1), 1)
+    about_0 = squares + items * value**2
+    step = np.clip(np.sqrt(about_0 / differing), step * np.minimum(_FEW_GAPS / differing, 1), 1)
     # Two separate samples get a whole pseudo-item on each side, as in Agresti and Caffo (2000).
+    # So do wins and losses without a tie, whose sum moves in twos.
     ours, theirs = first.asked > 0, second.asked > 0
     unpaired = (ours ^ theirs).sum(axis=-1) / (ours | theirs).sum(axis=-1)
-    centre, variance = _with_pseudo_items(value, squares, items, step, unpaired)
+    more = np.maximum(unpaired, np.isclose(about_0, items))
+    centre, variance = _with_pseudo_items(value, squares, items, step, more)
     degrees = _satterthwaite((variance, items), (raters.plausible, raters.degrees))
     error = np.sqrt(variance + raters.estimate)
     reach = stdtrit(degrees, 1 - ALPHA / 2) * error
@@ -103,10 +107,10 @@ def holm(p_values: Sequence[float]) -> Floats:
 
 
 def _with_pseudo_items(
-    mean: PerStudy, squares: PerStudy, items: PerStudy, step: PerStudy, unpaired: PerStudy = 0
+    mean: PerStudy, squares: PerStudy, items: PerStudy, step: PerStudy, more: PerStudy = 0
 ) -> tuple[PerStudy, PerStudy]:
     """The mean and its variance, from the items' mean and their sum of squares about it."""
-    added = np.clip(_SMALL_SAMPLE / items, 1 + unpaired, 2)
+    added = np.clip(_SMALL_SAMPLE / items, 1 + more, 2)
     total = items + added
     centre = mean * items / total
     squares = squares + items * (mean - centre) ** 2 + added * (step**2 + centre**2)

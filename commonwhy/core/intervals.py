@@ -16,7 +16,7 @@ from scipy.special import betaincinv, ndtri, stdtrit
 ALPHA = 0.05
 # The weight of a pseudo-item at each end of the scale. They keep a sample that never varied, such
 # as one at the ceiling, from passing for certain.
-_AT_EACH_END = 0.2
+_AT_EACH_END = 0.1
 
 Floats = NDArray[np.float64]
 PerStudy: TypeAlias = Any  # A float, or for many studies an array of them.
@@ -58,24 +58,7 @@ class Assisted(NamedTuple):
 
 
 def rate_interval(tally: Tally) -> Interval:
-    return korn_graubard(tally.rate, sum_of_squares(tally.influence), tally.items)
-
-
-def korn_graubard(rate: PerStudy, variance: PerStudy, items: PerStudy) -> Interval:
-    """For a rate whose variance was estimated from this many items."""
-    rate, padded_items = np.clip(rate, 0, 1), items + 2 * _AT_EACH_END
-    padded_rate = (items * rate + _AT_EACH_END) / padded_items
-    padded_square = (items * (items * variance + rate**2) + _AT_EACH_END) / padded_items
-    size = items * padded_rate * (1 - padded_rate) / (padded_square - padded_rate**2)
-    # An estimated variance costs degrees of freedom, but no item varies more than a yes or no.
-    cost = (ndtri(ALPHA / 2) / stdtrit(np.maximum(items - 1, 1), ALPHA / 2)) ** 2
-    size = np.maximum(size * cost, np.minimum(size, items))
-    yes, no = rate * size, (1 - rate) * size
-    low = np.where(yes > 1e-9, betaincinv(yes, no + 1, ALPHA / 2), 0)
-    high = np.where(no > 1e-9, betaincinv(yes + 1, no, 1 - ALPHA / 2), 1)
-    # A stray answer must not make the interval shorter than a unanimous sample's.
-    unanimous = (ALPHA / 2) ** (1 / items)
-    return plain(np.minimum(low, unanimous)), plain(np.maximum(high, 1 - unanimous))
+    return _clopper_pearson(tally.rate, _effective_size(tally), tally.items)
 
 
 def assisted_rate(known: Tally, guessed_there: Tally, guessed: Tally, step: float = 1) -> Assisted:
@@ -94,8 +77,30 @@ def assisted_rate(known: Tally, guessed_there: Tally, guessed: Tally, step: floa
     trust = np.clip(slope, 0, 1).round(6) + 0.0
     value = np.clip(known.rate + trust * (guessed.rate - guessed_there.rate), 0, 1)
     influence = truths + np.expand_dims(trust, -1) * (guessed.influence - guesses)
-    variance = sum_of_squares(influence) + trust**2 * missed
-    return Assisted(plain(value), korn_graubard(value, variance, known.items), plain(trust))
+    alone, assisted = sum_of_squares(truths), sum_of_squares(influence) + trust**2 * missed
+    size = _effective_size(known) * np.where(trust > 0, alone / np.maximum(assisted, 1e-30), 1)
+    return Assisted(plain(value), _clopper_pearson(value, size, known.items), plain(trust))
+
+
+def _effective_size(tally: Tally) -> PerStudy:
+    rate, items, variance = tally.rate, tally.items, sum_of_squares(tally.influence)
+    padded_items = items + 2 * _AT_EACH_END
+    padded_rate = (items * rate + _AT_EACH_END) / padded_items
+    padded_square = (items * (items * variance + rate**2) + _AT_EACH_END) / padded_items
+    return items * padded_rate * (1 - padded_rate) / (padded_square - padded_rate**2)
+
+
+def _clopper_pearson(rate: PerStudy, size: PerStudy, items: PerStudy) -> Interval:
+    """At an effective size that was estimated from this many items."""
+    # Estimating it costs degrees of freedom, but no item varies more than a yes or no.
+    cost = (ndtri(ALPHA / 2) / stdtrit(np.maximum(items - 1, 1), ALPHA / 2)) ** 2
+    size = np.maximum(size * cost, np.minimum(size, items))
+    yes, no = rate * size, (1 - rate) * size
+    low = np.where(yes > 1e-9, betaincinv(yes, no + 1, ALPHA / 2), 0)
+    high = np.where(no > 1e-9, betaincinv(yes + 1, no, 1 - ALPHA / 2), 1)
+    # A stray answer must not make the interval shorter than a unanimous sample's.
+    unanimous = (ALPHA / 2) ** (1 / items)
+    return plain(np.minimum(low, unanimous)), plain(np.maximum(high, 1 - unanimous))
 
 
 def sum_of_squares(values: NDArray[np.number]) -> PerStudy:

@@ -70,11 +70,11 @@ def rater_variance(first: Ratings, second: Ratings) -> RaterVariance:
     total, divisor = (sum(parts) for parts in zip(first.kindness, second.kindness, strict=True))
     kindness = np.maximum(total / divisor, 0) if divisor else 0
     working = _WORKING_SHARE * np.concatenate([first.value, second.value], axis=-1).var(axis=-1)
-    return RaterVariance(
-        imbalance * kindness,
-        imbalance * np.maximum(kindness, working),
-        round(first.raters + second.raters - 2, 6),
-    )
+    # Raters who gave few answers say less about their kindness, which costs degrees of freedom.
+    people = first.raters + second.raters
+    reliability = _WORKING_SHARE / (_WORKING_SHARE + people / len(raters))
+    degrees = round(people - 2, 6) * reliability
+    return RaterVariance(imbalance * kindness, imbalance * np.maximum(kindness, working), degrees)
 
 
 def _within(groups: Places, values: Floats) -> tuple[PerStudy, float]:

@@ -10,7 +10,7 @@ from commonwhy.core.intervals import Floats, Interval, Tally, rate_interval
 from commonwhy.metrics.resampling import Corpus, approximate_randomization, bayesian_bootstrap
 
 # About what one word of an explanation moves a score such as ROUGE.
-_ONE_WORD = 0.1
+ONE_WORD = 0.1
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def compare(ours: Measure, theirs: Measure) -> Difference:
     """Ours less theirs, paired by item."""
     if ours.corpus:
         return approximate_randomization(ours.rows, theirs.rows, ours.corpus)
-    step = 1 if np.isin([ours.rows, theirs.rows], (0, 1)).all() else _ONE_WORD
+    step = 1 if np.isin([ours.rows, theirs.rows], (0, 1)).all() else ONE_WORD
     found = paired_t_test(Tally.of(ours.rows), Tally.of(theirs.rows), step)
     return Difference(ours.value - theirs.value, _in_percent(found.interval), found.p)
 

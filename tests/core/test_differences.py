@@ -18,8 +18,8 @@ from commonwhy.core.rater_effects import Ratings, rater_variance
 @pytest.mark.parametrize(("wins", "losses"), [(4, 0), (3, 12), (7, 7), (30, 14)])
 def test_it_is_scipys_t_test_once_the_pseudo_items_are_added(wins, losses):
     """A half on each side can't be given to SciPy, but a small sample gets a whole one."""
-    first = np.repeat([1.0, 0, 1], [wins, losses, 3])[-15:]
-    second = np.repeat([0.0, 1, 1], [wins, losses, 3])[-15:]
+    first = np.repeat([1.0, 0, 1], [wins, losses, 3])[-12:]
+    second = np.repeat([0.0, 1, 1], [wins, losses, 3])[-12:]
     expected = stats.ttest_1samp([*(first - second), 1, -1], 0)
     found = paired_t_test(Tally.of(first), Tally.of(second))
     assert found.p == pytest.approx(2 * stats.t.sf(abs(expected.statistic), len(first)))
@@ -36,7 +36,7 @@ def test_twenty_ties_leave_room_for_a_difference():
     same = Tally.of(np.arange(20.0) % 2)
     found = paired_t_test(same, same)
     assert (found.value, found.p) == (0, 1)
-    assert found.interval == pytest.approx((-0.122, 0.122), abs=1e-3)
+    assert found.interval == pytest.approx((-0.112, 0.112), abs=1e-3)
 
 
 @st.composite
@@ -98,5 +98,6 @@ def test_the_raters_variance_is_that_of_a_two_way_anova():
     residuals = values - by_rater - (values - by_rater).mean(axis=2, keepdims=True)
     kindness = by_rater.var(axis=2, ddof=1).mean() - (residuals**2).sum() / (2 * 29 * 2) / 30
     found = rater_variance(crossed([0, 1, 2], values[0]), crossed([3, 4, 5], values[1]))
-    assert (found.estimate.item(), found.degrees) == pytest.approx((kindness * 2 / 3 * 29 / 30, 4))
+    assert found.estimate.item() == pytest.approx(kindness * 2 / 3 * 29 / 30)
+    assert 3 < found.degrees < 4
     assert rater_variance(*(crossed([0, 1, 2], one) for one in values)) is SAME_RATERS

@@ -35,7 +35,7 @@ def test_a_mean_on_a_scale_has_about_students_t_interval():
 def test_answers_that_never_varied_leave_room(value):
     low, high = rate_interval(tally([value] * 20))
     assert low <= value <= high
-    assert high - low > 0.06
+    assert high - low > 0.04
 
 
 def test_many_studies_at_once_give_what_each_gives_alone():
@@ -62,6 +62,18 @@ def test_the_prediction_powered_estimate_agrees_with_its_authors_package():
         {(1, 1): 900, (1, 0): 40, (0, 1): 360, (0, 0): 700}, {1: 12_000, 0: 6000}
     )
     assert (found.value, *found.interval) == pytest.approx((0.49273, 0.47534, 0.51011), abs=2e-3)
+
+
+def test_a_good_model_narrows_the_interval_on_a_scale_about_as_far_as_in_theory():
+    generator = np.random.default_rng(0)
+    quality = generator.uniform(0.3, 0.8, 500)
+    truths, guesses = quality + generator.normal(0, 0.03, (2, 500))
+    part = (np.arange(500) < 50) * 1.0
+    found = assisted_rate(
+        Tally(truths * part, part), Tally(guesses * part, part), tally(guesses), 0.1
+    )
+    error = np.sqrt(np.var((truths - guesses)[:50]) / 50 + np.var(guesses) / 500)
+    assert np.ptp(found.interval) < 1.2 * 2 * 1.96 * error
 
 
 @pytest.mark.parametrize(
