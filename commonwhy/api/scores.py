@@ -21,7 +21,9 @@ def score(
     Args:
         subtask: `a` (which statement), `b` (which reason) or `c` (an explanation).
         predictions: Labels for `a` and `b`, explanations for `c`, or a system's own results.
-        gold: The right labels, or for `c` each statement's reference explanations.
+            For single statements, `a` also takes `validate`'s probabilities or its file.
+        gold: The right labels, or for `c` each statement's reference explanations. A single
+            statement's label is 1 if it is against common sense.
         statements: For `c`. Adds the copy baseline, repeats, bare negations and concept scores.
         against: Another system's predictions, for a paired test.
 

@@ -1,6 +1,8 @@
 """The command line. Commands import what is heavy only when they run."""
 
 import sys
+from pathlib import Path
+from typing import Any, get_type_hints
 
 import typer
 
@@ -29,6 +31,7 @@ app.add_typer(study.app, name="study")
 
 def main(arguments: list[str] | None = None) -> None:
     try:
+        _refuse_repeated_files(sys.argv[1:] if arguments is None else arguments)
         app(arguments, prog_name="commonwhy")
     except UserError as error:
         sys.exit(f"Error: {error}")
@@ -36,3 +39,16 @@ def main(arguments: list[str] | None = None) -> None:
         # A full disk or a missing permission is the user's to mend too.
         where = f" ({error.filename})" if error.filename else ""
         sys.exit(f"Error: {error.strerror or error}{where}.")
+
+
+def _refuse_repeated_files(arguments: list[str]) -> None:
+    """Typer would silently keep the last."""
+    command: Any = typer.main.get_command(app)
+    for word in arguments:
+        command = getattr(command, "commands", {}).get(word, command)
+    given = [word.partition("=")[0] for word in arguments]
+    kinds = get_type_hints(command.callback) if command.callback else {}
+    for option in command.params:
+        takes_one_file = kinds.get(option.name) in (Path, Path | None)
+        if takes_one_file and sum(map(given.count, option.opts)) > 1:
+            raise UserError(f"{option.opts[0]} takes one path, but was given more than once.")

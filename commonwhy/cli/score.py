@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from commonwhy.cli.options import Device, Json, SystemName
+from commonwhy.cli.options import Columns, Device, Json, SystemName
 from commonwhy.cli.systems import open_system
 
 
@@ -20,7 +20,10 @@ class Subtask(StrEnum):
 
 def score(
     subtask: Annotated[Subtask, typer.Argument(case_sensitive=False)],
-    predictions: Annotated[Path, typer.Option(help="A submission file, or our own output.")],
+    predictions: Annotated[
+        list[Path],
+        typer.Option(help="A submission file, or our own output. Repeat it for more systems."),
+    ],
     gold: Annotated[Path, typer.Option(help="The gold answers.")],
     statements: Annotated[
         Path | None,
@@ -33,15 +36,30 @@ def score(
         bool, typer.Option("--picking", help="For c: add the mean picking score of --system.")
     ] = False,
     system: SystemName = "best",
+    column: Columns = None,
     as_json: Json = False,
     device: Device = "auto",
 ) -> None:
     """Score predictions: accuracy for subtasks a and b; BLEU, ROUGE and METEOR for c."""
+    from commonwhy.files.column_names import ColumnNames
     from commonwhy.workflows.scoring import score_predictions
 
+    names = ColumnNames(column, *predictions, gold, statements, against)
+    texts, other = (names.on(path) if path else None for path in (statements, against))
     picker = open_system(system, device) if picking else None
-    scores = score_predictions(subtask.value, predictions, gold, statements, against, picker)
-    print(json.dumps(scores, indent=2) if as_json else _describe(scores))
+    by_file = {
+        str(path): score_predictions(
+            subtask.value, names.on(path), names.on(gold), texts, other, picker
+        )
+        for path in predictions
+    }
+    if len(by_file) == 1:
+        (scores,) = by_file.values()
+        print(json.dumps(scores, indent=2) if as_json else _describe(scores))
+    elif as_json:
+        print(json.dumps(by_file, indent=2))
+    else:
+        print("\n\n".join(f"{path}\n{_describe(scores)}" for path, scores in by_file.items()))
 
 
 def _describe(scores: Mapping[str, Any]) -> str:

@@ -20,7 +20,7 @@ from commonwhy.core.intervals import ALPHA, Floats, Interval, PerStudy, Tally, p
 POWER = 0.8
 _MOST_ITEMS = 10**9
 _SMALL_SAMPLE = 25  # Below this, the pseudo-items grow to a whole one on each side.
-_FEW_GAPS = 10
+_FEW_GAPS = 8
 _FEWEST_DEGREES = 0.05  # Student's quantiles overflow below this.
 
 
@@ -55,16 +55,12 @@ def paired_t_test(
     value = np.round(first.rate - second.rate, 12) + 0.0  # Adding 0.0 turns -0.0 into 0.0.
     items = np.minimum(first.items, second.items)
     squares = items**2 * sum_of_squares(first.influence - second.influence)
-    # The step is at least the usual gap, for raters who keep to a scale's ends. Once many items
-    # differ, they show the gaps' size better than the scale does.
-    differing = np.maximum(np.count_nonzero(~np.isclose(first.yes, second.yes), axis=-1), 1)
-    about_0 = squares + items * value**2
-    step = np.clip(np.sqrt(about_0 / differing), step * np.minimum(_FEW_GAPS / differing, 1), 1)
+    step = _step_seen(first, second, step)
     # Two separate samples get a whole pseudo-item on each side, as in Agresti and Caffo (2000).
     # So do wins and losses without a tie, whose sum moves in twos.
     ours, theirs = first.asked > 0, second.asked > 0
     unpaired = (ours ^ theirs).sum(axis=-1) / (ours | theirs).sum(axis=-1)
-    more = np.maximum(unpaired, np.isclose(about_0, items))
+    more = np.maximum(unpaired, np.isclose(squares + items * value**2, items))
     centre, variance = _with_pseudo_items(value, squares, items, step, more)
     degrees = _satterthwaite((variance, items), (raters.plausible, raters.degrees))
     error = np.sqrt(variance + raters.estimate)
@@ -104,6 +100,14 @@ def holm(p_values: Sequence[float]) -> Floats:
     scaled = np.take(p_values, order) * np.arange(len(order), 0, -1)
     corrected: Floats = np.minimum(np.maximum.accumulate(scaled), 1)[np.argsort(order)]
     return corrected
+
+
+def _step_seen(first: Tally, second: Tally, step: PerStudy) -> PerStudy:
+    """The mean gap where items differ, but while only a few do, at least the scale's step."""
+    ours, theirs = (one.yes / np.where(one.asked > 0, one.asked, np.nan) for one in (first, second))
+    gaps = np.nan_to_num(np.abs(ours - theirs)).round(12)
+    differing = np.maximum(np.count_nonzero(gaps, axis=-1), 1)
+    return np.maximum(gaps.sum(axis=-1) / differing, step * np.minimum(_FEW_GAPS / differing, 1))
 
 
 def _with_pseudo_items(

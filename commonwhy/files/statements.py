@@ -8,7 +8,7 @@ from pathlib import Path
 from commonwhy.core.errors import UserError, name_some
 from commonwhy.core.statements import Statement, check_statement
 from commonwhy.core.text import MAX_EXPLANATION_LENGTH, check_text
-from commonwhy.files.cells import as_number, listed_texts, with_plain_spaces
+from commonwhy.files.cells import listed_texts, with_plain_spaces
 from commonwhy.files.layouts import Layout, NoHeaderError
 from commonwhy.files.reading import MAX_LINE_LENGTH
 from commonwhy.files.rows import Renamed, TableSource
@@ -42,7 +42,6 @@ QUESTIONS = Layout(
 )
 EXPLANATIONS = Layout([["id", "explanation"]], ALIASES, lambda _: ["id", "explanation"])
 _OPENAI_BATCH = {"custom_id": "id", "response.body.choices.0.message.content": "explanation"}
-_LABELS = Layout([["id", "label"]], {"answer": "label"}, lambda _: ["id", "label"])
 _REFERENCES = Layout(
     [["id", "reference1"], ["statement", "reference1"]],
     ALIASES,
@@ -116,23 +115,6 @@ def split_concepts(cells: Sequence[str]) -> tuple[str, ...]:
     concepts = (concept for text in texts for concept in text.split("|"))
     tidied = (check_text(concept, "A concept", MAX_LINE_LENGTH) for concept in concepts)
     return tuple(dict.fromkeys(filter(None, tidied)))
-
-
-def read_labels(path: TableSource, allowed: Collection[str]) -> dict[str, str]:
-    table = read_table(path, _LABELS)
-    labels = []
-    for row, cell in zip(table.rows, table.column("label"), strict=True):
-        with table.at(row):
-            labels.append(check_label(cell, allowed))
-    return dict(zip(table.ids(), labels, strict=True))
-
-
-def check_label(text: str, allowed: Collection[str]) -> str:
-    # A spreadsheet or pandas may have saved 1 as 1.0.
-    label = f"{number:.0f}" if (number := as_number(text)) in (0, 1) else text.upper()
-    if label not in allowed:
-        raise UserError(f"{text[:40]!r} is not one of {name_some(allowed)}.")
-    return label
 
 
 def require_ids(wanted: Collection[str], found: Mapping[str, object], file_name: str) -> None:

@@ -9,6 +9,7 @@ from commonwhy.metrics.concepts import Concepts, concept_precision, concept_reca
 from commonwhy.metrics.measures import Measure
 from commonwhy.metrics.meteor import has_wordnet, meteor
 from commonwhy.metrics.rouge import rouge
+from commonwhy.metrics.scripts import spaced
 
 
 def measure_explanations(
@@ -18,18 +19,19 @@ def measure_explanations(
     concepts: Concepts | None = None,
 ) -> dict[str, Measure]:
     """METEOR is left out without WordNet, and the concepts without their statements."""
+    ours, theirs = list(map(spaced, predictions)), [list(map(spaced, one)) for one in references]
     measures = {
-        "bleu": official_bleu(predictions, references),
-        "bleu_3": sacre_bleu(predictions, references, 3),
-        "bleu_4": sacre_bleu(predictions, references, 4),
+        "bleu": official_bleu(ours, theirs),
+        "bleu_3": sacre_bleu(ours, theirs, 3),
+        "bleu_4": sacre_bleu(ours, theirs, 4),
         **rouge(predictions, references),
     }
     if has_wordnet():
-        measures["meteor"] = meteor(predictions, references)
+        measures["meteor"] = meteor(ours, theirs)
     if statements is None:
         return measures
     # BLEU rewards copying on this task, so the copy's score stands beside it.
-    measures["copy_bleu"] = official_bleu(statements, references)
+    measures["copy_bleu"] = official_bleu(list(map(spaced, statements)), theirs)
     measures["repeats"] = Measure.mean(
         list(map(repeats, predictions, statements)), "the statement, case and punctuation aside"
     )

@@ -2,15 +2,20 @@
 
 import os
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from numbers import Real
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from commonwhy.core.errors import UserError, name_some
+from commonwhy.core.stripping import without_thinking
+from commonwhy.core.text import counted
 from commonwhy.core.warnings import warn
 from commonwhy.data.comve import OPTION_LABELS
 from commonwhy.files import statements as files
 from commonwhy.files.cells import listed_texts, without_point
+from commonwhy.files.rows import TableSource
+from commonwhy.files.verdicts import NO_ANSWER, Answer, as_answer, likelier, read_answers
 from commonwhy.metrics.accuracy import accuracy
 from commonwhy.metrics.measures import Measure, compare, intervals
 from commonwhy.pipeline.results import Choice, Explanation, Reason
@@ -18,7 +23,9 @@ from commonwhy.pipeline.system import System
 
 Value = TypeVar("Value")
 # A file; values by id; or values in order, whose ids are then 1, 2, 3 and so on.
-Source = str | os.PathLike[str] | Mapping[Any, Any] | Sequence[Any]
+Source = str | os.PathLike[str] | TableSource | Mapping[Any, Any] | Sequence[Any]
+
+_OF_VERDICTS = "the share of right verdicts; 1, or a probability over 0.5, is against common sense"
 
 
 @dataclass(frozen=True)
@@ -52,7 +59,7 @@ def score_predictions(
         raise UserError("The picking score is for subtask c.")
     else:
         ours, *theirs = _measure_labels(
-            sides, gold, "01" if subtask.lower() == "a" else OPTION_LABELS
+            sides, gold, tuple("01" if subtask.lower() == "a" else OPTION_LABELS)
         )
     scores: dict[str, Any] = {"items": len(next(iter(ours.values())).rows)}
     for name, interval in intervals(ours).items():
@@ -71,21 +78,39 @@ def score_predictions(
 
 
 def _measure_labels(
-    sides: Mapping[str, Source], gold: Source, allowed: str
+    sides: Mapping[str, Source], gold: Source, allowed: tuple[str, ...]
 ) -> list[dict[str, Measure]]:
-    def label(value: object) -> str:
-        if isinstance(value, Choice) and value.index < len(allowed):
-            return allowed[value.index]
-        return files.check_label(str(value), tuple(allowed))
+    def read(name: str, source: Source, is_gold: bool = False) -> _ById[Answer]:
+        return _read(
+            name,
+            source,
+            lambda path: read_answers(path, allowed, is_gold),
+            lambda value: _answer(value, allowed, is_gold),
+        )
 
-    def read(name: str, source: Source) -> _ById[str]:
-        return _read(name, source, lambda path: files.read_labels(path, tuple(allowed)), label)
+    right, measured = read("gold", gold, is_gold=True), []
+    for side in sides.items():
+        given = read(*side)
+        answers = given.in_order_of(right)
+        if blank := [item for item, one in given.values.items() if one.label == NO_ANSWER]:
+            warn(f"{given.name} has no answer for id {name_some(blank)}, which counts as wrong.")
+        measure = accuracy(
+            *([one.label for one in each] for each in (answers, right.values.values()))
+        )
+        if any(one.is_verdict for one in answers):
+            measure = replace(measure, settings=_OF_VERDICTS)
+        measured.append({"accuracy": measure})
+    return measured
 
-    answers = read("gold", gold)
-    return [
-        {"accuracy": accuracy(read(*side).in_order_of(answers), list(answers.values.values()))}
-        for side in sides.items()
-    ]
+
+def _answer(value: object, allowed: tuple[str, ...], is_gold: bool) -> Answer:
+    if isinstance(value, Choice) and value.index < len(allowed):
+        return Answer(allowed[value.index])
+    if "1" in allowed and not is_gold:
+        value = value.nonsense_probability if isinstance(value, Explanation) else value
+        if isinstance(value, Real) and 0 < float(value) < 1:
+            return likelier(str(value))
+    return as_answer("" if value is None else str(value), allowed, is_gold)
 
 
 def _measure_explanations(
@@ -102,15 +127,11 @@ def _measure_explanations(
         texts = found.in_order_of(references, spare=found.values)
     elif picker:
         raise UserError("The picking score needs the statements too.")
-    predicted = [
-        _read(name, source, files.read_explanations, _prediction).in_order_of(
-            references, spare=all_gold.values
-        )
-        for name, source in sides.items()
-    ]
     measured = []
-    for predictions in predicted:
-        written, concepts = zip(*predictions, strict=True)
+    for name, source in sides.items():
+        given = _read(name, source, files.read_explanations, _prediction)
+        said, concepts = zip(*given.in_order_of(references, spare=all_gold.values), strict=True)
+        written = _without_thinking(said, given.name)
         measures = measure_explanations(written, list(references.values.values()), texts, concepts)
         if picker and texts:
             rated = picker.rate(list(map(Reason, texts, written)))
@@ -119,6 +140,15 @@ def _measure_explanations(
             )
         measured.append(measures)
     return measured
+
+
+def _without_thinking(texts: Sequence[str], name: str) -> list[str]:
+    answers = list(map(without_thinking, texts))
+    if changed := sum(answer != text.strip() for answer, text in zip(answers, texts, strict=True)):
+        warn(
+            f"{name} has a model's thinking in {counted(changed, 'row')}. Only answers are scored."
+        )
+    return answers
 
 
 def _with_references(gold: _ById[tuple[str, ...]]) -> _ById[tuple[str, ...]]:
@@ -136,11 +166,12 @@ def _with_references(gold: _ById[tuple[str, ...]]) -> _ById[tuple[str, ...]]:
 def _read(
     name: str,
     source: Source,
-    from_file: Callable[[Path], Mapping[str, Value]],
+    from_file: Callable[[TableSource], Mapping[str, Value]],
     from_value: Callable[[Any], Value],
 ) -> _ById[Value]:
-    if isinstance(source, str | os.PathLike):
-        return _ById(Path(source).name, from_file(Path(source)))
+    if isinstance(source, str | os.PathLike | TableSource):
+        file = source if isinstance(source, TableSource) else Path(source)
+        return _ById(file.name, from_file(file))
     if hasattr(source, "columns"):
         raise UserError(f"`{name}` is a whole table. Give one column, or a list of lists.")
     pairs = source.items() if isinstance(source, Mapping) else enumerate(source, start=1)
@@ -153,7 +184,7 @@ def _id(key: object) -> str:
     return without_point(str(key)) if isinstance(key, float) else str(key)
 
 
-def _statement_texts(path: Path) -> dict[str, str]:
+def _statement_texts(path: TableSource) -> dict[str, str]:
     return {statement.id: statement.text for statement in files.read_statements(path)}
 
 

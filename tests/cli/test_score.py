@@ -1,6 +1,8 @@
 import json
+import re
 
 import pytest
+from rouge_score.tokenizers import DefaultTokenizer
 
 import commonwhy
 from commonwhy.core.statements import Statement
@@ -9,6 +11,7 @@ from commonwhy.metrics.bleu import official_bleu
 from commonwhy.metrics.calibration import expected_calibration_error
 from commonwhy.metrics.concepts import concept_precision, concept_recall
 from commonwhy.metrics.measures import compare
+from commonwhy.metrics.scripts import words
 from tests.support import need, write_rows
 from tests.support.tiny import STATEMENTS
 
@@ -173,3 +176,65 @@ def test_listed_references_score_as_columns_and_an_id_without_any_is_left_out(tm
     assert "no reference for id '13', so the scores are of the other 2" in caplog.text
     assert scores["items"] == 2
     assert scores["bleu"] == official_bleu([mine[11], mine[12]], list(gold.values())).value > 50
+
+
+def test_each_of_several_predictions_is_scored_and_a_second_gold_is_refused(run, refused, tmp_path):
+    gold, half, none = (
+        write_rows(tmp_path / f"{labels}.csv", enumerate(labels)) for labels in ("01", "00", "10")
+    )
+    command = ["score", "a", "--predictions", half, "--predictions", none, "--gold", gold]
+    scores = json.loads(run(*command, "--against", gold, "--json"))
+    found = {name: (one["accuracy"], one["accuracy_difference"]) for name, one in scores.items()}
+    assert found == {str(half): (50, -50), str(none): (0, -100)}
+    assert re.search(r"(?s)00.csv.*50.00.*10.csv.* 0.00", run(*command))
+    assert "--gold takes one path" in refused(*command, f"--gold={half}")
+
+
+@pytest.mark.parametrize("gold", [("1", "0", "1", "0"), ("nonsense", "Sensible") * 2])
+def test_single_verdicts_are_scored_against_the_labels_beside_them(run, tmp_path, caplog, gold):
+    verdicts = [(0.9, "nonsense"), (0.4, "unsure"), (0.1, "sensible"), ("", "not English")]
+    header = ["statement", "label", "nonsense_probability", "nonsense_verdict"]
+    rows = [["A text.", label, *said] for label, said in zip(gold, verdicts, strict=True)]
+    judged = write_rows(tmp_path / "judged.csv", [header, *rows])
+    asked = write_rows(tmp_path / "asked.csv", [row[:2] for row in (header, *rows)])
+    for file in (asked, judged):
+        scores = json.loads(run("score", "a", "--predictions", judged, "--gold", file, "--json"))
+        assert scores["accuracy"] == 50
+    assert "1, or a probability over 0.5, is against common sense" in scores["accuracy_settings"]
+    assert "no answer for id '4', which counts as wrong" in caplog.text
+    assert commonwhy.score("a", [0.9, 0.4, 0.1, None], gold)["accuracy"] == 50
+
+
+@pytest.mark.parametrize(
+    "text", ["Рыбы не умеют летать вообще", "鱼不会飞。", "मछली उड़ नहीं सकती", "ปลาบินไม่ได้"]
+)
+def test_equal_texts_score_100_in_any_script(text):
+    scores = commonwhy.score("c", [text], [text])
+    names = ("bleu", "bleu_4", "rouge_1", "rouge_2", "rouge_l", "rouge_lsum")
+    assert [scores[name] for name in names] == pytest.approx([100] * 6)
+
+
+def test_rouge_tells_foreign_words_apart_and_splits_english_as_its_library_does():
+    assert commonwhy.score("c", ["Рыбы плавают 2"], ["Рыбы летают 2"])["rouge_1"] == pytest.approx(
+        200 / 3
+    )
+    english = "It can't be 3.5 o_clock — “really”, A-Z!"
+    assert words(english) == DefaultTokenizer().tokenize(english)
+
+
+def test_thinking_is_not_scored(run, tmp_path, caplog):
+    answer = "A brick is not a liquid."
+    rows = [["key", "reply"], [1, f"<think>I should name the fact.</think> {answer}"]]
+    files = ["--predictions", write_rows(tmp_path / "mine.csv", rows)]
+    files += ["--gold", write_rows(tmp_path / "gold.csv", [[1, answer]])]
+    columns = ["--column", "id=key", "--column", "explanation=reply"]
+    scores = json.loads(run("score", "c", *files, *columns, "--json"))
+    assert (scores["bleu"], scores["rouge_l"]) == pytest.approx((100, 100))
+    assert "mine.csv has a model's thinking in 1 row" in caplog.text
+
+
+def test_a_steady_gain_in_rouge_is_found_on_30_items():
+    gold = ["a b c d e f g h i j"] * 30
+    theirs = ["a b c d e x x x x x"] * 30
+    ours = ["a b c d e f x x x x"] * 18 + theirs[:8] + ["a b c d x x x x x x"] * 4
+    assert commonwhy.score("c", ours, gold, against=theirs)["rouge_1_p"] < 0.005
