@@ -19,7 +19,7 @@ from commonwhy.core.intervals import ALPHA, Floats, Interval, PerStudy, Tally, p
 
 POWER = 0.8
 _MOST_ITEMS = 10**9
-_SMALL_SAMPLE = 25  # Below this, the pseudo-items grow to a whole one on each side.
+_SMALL_SAMPLE = 30  # Below this, the pseudo-items grow to a whole one on each side.
 _FEW_GAPS = 8
 _FEWEST_DEGREES = 0.05  # Student's quantiles overflow below this.
 

@@ -32,7 +32,9 @@ def read_answers(
     has_verdicts = "1" in allowed and (table.has(_PROBABILITY) or table.has(_VERDICT))
     of_verdicts = has_verdicts and not (gold and table.has("label"))
     answers = []
-    columns = map(table.column, ("label", _PROBABILITY, _VERDICT))
+    # A pair that is in doubt has no label, but one of its statements is still the likelier.
+    chosen = "likelier" if table.has("likelier") and not gold else "label"
+    columns = map(table.column, (chosen, _PROBABILITY, _VERDICT))
     for row, label, probability, verdict in zip(table.rows, *columns, strict=True):
         with table.at(row):
             if not of_verdicts:

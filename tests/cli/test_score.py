@@ -238,3 +238,8 @@ def test_a_steady_gain_in_rouge_is_found_on_30_items():
     theirs = ["a b c d e x x x x x"] * 30
     ours = ["a b c d e f x x x x"] * 18 + theirs[:8] + ["a b c d x x x x x x"] * 4
     assert commonwhy.score("c", ours, gold, against=theirs)["rouge_1_p"] < 0.005
+
+
+def test_a_pair_that_was_in_doubt_is_scored_by_its_likelier_statement(tmp_path):
+    rows = [["id", "label", "likelier"], [1, 0, 0], [2, "", 1]]
+    assert commonwhy.score("a", write_rows(tmp_path / "mine.csv", rows), [0, 1])["accuracy"] == 100

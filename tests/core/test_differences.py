@@ -36,7 +36,7 @@ def test_twenty_ties_leave_room_for_a_difference():
     same = Tally.of(np.arange(20.0) % 2)
     found = paired_t_test(same, same)
     assert (found.value, found.p) == (0, 1)
-    assert found.interval == pytest.approx((-0.112, 0.112), abs=1e-3)
+    assert found.interval == pytest.approx((-0.122, 0.122), abs=1e-3)
 
 
 @st.composite
