@@ -15,10 +15,12 @@ def test_one_answer_an_item_gives_the_clopper_pearson_interval(yes, of):
     assert rate_interval(tally(np.arange(of) < yes)) == pytest.approx(tuple(expected), abs=1e-7)
 
 
-def test_a_further_yes_visibly_lowers_neither_end():
+def test_a_stray_yes_claims_no_more_than_no_yes_at_all():
     """Three raters of three concepts, so that a statement rises in ninths."""
     steps = [tally((yes / 3 - 3 * np.arange(50)).clip(0, 3), 3) for yes in range(40)]
-    assert (np.diff([rate_interval(step) for step in steps], axis=0) > -1e-4).all()
+    lows, highs = np.transpose([rate_interval(step) for step in steps])
+    assert (np.diff(lows) > 0).all()
+    assert highs.min() == pytest.approx(highs[0])
 
 
 def test_concepts_that_always_go_together_count_as_one_answer():
