@@ -1,15 +1,25 @@
 """How far raters agree."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from commonwhy.annotation.analysis.figures import Agreement
 from commonwhy.annotation.analysis.questions import ASKED
-from commonwhy.annotation.rubrics.criteria import Criterion
+from commonwhy.annotation.rubrics.scales import Scale
 from commonwhy.core.intervals import Floats
 
 Counts = NDArray[np.int64]  # A row a question, and a column for each answer, from the lowest up.
+
+
+class Agreement(NamedTuple):
+    """None reads "undefined"."""
+
+    shared: int  # Questions with two raters or more.
+    alpha: float | None
+    ac1: float | None
+    raw: float | None
 
 
 def once_each(answers: pd.DataFrame) -> pd.DataFrame:
@@ -17,22 +27,19 @@ def once_each(answers: pd.DataFrame) -> pd.DataFrame:
     return answers.drop_duplicates([*ASKED, "annotator"])
 
 
-def agreement_of(answers: pd.DataFrame, criterion: Criterion) -> Agreement:
-    questions, values = answers.groupby(["item", "concept"]), criterion.scale.values
+def agreement_of(answers: pd.DataFrame, scale: Scale) -> Agreement:
+    questions, values = answers.groupby(["item", "concept"]), scale.values
     counts = np.zeros((questions.ngroups, len(values)), np.int64)
     np.add.at(counts, (questions.ngroup().to_numpy(), _places(answers["value"], values)), 1)
-    return agreement_from_counts(counts, criterion.kind == "pair")
+    return agreement_from_counts(counts, scale.is_pair)
 
 
-def agreement_between(
-    ours: "pd.Series[int]", theirs: "pd.Series[int]", criterion: Criterion
-) -> Agreement:
+def agreement_between(ours: "pd.Series[int]", theirs: "pd.Series[int]", scale: Scale) -> Agreement:
     """Each entry is a question with two raters."""
-    values = criterion.scale.values
+    values = scale.values
     one_vote = np.eye(len(values), dtype=np.int64)
     return agreement_from_counts(
-        one_vote[_places(ours, values)] + one_vote[_places(theirs, values)],
-        criterion.kind == "pair",
+        one_vote[_places(ours, values)] + one_vote[_places(theirs, values)], scale.is_pair
     )
 
 

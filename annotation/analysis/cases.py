@@ -34,7 +34,7 @@ def cases_of(snapshot: Snapshot, questions: pd.DataFrame) -> Cases:
     given = _for_both_sides(snapshot.scored[~snapshot.scored["excluded"]])
     answers = given[["output", "criterion"]].assign(
         about=given["other_output"].map(outputs["system"]).astype(object).fillna(given["concept"]),
-        value=given["value"].where(given["value"].notna(), given.get("text")),
+        value=given["value"].where(given["value"].notna(), given["text"]),
     )
     statements = snapshot.real_statements[["id", "text", "references"]]
     return Cases(rubric, statements, outputs.join(verdicts), answers)

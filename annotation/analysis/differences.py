@@ -1,17 +1,16 @@
-"""Paired differences between systems."""
+"""Paired differences between systems, and what may be said of them."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterator
 from itertools import combinations
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from commonwhy.annotation.analysis.figures import Comparison, figure_range
-from commonwhy.annotation.analysis.preferences import head_to_head
+from commonwhy.annotation.analysis.frames import records
+from commonwhy.annotation.analysis.judged import Judged
+from commonwhy.annotation.analysis.preferences import meetings
 from commonwhy.annotation.analysis.questions import KEYS
-from commonwhy.annotation.analysis.rates import Tallies, shares_of, step_of
-from commonwhy.annotation.rubrics.criteria import Criterion
 from commonwhy.core.differences import (
     SAME_RATERS,
     RaterVariance,
@@ -20,32 +19,35 @@ from commonwhy.core.differences import (
     paired_t_test,
     statements_needed,
 )
-from commonwhy.core.intervals import Tally
+from commonwhy.core.intervals import ALPHA, Tally
 from commonwhy.core.rater_effects import Ratings, rater_variance
+from commonwhy.core.text import counted
 
 # Two systems' names, their tallies over the same statements, and what their raters add.
 _Paired = tuple[tuple[str, str], tuple[Tally, Tally], RaterVariance]
 
 
-def compare_systems(
-    name: str,
-    criterion: Criterion,
-    systems: Mapping[int, str],
-    answers: pd.DataFrame,
-    questions: pd.DataFrame,
-    tallies: Tallies,
-    target: float,
-) -> list[Comparison]:
-    """Every two systems that have a figure. The frames and tallies are those of one criterion."""
-    step = step_of(questions, criterion)
-    if criterion.kind == "pair":
-        # A rater sees both systems at once, so kindness cancels. What one gains, the other loses.
-        paired = [(*pair, SAME_RATERS) for pair in head_to_head(questions, systems).items()]
-        step *= 2
-    else:
-        paired = list(_every_two(systems, tallies, _ratings(answers, criterion)))
-    least, most = figure_range(criterion)
-    found = []
+class Comparison(NamedTuple):
+    """For a pair criterion only the two systems' own pairs count."""
+
+    first: str
+    second: str
+    difference: float  # The first's figure less the second's.
+    low: float
+    high: float
+    p: float
+    statements: int  # Judged for either system.
+    statements_needed: int
+    # Who judged the two: the "same" people, "different" ones, whose variance the test then has
+    # too, or different ones and "too few" to estimate it.
+    raters: str
+
+
+def compare_systems(judged: Judged, target: float) -> Iterator[Comparison]:
+    """Every two systems that have a figure."""
+    # In a pair, what one system gains the other loses.
+    step = judged.step * (2 if judged.scale.is_pair else 1)
+    paired, (least, most) = list(_paired(judged)), judged.scale.figure_range
     for names, (first, second), raters in paired:
         gap = paired_t_test(first, second, step, raters)
         value, low, high = ((most - least) * share for share in (gap.value, *gap.interval))
@@ -54,30 +56,57 @@ def compare_systems(
         whose = (
             "same" if raters is SAME_RATERS else "different" if raters.degrees >= 1 else "too few"
         )
-        found.append(
-            Comparison(name, *names, statements, value, low, high, gap.p, gap.p, needed, whose)
+        yield Comparison(*names, value, low, high, gap.p, statements, needed, whose)
+
+
+def with_findings(gaps: pd.DataFrame, family: list[str]) -> pd.DataFrame:
+    """Add `p_holm`, which counts the rows that agree in `family`, and the `finding` in words.
+
+    `higher` and `lower` name the systems by the sign, which counts only if it is `significant`.
+    """
+    p_holm = gaps.astype({"p": float}).groupby(family)["p"].transform(lambda p: holm(list(p)))
+    ahead = gaps["difference"] > 0
+    gaps = gaps.assign(
+        p_holm=p_holm,
+        significant=p_holm < ALPHA,
+        higher=gaps["first"].where(ahead, gaps["second"]),
+        lower=gaps["second"].where(ahead, gaps["first"]),
+    )
+    return gaps.assign(finding=list(map(_finding, records(gaps))))
+
+
+def _finding(gap: Any) -> str:
+    sample = counted(gap.statements, "statement")
+    allowing = ", allowing for their different raters" if gap.raters != "same" else ""
+    if gap.significant:
+        return f"{gap.higher} is higher than {gap.lower} on {sample}{allowing}"
+    if gap.raters == "too few":
+        return (
+            "no finding: different people judged the two systems, and too few to tell a kind "
+            "rater from a better system"
         )
-    return corrected_together(found)
+    corrected = " after Holm's correction" if gap.p < ALPHA else ""
+    return f"not distinguishable with {sample}{corrected}{allowing}"
 
 
-def corrected_together(family: Sequence[Comparison]) -> list[Comparison]:
-    corrected = holm([gap.p for gap in family]).tolist()
-    return [replace(gap, p_holm=p) for gap, p in zip(family, corrected, strict=True)]
-
-
-def _every_two(
-    systems: Mapping[int, str], tallies: Tallies, ratings: Mapping[int, Ratings]
-) -> Iterator[_Paired]:
+def _paired(judged: Judged) -> Iterator[_Paired]:
+    if judged.scale.is_pair:
+        # A rater sees both systems at once, so kindness cancels.
+        for names, won, _ in meetings(judged):
+            yield names, (won, Tally(1 - won.yes, won.asked)), SAME_RATERS
+        return
+    systems, tallies, ratings = judged.systems, judged.tallies, _ratings(judged)
     for one, other in combinations([number for number in systems if number in ratings], 2):
         raters = rater_variance(ratings[one], ratings[other])
         yield (systems[one], systems[other]), (tallies[one], tallies[other]), raters
 
 
-def _ratings(answers: pd.DataFrame, criterion: Criterion) -> dict[int, Ratings]:
+def _ratings(judged: Judged) -> dict[int, Ratings]:
     """By system. A rater's answers about one output's concepts count as one."""
+    answers = judged.answers
     weighed = answers[["system", "statement", "annotator"]].assign(
         weight=1 / answers.groupby(KEYS)["value"].transform("size"),
-        value=shares_of(answers["value"], criterion),
+        value=judged.shares(answers["value"]),
     )
     cells = weighed.groupby(["system", "statement", "annotator"], as_index=False).agg(
         weight=("weight", "sum"), value=("value", "mean")

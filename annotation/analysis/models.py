@@ -1,199 +1,102 @@
 """Model raters' figures. People's answers enter these, but never the other way round."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
-import numpy as np
 import pandas as pd
 
-from commonwhy.annotation.analysis.agreement import agreement_between, agreement_of
-from commonwhy.annotation.analysis.figures import Estimate, ModelCriterion, ModelRater, SideChosen
-from commonwhy.annotation.analysis.questions import (
-    ASKED,
-    KEYS,
-    NO_ITEM,
-    by_item,
-    every_question,
-    reported_criteria,
-    with_ties,
-)
-from commonwhy.annotation.analysis.rates import (
-    Tallies,
-    on_its_scale,
-    rate_of,
-    step_of,
-    tally_by_statement,
-    tally_shares,
-)
+from commonwhy.annotation.analysis.agreement import Agreement, agreement_between, agreement_of
+from commonwhy.annotation.analysis.estimates import Estimate, prediction_powered
+from commonwhy.annotation.analysis.figures import Figure, system_figures
+from commonwhy.annotation.analysis.frames import frame_of, where
+from commonwhy.annotation.analysis.judged import Judged
+from commonwhy.annotation.analysis.people import Analysis
+from commonwhy.annotation.analysis.questions import ASKED, KEYS, by_item, every_question, with_ties
 from commonwhy.annotation.analysis.shared_outputs import in_step
-from commonwhy.annotation.analysis.sides import side_chosen
-from commonwhy.annotation.analysis.snapshot import Snapshot
-from commonwhy.annotation.rubrics.criteria import Criterion
-from commonwhy.core.differences import paired_t_test
-from commonwhy.core.intervals import Tally, assisted_rate
-from commonwhy.core.text import counted
-
-# The chance that a random part is called uneven, for one model and criterion.
-_FALSE_ALARMS = 0.01
+from commonwhy.annotation.analysis.sides import Sides, sides_chosen
 
 
-def model_raters(
-    snapshot: Snapshot, asked_once: pd.DataFrame, answered: pd.DataFrame
-) -> list[ModelRater]:
-    """The frames are the included people's answers without repeats, and their questions."""
-    if snapshot.model_raters.empty:
-        return []
-    questions, ratings = every_question(snapshot), snapshot.model_ratings
-    people = asked_once.astype({"criterion": str, "concept": str})
-    found = []
-    raters = snapshot.model_raters
-    for number, rater in zip(raters.index, raters.to_dict("records"), strict=True):
-        own = ratings[ratings["rater"] == number]
-        replies = questions.join(by_item(snapshot, own, questions))
-        criteria = {}
-        for name, criterion in reported_criteria(snapshot).items():
-            its, theirs, known = (
-                one[one["criterion"] == name] for one in (replies, people, answered)
-            )
-            if its["found"].any():
-                rated = own[own["criterion"] == name]
-                side = side_chosen(rated["value"], rated["swapped"].map({True: False, False: True}))
-                criteria[name] = _on_criterion(snapshot, name, criterion, its, theirs, known, side)
-        described = {key: rater[key] for key in ("name", "source", "model", "revision", "decoding")}
-        found.append(ModelRater(**described, criteria=criteria))
-    return found
+@dataclass(frozen=True)
+class _Rated:
+    """One model on one criterion."""
+
+    model: str
+    ratings: pd.DataFrame  # As stored, by item.
+    replies: pd.DataFrame  # Every question: whether a reply was `found`, and any usable `value`.
+    people: Judged  # The included people's answers without repeats, none held back.
 
 
-def _on_criterion(
-    snapshot: Snapshot,
-    name: str,
-    criterion: Criterion,
-    replies: pd.DataFrame,
-    people: pd.DataFrame,
-    known: pd.DataFrame,
-    side: SideChosen | None,
-) -> ModelCriterion:
-    """`replies` has every question, with a `value` where the model's reply was usable."""
-    asked, usable = replies.drop_duplicates(ASKED), replies.dropna(subset="value")
-    counting = in_step(snapshot, replies[replies["found"]]).dropna(subset="value")
-    tallies = _tallies(snapshot, criterion, _tied(snapshot, name, counting))
-    both = people.merge(usable[[*KEYS, "value"]], on=KEYS, suffixes=("", "_of_model"))
-    with_people = agreement_between(both["value"], both["value_of_model"], criterion)
-    estimates: dict[str, Estimate] = {}
-    doubts: list[str] = []
-    withheld: list[str] = []
-    # A model that stopped early, or saw only the people's part, stands for no more than that.
-    if replies["found"].all():
-        estimates, uneven = _estimates(snapshot, name, criterion, replies, known)
-        withheld = sorted(estimates.keys() & _skewed_by_rounds(snapshot, criterion, replies, known))
-        estimates = {system: one for system, one in estimates.items() if system not in withheld}
-        uneven = [system for system in uneven if system in estimates]
-        doubts = _doubts(snapshot, replies, people, uneven) if estimates else []
-    return ModelCriterion(
-        questions=len(asked),
-        usable=int(asked["value"].count()),
-        unusable=int(asked["found"].sum() - asked["value"].count()),
-        rates={
-            system: rate_of(tallies[number], criterion)
-            for number, system in snapshot.system_names.items()
-        },
-        with_people=replace(with_people, shared=len(both.drop_duplicates(ASKED))),
-        among_people=agreement_of(both, criterion),
-        estimates=estimates,
-        doubts=doubts,
-        withheld=withheld,
-        side=side,
-    )
+@dataclass(frozen=True)
+class ModelRaters:
+    """A table starts with `model_rater` and `criterion`. Unusable replies enter no figure."""
 
+    people: Analysis
 
-def _estimates(
-    snapshot: Snapshot, name: str, criterion: Criterion, replies: pd.DataFrame, known: pd.DataFrame
-) -> tuple[dict[str, Estimate], list[str]]:
-    """By system, and the systems whose judged part the model finds unlike the rest."""
-    # Leaving out unusable replies would leave out the questions that cause them. Any stand-in is
-    # sound, as long as it doesn't depend on whether people judged the question.
-    typical = replies.groupby("system")["value"].transform("mean").fillna(criterion.scale.low)
-    guesses = _tied(snapshot, name, replies.assign(value=replies["value"].fillna(typical)))
-    truths, there, everywhere = (
-        _tallies(snapshot, criterion, questions)
-        for questions in (known, guesses.merge(known[KEYS]), guesses)
-    )
-    judged = _tallies(snapshot, criterion, known[known["item"] != NO_ITEM])
-    is_judged = replies.merge(known[KEYS], "left", indicator=True)["_merge"].to_numpy() == "both"
-    usable_there, usable_elsewhere = (
-        _usable_tallies(snapshot, replies[chosen]) for chosen in (is_judged, ~is_judged)
-    )
-    alarm, step = _FALSE_ALARMS / len(snapshot.systems), step_of(known, criterion)
-    estimates, uneven = {}, []
-    for number, system in snapshot.system_names.items():
-        part, whole = there[number], everywhere[number]
-        rest = Tally(whole.yes - part.yes, whole.asked - part.asked)
-        if not (judged[number].asked.any() and rest.asked.any()):
-            continue
-        # Blanks for all that people didn't judge would pass for a model that saw everything.
-        shares = usable_there[number], usable_elsewhere[number]
-        if shares[1].asked.any() and paired_t_test(*shares).p < alarm:
-            continue
-        found = assisted_rate(truths[number], part, whole, step)
-        value, low, high = (on_its_scale(one, criterion) for one in (found.value, *found.interval))
-        estimates[system] = Estimate(value, low, high, found.trust)
-        if paired_t_test(part, rest, step).p < alarm:
-            uneven.append(system)
-    return estimates, uneven
+    @cached_property
+    def figures(self) -> pd.DataFrame:
+        return self._table(self._figures, "system", *Figure._fields)
 
+    @cached_property
+    def agreement(self) -> pd.DataFrame:
+        """Of its answer with each person's, and on the same questions of people with each other."""
+        among_people = (f"people_{name}" for name in Agreement._fields)
+        counts = ("questions", "usable", "unusable")
+        return self._table(_agreement, *counts, *Agreement._fields, *among_people)
 
-def _usable_tallies(snapshot: Snapshot, replies: pd.DataFrame) -> Tallies:
-    """The share of usable replies. A pair counts for both of its systems."""
-    sides = pd.concat([replies, replies.assign(system=replies["other_system"])])
-    sides = sides.dropna(subset="system")
-    return tally_shares(
-        [(sides["system"], np.asarray(sides["value"].notna(), np.float64))],
-        sides["statement"],
-        snapshot.real_statements.index,
-    )
-
-
-def _skewed_by_rounds(
-    snapshot: Snapshot, criterion: Criterion, replies: pd.DataFrame, known: pd.DataFrame
-) -> set[str]:
-    """The systems whose judged part leans to what an earlier round asked."""
-    rounds = snapshot.systems["round"]
-    if criterion.kind == "pair":
-        # Every system's pairs are then of several rounds, and the earlier ones had a head start.
-        return set(snapshot.systems["name"]) if rounds.nunique() > 1 else set()
-    first_asked = replies["system"].map(rounds).groupby(replies["item"]).min()
-    inherited = known[known["item"].map(first_asked) < known["system"].map(rounds)]
-    return set(inherited["system"].map(snapshot.system_names))
-
-
-def _doubts(
-    snapshot: Snapshot, replies: pd.DataFrame, people: pd.DataFrame, uneven: Sequence[str]
-) -> list[str]:
-    """The form hands out statements in a random order, so what it alone collects is random."""
-    doubts = []
-    if uneven:
-        doubts.append(
-            f"The people's part doesn't look random: the model rates it unlike the rest for "
-            f"{', '.join(uneven)}."
+    @cached_property
+    def estimates(self) -> pd.DataFrame:
+        snapshot = self.people.snapshot
+        return self._table(
+            lambda one: prediction_powered(snapshot, one.people, one.replies), *Estimate._fields
         )
-    if (people["source"] == "import").any():
-        doubts.append(
-            "People's answers were imported, so only you know whether their statements were "
-            "picked at random."
-        )
-    skipped = set(snapshot.tasks.loc[snapshot.tasks["state"] == "skipped", "item"])
-    if unanswered := skipped.intersection(replies["item"]).difference(people["item"]):
-        doubts.append(
-            f"People skipped {counted(len(unanswered), 'item')} that nobody answered, and what "
-            "is skipped is seldom random."
-        )
-    return doubts
+
+    @cached_property
+    def sides(self) -> pd.DataFrame:
+        return self._table(lambda one: sides_chosen(one.ratings), *Sides._fields)
+
+    @cached_property
+    def _rated(self) -> list[_Rated]:
+        snapshot, found = self.people.snapshot, []
+        if snapshot.model_raters.empty:
+            return []
+        questions = every_question(snapshot)
+        answers = self.people.asked_once.astype({"criterion": str, "concept": str})
+        for number, model in snapshot.model_raters["name"].items():
+            ratings = where(snapshot.model_ratings, rater=number)
+            replies = questions.join(by_item(snapshot, ratings, questions))
+            for name, judged in self.people.judged.items():
+                stored, replied, given, known = (
+                    where(rows, criterion=name)
+                    for rows in (ratings, replies, answers, self.people.questions)
+                )
+                if replied["found"].any():
+                    people = replace(judged, answers=given, questions=known)
+                    found.append(_Rated(model, stored, replied, people))
+        return found
+
+    def _figures(self, rated: _Rated) -> Iterator[Sequence[object]]:
+        snapshot, judged = self.people.snapshot, rated.people
+        counting = in_step(snapshot, where(rated.replies, found=True)).dropna(subset="value")
+        questions = where(with_ties(snapshot, counting), criterion=judged.name)
+        return system_figures(judged, judged.tally(questions))
+
+    def _table(
+        self, rows_of: Callable[[_Rated], Iterable[Sequence[object]]], *columns: str
+    ) -> pd.DataFrame:
+        rows = ((one.model, one.people.name, *row) for one in self._rated for row in rows_of(one))
+        return frame_of(rows, "model_rater", "criterion", *columns)
 
 
-def _tied(snapshot: Snapshot, name: str, questions: pd.DataFrame) -> pd.DataFrame:
-    with_all = with_ties(snapshot, questions.drop(columns="found"))
-    return with_all[with_all["criterion"] == name]
-
-
-def _tallies(snapshot: Snapshot, criterion: Criterion, questions: pd.DataFrame) -> Tallies:
-    return tally_by_statement(questions, criterion, snapshot.real_statements.index)
+def _agreement(rated: _Rated) -> Iterator[Sequence[object]]:
+    asked, scale = rated.replies.drop_duplicates(ASKED), rated.people.scale
+    usable = rated.replies.dropna(subset="value")[[*KEYS, "value"]]
+    both = rated.people.answers.merge(usable, on=KEYS, suffixes=("", "_of_model"))
+    with_people = agreement_between(both["value"], both["value_of_model"], scale)
+    yield (
+        len(asked),
+        int(asked["value"].count()),
+        int(asked["found"].sum() - asked["value"].count()),
+        *with_people._replace(shared=len(both.drop_duplicates(ASKED))),
+        *agreement_of(both, scale),
+    )

@@ -1,103 +1,150 @@
-"""The figures of one set of people's answers."""
+"""The figures of one set of people's answers. Each table is a tidy frame, worked out once."""
 
-from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import pandas as pd
 
-from commonwhy.annotation.analysis.agreement import agreement_of
-from commonwhy.annotation.analysis.differences import compare_systems
-from commonwhy.annotation.analysis.figures import (
-    Analysis,
-    Comparison,
-    Condition,
-    Matchup,
-    Ranking,
-    Rate,
-    SystemRow,
-)
-from commonwhy.annotation.analysis.preferences import matchups, rank_systems
-from commonwhy.annotation.analysis.questions import reported_criteria
-from commonwhy.annotation.analysis.rates import (
-    distributions,
-    rate_of,
-    rates_by_condition,
-    tally_by_statement,
-)
+from commonwhy.annotation.analysis import preferences
+from commonwhy.annotation.analysis.agreement import Agreement, agreement_of, once_each
+from commonwhy.annotation.analysis.differences import Comparison, compare_systems, with_findings
+from commonwhy.annotation.analysis.figures import Figure, by_concept, distribution, system_figures
+from commonwhy.annotation.analysis.frames import frame_of, where
+from commonwhy.annotation.analysis.judged import Judged
+from commonwhy.annotation.analysis.questions import average_raters, reported_criteria
 from commonwhy.annotation.analysis.shared_outputs import in_step
-from commonwhy.annotation.analysis.sides import side_chosen
+from commonwhy.annotation.analysis.sides import Sides, sides_chosen
 from commonwhy.annotation.analysis.snapshot import Snapshot
 
+_Rows = Callable[[Judged], Iterable[Sequence[object]]]
 
-def analyse(
-    snapshot: Snapshot,
-    answers: pd.DataFrame,
-    asked_once: pd.DataFrame,
-    questions: pd.DataFrame,
-    target: float,
-) -> Analysis:
-    """`asked_once` and `questions` are the answers without repeats, and with raters averaged."""
-    criteria, names = reported_criteria(snapshot), snapshot.system_names
-    statements = snapshot.real_statements.index
-    counting, questions = in_step(snapshot, answers), in_step(snapshot, questions)
-    # By a system's number and a column of the questions, then by criterion.
-    rates: dict[tuple[int, str], dict[str, Rate | None]] = defaultdict(dict)
-    spreads: dict[int, dict[str, list[Rate]]] = defaultdict(dict)
-    differences: list[Comparison] = []
-    records: list[Matchup] = []
-    rankings: dict[str, Ranking] = {}
-    agreement, sides = {}, {}
-    for name, criterion in criteria.items():
-        rows = questions[questions["criterion"] == name]
-        columns = ["value", "majority", *(["ruled"] if rows["is_ruled"].any() else [])]
-        tallies = {one: tally_by_statement(rows, criterion, statements, one) for one in columns}
-        for column, by_system in tallies.items():
-            for number in names:
-                rates[number, column][name] = rate_of(by_system[number], criterion)
-        its = counting[counting["criterion"] == name]
-        differences += compare_systems(name, criterion, names, its, rows, tallies["value"], target)
-        given = asked_once[asked_once["criterion"] == name]
-        agreement[name] = agreement_of(given, criterion)
-        if criterion.kind == "scale":
-            for number, shares in distributions(its, criterion, statements).items():
-                spreads[number][name] = shares
-        elif criterion.kind == "pair" and len(rows):
-            records += matchups(name, rows, names)
-            rankings[name] = rank_systems(rows, names)
-            if side := side_chosen(given["value"], given["shown_first"]):
-                sides[name] = side
-    systems = [
-        SystemRow(
-            *(system["name"], system["version"], system["round"]),
-            rates=rates[number, "value"],
-            majority=rates[number, "majority"],
-            ruled=rates[number, "ruled"],
-            distributions=spreads[number],
+
+@dataclass(frozen=True)
+class Analysis:
+    """A table's first column is `criterion`. What nobody has judged has no row."""
+
+    snapshot: Snapshot
+    answers: pd.DataFrame
+    target: float  # The difference for which the number of statements needed is given.
+
+    @cached_property
+    def asked_once(self) -> pd.DataFrame:
+        return once_each(self.answers)
+
+    @cached_property
+    def questions(self) -> pd.DataFrame:
+        return average_raters(self.snapshot, self.answers)
+
+    @cached_property
+    def judged(self) -> dict[str, Judged]:
+        """What counts toward the figures, by criterion."""
+        snapshot = self.snapshot
+        answers, questions = in_step(snapshot, self.answers), in_step(snapshot, self.questions)
+        return {
+            name: Judged(
+                name,
+                criterion.scale,
+                snapshot.system_names,
+                snapshot.real_statements.index,
+                where(answers, criterion=name),
+                where(questions, criterion=name),
+            )
+            for name, criterion in reported_criteria(snapshot).items()
+        }
+
+    @property
+    def held_back(self) -> int:
+        """Answers about outputs that a system shares, which wait for its others to be judged."""
+        return len(self.answers) - sum(len(one.answers) for one in self.judged.values())
+
+    @cached_property
+    def figures(self) -> pd.DataFrame:
+        return self._figures("value", self.judged.values())
+
+    @cached_property
+    def majority(self) -> pd.DataFrame:
+        """With the raters' median in place of their mean."""
+        return self._figures("majority", self.judged.values())
+
+    @cached_property
+    def ruled(self) -> pd.DataFrame:
+        """With the ruling where there is one, else the majority. Only for criteria with one."""
+        ruled = (one for one in self.judged.values() if one.questions["is_ruled"].any())
+        return self._figures("ruled", ruled)
+
+    @property
+    def beyond_the_mean(self) -> set[str]:
+        """The criteria for which the majority or a ruling says something else."""
+        differing = self.figures.ne(self.majority).any(axis="columns")
+        return {*self.figures.loc[differing, "criterion"], *self.ruled["criterion"]}
+
+    @cached_property
+    def differences(self) -> pd.DataFrame:
+        def rows(judged: Judged) -> Iterable[Comparison]:
+            return compare_systems(judged, self.target)
+
+        return with_findings(_table(self.judged.values(), rows, *Comparison._fields), ["criterion"])
+
+    @cached_property
+    def distributions(self) -> pd.DataFrame:
+        scales = (one for one in self.judged.values() if one.scale.is_numbered)
+        return _table(scales, distribution, "system", "value", "label", *Figure._fields)
+
+    @cached_property
+    def pairs(self) -> pd.DataFrame:
+        columns = (*preferences.Record._fields, *Figure._fields)
+        return _table(self._preferences, preferences.head_to_head, *columns)
+
+    @cached_property
+    def ranking(self) -> pd.DataFrame:
+        return _table(self._preferences, preferences.ranking, *preferences.Standing._fields)
+
+    @cached_property
+    def sides(self) -> pd.DataFrame:
+        def rows(judged: Judged) -> list[Sides]:
+            return sides_chosen(where(self.asked_once, criterion=judged.name))
+
+        return _table(self._preferences, rows, *Sides._fields)
+
+    @cached_property
+    def agreement(self) -> pd.DataFrame:
+        """It has every criterion. Rulings never enter it."""
+
+        def rows(judged: Judged) -> list[Agreement]:
+            return [agreement_of(where(self.asked_once, criterion=judged.name), judged.scale)]
+
+        return _table(self.judged.values(), rows, *Agreement._fields)
+
+    @cached_property
+    def by_concept(self) -> pd.DataFrame:
+        """Whether explanations are better where one of their concepts is in the references.
+
+        Here `criterion` is the one about concepts, and the figure is the rubric's primary one.
+        """
+        rubric = self.snapshot.study.rubric
+        about_references = [
+            self.judged[one.name]
+            for one in rubric.asked_of("concepts")
+            if one.needs_references and one.scale.is_yes_no
+        ]
+        return _table(
+            about_references[:1],
+            lambda concepts: by_concept(self.judged[rubric.primary.name], concepts),
+            *("system", "has_one", *Figure._fields),
         )
-        for number, system in zip(names, snapshot.systems.to_dict("records"), strict=True)
-    ]
-    condition = _condition(snapshot, questions)
-    return Analysis(
-        *(list(criteria), systems, differences, agreement, records, rankings, condition, sides),
-        held_back=len(answers) - len(counting),
-    )
+
+    @property
+    def _preferences(self) -> list[Judged]:
+        return [one for one in self.judged.values() if one.scale.is_pair]
+
+    def _figures(self, column: str, criteria: Iterable[Judged]) -> pd.DataFrame:
+        def rows(judged: Judged) -> Iterable[Sequence[object]]:
+            return system_figures(judged, judged.tally(judged.questions, column))
+
+        return _table(criteria, rows, "system", *Figure._fields)
 
 
-def _condition(snapshot: Snapshot, questions: pd.DataFrame) -> Condition | None:
-    """Whether explanations are better where one of their concepts is in the references."""
-    rubric, statements = snapshot.study.rubric, snapshot.real_statements.index
-    of_concepts = rubric.asked_of("concepts")
-    asked = next(
-        (one for one in of_concepts if one.needs_references and one.kind == "yes-no"), None
-    )
-    if asked is None:
-        return None
-    primary = rubric.primary
-    outputs, concepts = (questions[questions["criterion"] == one.name] for one in (primary, asked))
-    tallies = tally_by_statement(outputs, primary, statements)
-    systems = {
-        name: rates_by_condition(
-            tallies[number], primary, concepts[concepts["system"] == number], statements
-        )
-        for number, name in snapshot.system_names.items()
-    }
-    return Condition(primary.name, asked.name, systems)
+def _table(criteria: Iterable[Judged], rows_of: _Rows, *columns: str) -> pd.DataFrame:
+    rows = ((one.name, *row) for one in criteria for row in rows_of(one))
+    return frame_of(rows, "criterion", *columns)

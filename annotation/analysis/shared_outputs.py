@@ -16,7 +16,7 @@ def in_step(snapshot: Snapshot, rows: pd.DataFrame) -> pd.DataFrame:
     """The answers or questions, with shared outputs only as far as a system's others are judged."""
     held = np.zeros(len(rows), bool)
     for name, criterion in reported_criteria(snapshot).items():
-        if criterion.kind == "pair":
+        if criterion.scale.is_pair:
             continue
         items = _items(snapshot, f"{criterion.item_kind}_item")
         its = (rows["criterion"] == name).to_numpy()

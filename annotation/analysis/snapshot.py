@@ -17,6 +17,7 @@ from commonwhy.annotation.studies.checks import CheckResult, check_results
 
 _ROWS_AT_ONCE = 50_000
 _SUBJECT = ["output", "other_output"]
+_ABOUT = ["item", *_SUBJECT]
 _ANSWER = ["output", "annotator", "criterion", "concept", "other_output"]
 _USUALLY_EMPTY = {"other_output": 0, "swapped": None, "text": None, "output": 0}
 _WHOLE_NUMBERS = ("output", "other_output", "annotator", "item", "rater")
@@ -48,21 +49,28 @@ class Snapshot:
 
         A pair's `value` is that for `system` against `other_system`, which is otherwise missing.
         """
-        stored, subjects = self.judgments, self._subjects()
+        stored = self.judgments
         for_all = stored["output"] == 0
-        answers = stored[for_all].drop(columns=_SUBJECT).merge(subjects, on="item")
+        answers = self.by_output(stored[for_all].drop(columns=_SUBJECT))
         if not for_all.all():
-            further = stored[~for_all].merge(subjects, on=["item", *_SUBJECT])
-            answers = pd.concat([further, answers]).drop_duplicates(_ANSWER)
+            answers = pd.concat([self.by_output(stored[~for_all]), answers]).drop_duplicates(
+                _ANSWER
+            )
         answers = answers.sort_values(_ANSWER, ignore_index=True)
-        swapped, flipped = answers.pop("swapped"), answers["flipped"]
-        if flipped.any():
-            answers.loc[flipped, "value"] = WON - answers.loc[flipped, "value"]
-        return answers.join(self.outputs[["statement", "system"]], on="output").assign(
-            shown_first=(swapped == flipped).astype(object).where(swapped.notna(), None),
-            other_system=answers["other_output"].map(self.outputs["system"]),
+        return answers.assign(
             excluded=answers["annotator"].isin(self.excluded.index),
             inherited=answers["round"] < self.study.round,
+        )
+
+    def by_output(self, by_item: pd.DataFrame) -> pd.DataFrame:
+        """Judgments, rulings or ratings, once for each output or pair that they hold for."""
+        rows = by_item.merge(self._subjects(), on=list(by_item.columns.intersection(_ABOUT)))
+        flipped, swapped = rows["flipped"], rows.get("swapped", pd.Series(None, rows.index))
+        if (turning := flipped & rows["value"].notna()).any():
+            rows.loc[turning, "value"] = WON - rows.loc[turning, "value"]
+        return rows.join(self.outputs[["statement", "system"]], on="output").assign(
+            shown_first=(swapped == flipped).astype(object).where(swapped.notna(), None),
+            other_system=rows["other_output"].map(self.outputs["system"]),
         )
 
     def _subjects(self) -> pd.DataFrame:
@@ -81,6 +89,11 @@ class Snapshot:
         return self.answers[self.answers["system"].notna()].astype({"system": int})
 
     @cached_property
+    def texts(self) -> pd.DataFrame:
+        """Those of the scored answers that are free text."""
+        return self.scored[self.scored["value"].isna()]
+
+    @cached_property
     def checks(self) -> pd.DataFrame:
         """The answers that a check has a right one for. A pair's are for the item's first text."""
         rights = {
@@ -93,11 +106,7 @@ class Snapshot:
         expected = pd.Series([rights.get(question) for question in asked], checks.index, float)
         checks = checks.assign(expected=expected).dropna(subset="expected")
         checks = checks.astype({"expected": int, "value": int})
-        checks = checks.assign(value=turned(checks["value"], checks["flipped"]))
-        criteria = self.study.rubric.by_name
-        given = zip(checks["criterion"], checks["value"], checks["expected"], strict=True)
-        passed = [criteria[name].scale.agrees(value, right) for name, value, right in given]
-        return checks.assign(passed=pd.Series(passed, checks.index, bool))
+        return checks.assign(value=turned(checks["value"], checks["flipped"]))
 
     @cached_property
     def real_statements(self) -> pd.DataFrame:

@@ -1,15 +1,17 @@
 """The figures for each value of one of the statements' extra columns."""
 
 import math
-from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import pandas as pd
 
-from commonwhy.annotation.analysis.differences import compare_systems, corrected_together
-from commonwhy.annotation.analysis.figures import Comparison, Group, Rate, Split
-from commonwhy.annotation.analysis.questions import reported_criteria
-from commonwhy.annotation.analysis.rates import rate_of, tally_by_statement
-from commonwhy.annotation.analysis.shared_outputs import in_step
+from commonwhy.annotation.analysis.differences import Comparison, compare_systems, with_findings
+from commonwhy.annotation.analysis.figures import Figure, figure_of
+from commonwhy.annotation.analysis.frames import frame_of, spread
+from commonwhy.annotation.analysis.judged import Judged
+from commonwhy.annotation.analysis.people import Analysis
 from commonwhy.annotation.analysis.snapshot import Snapshot
 from commonwhy.core.errors import UserError, name_some
 
@@ -18,70 +20,82 @@ MOST_GROUPS = 50
 MOST_COMPARISONS = 1225
 
 
-def splitting_columns(snapshot: Snapshot) -> list[str]:
-    """The extra columns that have few enough values."""
-    return [name for name, values in _columns(snapshot).items() if len(values) <= MOST_GROUPS]
+@dataclass(frozen=True)
+class Splits:
+    """A table starts with `column` and `group`."""
+
+    analysis: Analysis
+    columns: Sequence[str]
+
+    @cached_property
+    def groups(self) -> dict[tuple[str, str], "pd.Index[int]"]:
+        """The statements that have each value of each column."""
+        cells = _cells(self.analysis.snapshot)
+        return {
+            (column, value): cells.index[cells[column] == value]
+            for column in self.columns
+            for value in sorted(set(cells[column]), key=_order)
+        }
+
+    def is_compared(self, column: str) -> bool:
+        groups = sum(one == column for one, _ in self.groups)
+        return groups * math.comb(len(self.analysis.snapshot.systems), 2) <= MOST_COMPARISONS
+
+    @cached_property
+    def figures(self) -> pd.DataFrame:
+        """Within a group, a system's rows stand together."""
+        rows = (
+            (*group, len(judged.statements), judged.name, system, *figure)
+            for group, criteria in self._judged.items()
+            for number, system in self.analysis.snapshot.system_names.items()
+            for judged in criteria
+            if (figure := figure_of(judged.tallies[number], judged.scale.figure_range))
+        )
+        what = ("column", "group", "statements", "criterion", "system")
+        return frame_of(rows, *what, *Figure._fields)
+
+    @cached_property
+    def differences(self) -> pd.DataFrame:
+        """Holm's correction spans all of a column's groups."""
+        rows = (
+            (column, group, judged.name, *gap)
+            for (column, group), criteria in self._judged.items()
+            if self.is_compared(column)
+            for judged in criteria
+            for gap in compare_systems(judged, self.analysis.target)
+        )
+        gaps = frame_of(rows, "column", "group", "criterion", *Comparison._fields)
+        return with_findings(gaps, family=["column", "criterion"])
+
+    @cached_property
+    def _judged(self) -> dict[tuple[str, str], list[Judged]]:
+        criteria = self.analysis.judged.values()
+        return {group: [one.among(its) for one in criteria] for group, its in self.groups.items()}
 
 
-def split_questions(
-    snapshot: Snapshot, answers: pd.DataFrame, questions: pd.DataFrame, column: str, target: float
-) -> Split:
-    column, values = _find_column(snapshot, column)
-    statements, names = snapshot.real_statements, snapshot.system_names
-    answers, questions = in_step(snapshot, answers), in_step(snapshot, questions)
-    of_statement = statements["extra"].map(lambda extra: _cell(extra, column))
-    members = {
-        value: statements.index[of_statement == value] for value in sorted(values, key=_order)
-    }
-    compared = len(values) * math.comb(len(names), 2) <= MOST_COMPARISONS
-    rates: dict[tuple[str, str], dict[str, Rate | None]] = defaultdict(dict)
-    differences: dict[str, list[Comparison]] = defaultdict(list)
-    for name, criterion in reported_criteria(snapshot).items():
-        given, answered = (one[one["criterion"] == name] for one in (answers, questions))
-        family: list[tuple[str, Comparison]] = []
-        for value, chosen in members.items():
-            rows = answered[answered["statement"].isin(chosen)]
-            tallies = tally_by_statement(rows, criterion, chosen)
-            for number, system in names.items():
-                rates[value, system][name] = rate_of(tallies[number], criterion)
-            if compared:
-                its = given[given["statement"].isin(chosen)]
-                gaps = compare_systems(name, criterion, names, its, rows, tallies, target)
-                family += ((value, gap) for gap in gaps)
-        corrected = corrected_together([gap for _, gap in family])
-        for (value, _), gap in zip(family, corrected, strict=True):
-            differences[value].append(gap)
-    groups = [
-        Group(value, len(chosen), {s: rates[value, s] for s in names.values()}, differences[value])
-        for value, chosen in members.items()
-    ]
-    return Split(column, groups, compared)
+def count_groups(snapshot: Snapshot) -> dict[str, int]:
+    """For each extra column, the number of its values."""
+    return {str(name): cells.nunique() for name, cells in _cells(snapshot).items()}
 
 
-def _columns(snapshot: Snapshot) -> dict[str, set[str]]:
-    """Each extra column's values."""
-    extras = snapshot.real_statements["extra"].tolist()
-    headings = dict.fromkeys(name for extra in extras if isinstance(extra, dict) for name in extra)
-    return {heading: {_cell(extra, heading) for extra in extras} for heading in headings}
-
-
-def _find_column(snapshot: Snapshot, wanted: str) -> tuple[str, set[str]]:
-    columns = _columns(snapshot)
+def find_column(snapshot: Snapshot, wanted: str) -> str:
+    columns = count_groups(snapshot)
     alike = (name for name in columns if name.casefold() == wanted.strip().casefold())
     name = wanted if wanted in columns else next(alike, None)
     if name is None:
         others = f"They have {name_some(columns)}." if columns else "They have none."
         raise UserError(f"The study's statements have no extra column {wanted!r}. {others}")
-    if len(columns[name]) > MOST_GROUPS:
+    if columns[name] > MOST_GROUPS:
         raise UserError(
-            f"The column {name!r} has {len(columns[name]):,} different values. "
+            f"The column {name!r} has {columns[name]:,} different values. "
             f"A report is split into at most {MOST_GROUPS} groups."
         )
-    return name, columns[name]
+    return name
 
 
-def _cell(extra: object, column: str) -> str:
-    return " ".join(extra.get(column, "").split()) if isinstance(extra, dict) else ""
+def _cells(snapshot: Snapshot) -> pd.DataFrame:
+    extras = spread(snapshot.real_statements["extra"])
+    return extras.fillna("").map(lambda cell: " ".join(cell.split()))
 
 
 def _order(value: str) -> tuple[bool, bool, float, str]:

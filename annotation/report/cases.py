@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from commonwhy.annotation.analysis.cases import Cases
+from commonwhy.annotation.analysis.frames import where
 from commonwhy.annotation.rubrics.rubric import Rubric
 from commonwhy.annotation.rubrics.scales import Value
 
@@ -44,14 +45,17 @@ def page_of_cases(cases: Cases, chosen: str, search: str, page: int) -> CasePage
     pages = max(math.ceil(len(matching) / CASES_A_PAGE), 1)
     page = min(max(page, 1), pages)
     shown = matching.iloc[(page - 1) * CASES_A_PAGE : page * CASES_A_PAGE]
-    shown = shown.assign(outputs=[_outputs(cases, number) for number in shown.index])
-    return CasePage(cases.rubric, shown.to_dict("records"), page, pages, len(matching))
+    found = [
+        {**statement, "outputs": _outputs(cases, number)}
+        for number, statement in shown.to_dict("index").items()
+    ]
+    return CasePage(cases.rubric, found, page, pages, len(matching))
 
 
-def _outputs(cases: Cases, statement: int) -> list[dict[Any, Any]]:
-    outputs = cases.outputs[cases.outputs["statement"] == statement]
-    answers: dict[int, dict[tuple[str, str], list[Value]]] = defaultdict(dict)
+def _outputs(cases: Cases, statement: object) -> list[dict[Any, Any]]:
+    outputs = where(cases.outputs, statement=statement)
+    answers: dict[object, dict[tuple[str, str], list[Value]]] = defaultdict(dict)
     given = cases.answers[cases.answers["output"].isin(outputs.index)]
     for output, criterion, about, value in given.itertuples(index=False):
         answers[output].setdefault((criterion, about), []).append(value)
-    return outputs.assign(answers=[answers[number] for number in outputs.index]).to_dict("records")
+    return [{**one, "answers": answers[n]} for n, one in outputs.to_dict("index").items()]

@@ -1,9 +1,13 @@
-"""A titled table of text, and how figures are written in its cells."""
+"""A titled table of text, and how figures are written in its cells and in sentences."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from commonwhy.annotation.analysis.figures import Estimate, Rate, Report, SystemRow
+import pandas as pd
+
+from commonwhy.annotation.analysis.frames import indexed, records
+from commonwhy.annotation.analysis.report import Report
 from commonwhy.annotation.rubrics.criteria import Criterion
 
 NOTHING = "-"
@@ -18,32 +22,47 @@ class Section:
     note: str = ""
 
 
-def system_label(report: Report, system: SystemRow) -> str:
-    return f"{system.name} (round {system.round})" if report.study.round > 1 else system.name
+def system_labels(report: Report) -> dict[str, str]:
+    """By name, in the study's order."""
+    return {
+        one.name: f"{one.name} (round {one.round})" if report.study.round > 1 else one.name
+        for one in records(report.snapshot.systems)
+    }
 
 
-def coefficient(value: float | None) -> str:
-    return "undefined" if value is None else f"{value:.3f}"
+def figure_rows(report: Report, figures: pd.DataFrame, criteria: Iterable[str]) -> list[list[str]]:
+    """A row for each system, with its label and then a cell for each criterion."""
+    found = indexed(figures, "system", "criterion")
+    means = {name: report.criteria[name].scale.is_numbered for name in criteria}
+    return [
+        [label, *(figure_cell(found.get((system, name)), means[name]) for name in means)]
+        for system, label in system_labels(report).items()
+    ]
+
+
+def figure_cell(row: Any, is_mean: bool = False) -> str:
+    """`row` has the columns of a `Figure`."""
+    if row is None:
+        return NOTHING
+    part = "mean" if is_mean else count(row.total)
+    return f"{row.figure:z.3f}\n{part} of {row.n:,} {interval(row.low, row.high)}"
 
 
 def interval(low: float, high: float) -> str:
     return f"[{low:z.3f}, {high:z.3f}]"
 
 
-def with_interval(figure: Rate | Estimate) -> str:
-    return f"{figure.value:z.3f} {interval(figure.low, figure.high)}"
+def over_its_interval(value: float, low: float, high: float) -> str:
+    return f"{value:z.3f}\n{interval(low, high)}"
+
+
+def coefficient(value: float | None) -> str:
+    return "undefined" if pd.isna(value) else f"{value:.3f}"
 
 
 def count(number: float) -> str:
     """It is a fraction where raters were averaged."""
     return f"{number:,.2f}".rstrip("0").rstrip(".")
-
-
-def rate_cell(rate: Rate | None, criterion: Criterion | None = None) -> str:
-    if rate is None:
-        return NOTHING
-    part = "mean" if criterion and criterion.kind == "scale" else count(rate.yes)
-    return f"{rate.value:z.3f}\n{part} of {rate.asked:,} {interval(rate.low, rate.high)}"
 
 
 def p_cell(value: float) -> str:
@@ -59,12 +78,7 @@ def figure_meanings(criteria: Iterable[Criterion]) -> dict[str, str]:
     """What the figures mean, by the listed names of the criteria whose figures mean the same."""
     alike: dict[str, list[str]] = {}
     for one in criteria:
-        meaning = {
-            "yes-no": "the share of yes",
-            "scale": f"the mean on a scale from {one.scale.low} to {one.scale.high}",
-            "pair": "the share of pairs won, with a tie as half a win",
-        }[one.kind]
-        alike.setdefault(meaning, []).append(one.name)
+        alike.setdefault(one.scale.figure_meaning, []).append(one.name)
     return {listed(names): meaning for meaning, names in alike.items()}
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from commonwhy import __version__
-from commonwhy.annotation.analysis.figures import Report
-from commonwhy.annotation.analysis.snapshot import Snapshot
+from commonwhy.annotation.analysis.frames import records
+from commonwhy.annotation.analysis.report import Report
 from commonwhy.annotation.report import methods, methods_of_figures
 from commonwhy.core.differences import POWER
 from commonwhy.core.text import counted, on_one_line
@@ -21,35 +21,23 @@ if TYPE_CHECKING:
 _MARKUP = re.compile(r"[\\`*_~\[\]<>&|$#]|^[-+=]|^\d+(?=[.)]( |$))")
 
 
-def datasheet(report: Report, snapshot: Snapshot) -> str:
-    answers = snapshot.scored
-    wanted = ~answers["excluded"] & (answers["source"] == "form")
-    on_the_form = answers.loc[wanted, ["annotator", "item", "seconds", "answered_at"]]
-    days = [
-        f"{datetime.fromtimestamp(moment, UTC):%Y-%m-%d}"
-        for moment in on_the_form["answered_at"].agg(["min", "max"]).dropna()
-    ]
-    judged = methods_of_figures.judged_columns(report)
+def datasheet(report: Report) -> str:
+    times = report.counts.times_on_the_form
+    judged, gaps = methods_of_figures.judged_columns(report), report.analysis.differences
     return _template().render(
         report=report,
         study=report.study,
+        counts=report.counts,
+        systems=records(report.snapshot.systems),
+        has_models=len(report.snapshot.model_raters),
         asked=methods.asked_criteria(report),
         columns={
             one.name: [name for name in judged if report.criteria[name] == one]
             for one in report.study.rubric.criteria
         },
-        judged_outputs=_judged_outputs(snapshot),
-        days=list(dict.fromkeys(days)),
-        median_seconds=on_the_form.drop_duplicates(["annotator", "item"])["seconds"].median(),
+        needed=gaps.groupby("criterion", sort=False)["statements_needed"].agg(list).to_dict(),
+        days=sorted({f"{datetime.fromtimestamp(time, UTC):%Y-%m-%d}" for time in times}),
     )
-
-
-def _judged_outputs(snapshot: Snapshot) -> dict[str, int]:
-    """By system: those with an included person's answer, alone or in a pair."""
-    given = snapshot.scored.loc[~snapshot.scored["excluded"], ["output", "other_output"]]
-    outputs = snapshot.outputs
-    counts = outputs.loc[outputs.index.isin(given.to_numpy().ravel()), "system"].value_counts()
-    return {name: int(counts.get(number, 0)) for number, name in snapshot.system_names.items()}
 
 
 class _Block(str):

@@ -1,14 +1,15 @@
 """The table of results and the methods paragraph, for LaTeX."""
 
 import textwrap
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from string import ascii_lowercase
+from typing import Any
 
-from commonwhy.annotation.analysis.figures import Rate, Report
-from commonwhy.annotation.report.cells import figure_meanings, sentences, system_label
+from commonwhy.annotation.analysis.frames import indexed, where
+from commonwhy.annotation.analysis.report import Report
+from commonwhy.annotation.report.cells import figure_meanings, interval, sentences, system_labels
 from commonwhy.annotation.report.latex_text import escaped, self_contained
-from commonwhy.annotation.report.methods import methods_paragraph
+from commonwhy.annotation.report.methods import methods_paragraph, sample, word_for_a_rater
 from commonwhy.core.intervals import ALPHA
 from commonwhy.core.text import counted
 
@@ -49,30 +50,26 @@ def latex_table(report: Report) -> str:
 
 
 def _beaten(report: Report) -> _Beaten:
-    beaten = defaultdict(list)
-    for gap in report.analysis.differences:
-        if gap.p_holm < ALPHA:
-            higher, lower = (gap.first, gap.second)[:: 1 if gap.difference > 0 else -1]
-            beaten[higher, gap.criterion].append(lower)
-    return dict(beaten)
+    findings = where(report.analysis.differences, significant=True)
+    return findings.groupby(["higher", "criterion"])["lower"].agg(list).to_dict()  # type: ignore[return-value]
 
 
 def _marks(report: Report, beaten: _Beaten) -> dict[str, str]:
     """For each system that another is higher than: a letter, or a number if letters run out."""
     lower = {name for names in beaten.values() for name in names}
-    names = [system.name for system in report.analysis.systems if system.name in lower]
+    names = [name for name in system_labels(report) if name in lower]
     few = len(names) <= len(ascii_lowercase)
     return {name: ascii_lowercase[at] if few else str(at + 1) for at, name in enumerate(names)}
 
 
 def _as_many_as_fit(report: Report, beaten: _Beaten) -> list[list[str]]:
     """The criteria of each tabular."""
-    systems = report.analysis.systems
-    room = _PAGE - _GAP - _LETTER * max(len(system_label(report, one)) for one in systems)
+    systems = system_labels(report)
+    room = _PAGE - _GAP - _LETTER * max(map(len, systems.values()))
     groups, left = list[list[str]](), 0
     for name, criterion in report.criteria.items():
         signs = 3 if criterion.scale.low < 0 else 0
-        marks = max(len(beaten.get((one.name, name), ())) for one in systems)
+        marks = max(len(beaten.get((one, name), ())) for one in systems)
         width = _GAP + max(_FIGURE + _LETTER * (signs + marks), _LETTER * len(name))
         if width > left:
             groups.append([])
@@ -89,23 +86,22 @@ def _tabular(
     yield r"\toprule"
     yield " & ".join(["Model", *map(escaped, criteria)]) + r" \\"
     yield r"\midrule"
-    for system in report.analysis.systems:
-        cells = [escaped(system_label(report, system))]
+    figures = indexed(report.analysis.figures, "system", "criterion")
+    for system, label in system_labels(report).items():
+        cells = [escaped(label)]
         for name in criteria:
-            lower = beaten.get((system.name, name), ())
+            lower = beaten.get((system, name), ())
             its = [mark for other, mark in marks.items() if other in lower]
-            cells.append(_figure(system.rates[name]) + _superscript(its))
+            cells.append(_figure(figures.get((system, name))) + _superscript(its))
         yield " & ".join(cells) + r" \\"
     yield r"\bottomrule"
     yield r"\end{tabular}"
 
 
-def _figure(rate: Rate | None) -> str:
-    if rate is None:
+def _figure(row: Any) -> str:
+    if row is None:
         return "--"
-    return rf"{rate.value:z.3f} {{\scriptsize [{rate.low:z.3f}, {rate.high:z.3f}]}}".replace(
-        "-", "$-$"
-    )
+    return rf"{row.figure:z.3f} {{\scriptsize {interval(row.low, row.high)}}}".replace("-", "$-$")
 
 
 def _superscript(marks: Sequence[str]) -> str:
@@ -116,22 +112,22 @@ def _superscript(marks: Sequence[str]) -> str:
 
 
 def _caption(report: Report, beaten: _Beaten, marks: Mapping[str, str]) -> str:
-    raters = counted(report.raters, "human rater" if report.models else "rater")
+    raters = counted(report.counts.raters, word_for_a_rater(report))
     criteria = report.study.rubric.with_figures
     what = sentences(
-        f"Judgments of {report.sample} by {raters}, with 95% intervals over statements.",
+        f"Judgments of {sample(report)} by {raters}, with 95% intervals over statements.",
         *(f"{names}: {meaning}." for names, meaning in figure_meanings(criteria).items()),
     )
-    test = f"(Holm-corrected $p < {ALPHA}$, paired by statement)"
-    untested = any(gap.raters == "too few" for gap in report.analysis.differences) and _TOO_FEW
+    test, gaps = f"(Holm-corrected $p < {ALPHA}$, paired by statement)", report.analysis.differences
+    untested = gaps["raters"].eq("too few").any() and _TOO_FEW
     if not marks:
-        none = report.analysis.differences and f"No two systems differ significantly {test}."
+        none = len(gaps) and f"No two systems differ significantly {test}."
         return sentences(escaped(what), untested or none)
     key = ", ".join(rf"\textsuperscript{{{mark}}}\,{escaped(name)}" for name, mark in marks.items())
     return sentences(
         escaped(what),
         f"A mark means significantly higher {test} than {key}.",
-        any(report.criteria[name].kind == "pair" for _, name in beaten)
+        any(report.criteria[name].scale.is_pair for _, name in beaten)
         and "For a preference, only the two systems' own pairs count.",
         untested,
     )

@@ -1,28 +1,29 @@
 """A methods paragraph that says only what the study recorded. The datasheet shares its parts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from commonwhy import __version__
-from commonwhy.annotation.analysis.figures import Report
+from commonwhy.annotation.analysis.frames import records
+from commonwhy.annotation.analysis.questions import changed_by_references, name_without_references
+from commonwhy.annotation.analysis.report import Report
 from commonwhy.annotation.report import methods_of_figures
 from commonwhy.annotation.report.cells import listed, sentences
-from commonwhy.annotation.report.sections import references_note
 from commonwhy.annotation.rubrics.criteria import Criterion
 from commonwhy.core.text import counted
 
 
 def methods_paragraph(report: Report) -> str:
-    study, systems, asked = report.study, report.analysis.systems, asked_criteria(report)
-    rater = "human rater" if report.models else "rater"
+    study, systems, asked = report.study, report.snapshot.systems["name"], asked_criteria(report)
+    rater, counts = word_for_a_rater(report), report.counts
     paragraph = sentences(
         f"We evaluated {counted(len(systems), 'system')} "
-        f"({', '.join(system.name for system in systems)}) on {report.sample}"
+        f"({', '.join(systems)}) on {sample(report)}"
         + (f" ({study.source})" if study.source else "")
         + f", using commonwhy {__version__}.",
         *_rubric(report, asked),
         *cleaning(report),
         f"The design asked for {counted(study.raters, rater)} for each item; "
-        f"in all, {counted(report.raters, rater)} gave {counted(report.answers, 'answer')}.",
+        f"in all, {counted(counts.raters, rater)} gave {counted(counts.answers, 'answer')}.",
         *_shortfall(report),
         *consent(report),
         *practice(report),
@@ -37,25 +38,34 @@ def methods_paragraph(report: Report) -> str:
     return " ".join(paragraph.split())
 
 
+def sample(report: Report) -> str:
+    """The statements that the figures rest on."""
+    judged, statements = report.counts.judged_statements, report.counts.statements
+    return ("" if judged == statements else f"{judged:,} of ") + counted(statements, "statement")
+
+
+def word_for_a_rater(report: Report) -> str:
+    return "human rater" if len(report.snapshot.model_raters) else "rater"
+
+
 def asked_criteria(report: Report) -> list[Criterion]:
     """Those of the rubric's that this study's statements and outputs gave occasion for."""
-    has_concepts = report.concepts_short_of_raters or any(
-        rate and report.criteria[name].each_concept
-        for system in report.analysis.systems
-        for name, rate in system.rates.items()
+    judged = (report.criteria[name] for name in report.analysis.figures["criterion"].unique())
+    has_concepts = report.counts.short_of_raters["concept"] or any(
+        one.each_concept for one in judged
     )
     return [
         one
         for one in report.study.rubric.criteria
         if (has_concepts or not one.each_concept)
-        and (report.statements_with_references or not one.needs_references)
+        and (report.counts.with_references or not one.needs_references)
     ]
 
 
 def cleaning(report: Report) -> Iterator[str]:
-    if report.stripped_outputs:
+    if report.counts.stripped_outputs:
         # Another round's outputs may have had either, and kept it.
-        stripped = counted(report.stripped_outputs, "explanation")
+        stripped = counted(report.counts.stripped_outputs, "explanation")
         which = stripped if report.study.round > 1 else f"the {stripped} that had either"
         yield f"Thinking text and Markdown were first stripped from {which}."
 
@@ -66,23 +76,24 @@ def the_form(report: Report) -> str:
 
 
 def consent(report: Report) -> Iterator[str]:
-    if report.consented:
-        given = counted(report.consented, "rater")
+    if report.counts.consented:
+        given = counted(report.counts.consented, "rater")
         yield f"{the_form(report)} first asked for consent, which {given} gave."
 
 
 def practice(report: Report) -> Iterator[str]:
-    if report.practice_finished and (mark := report.study.pass_mark) is not None:
+    counts = report.counts
+    if counts.practice_finished and (mark := report.study.pass_mark) is not None:
         yield (
             f"{the_form(report)} began with "
-            f"{counted(report.practice_items, 'practice item')} with feedback and a pass mark of "
-            f"{100 * mark:.3g}%; {report.practice_passed:,} of the {report.practice_finished:,} "
+            f"{counted(counts.practice_items, 'practice item')} with feedback and a pass mark of "
+            f"{100 * mark:.3g}%; {counts.practice_passed:,} of the {counts.practice_finished:,} "
             "who finished it passed."
         )
-        if report.failed_practices:
+        if counts.failed_practices:
             yield (
-                f"In all, {counted(report.failed_practices, 'attempt')} failed, and "
-                f"{counted(report.passed_on_a_retry, 'rater')} passed only on a retry."
+                f"In all, {counted(counts.failed_practices, 'attempt')} failed, and "
+                f"{counted(counts.passed_on_a_retry, 'rater')} passed only on a retry."
             )
 
 
@@ -90,24 +101,29 @@ def _earlier_rounds(report: Report) -> Iterator[str]:
     if report.study.round > 1:
         yield (
             f"[TO FILL IN: any consent and practice before round {report.study.round}"
-            + (", and which rounds' outputs were stripped.]" if report.stripped_outputs else ".]")
+            + (
+                ", and which rounds' outputs were stripped.]"
+                if report.counts.stripped_outputs
+                else ".]"
+            )
         )
 
 
 def procedure(report: Report) -> Iterator[str]:
-    if on_the_form := report.answers - report.imported_answers:
+    if on_the_form := report.counts.answers - report.counts.imported_answers:
         yield (
             f"For {counted(on_the_form, 'answer')}, raters saw no system names and had a random "
             "order of their own."
         )
         yield from _form(report, asked_criteria(report))
-    if report.imported_answers:
+    if report.counts.imported_answers:
         yield (
-            f"For {counted(report.imported_answers, 'answer')} imported from a file, the "
+            f"For {counted(report.counts.imported_answers, 'answer')} imported from a file, the "
             "conditions of judging, such as blinding and order, were not recorded."
         )
     if report.study.round > 1:
-        rounds = ", ".join(f"{row.name} in round {row.round}" for row in report.analysis.systems)
+        systems = records(report.snapshot.systems)
+        rounds = ", ".join(f"{row.name} in round {row.round}" for row in systems)
         yield (
             f"Systems were added in rounds ({rounds}). Earlier judgments were kept, made under "
             "the guidelines of their own round, and a returning rater may have seen a statement"
@@ -119,16 +135,54 @@ def procedure(report: Report) -> Iterator[str]:
 
 
 def quality(report: Report) -> Iterator[str]:
-    if report.checks:
-        included = [row for row in report.annotators if not row.exclusion_reason]
+    if checks := report.counts.checks:
+        included = report.annotators[report.annotators["exclusion_reason"].isna()]
         yield (
-            f"The study had {counted(report.checks, 'attention check')}, counted toward no system; "
-            f"included raters passed {sum(row.checks_passed for row in included):,} of "
-            f"{sum(row.checks_answered for row in included):,}."
+            f"The study had {counted(checks, 'attention check')}, counted toward no system; "
+            f"included raters passed {included['checks_passed'].sum():,} of "
+            f"{included['checks_answered'].sum():,}."
         )
-    if excluded := sum(bool(row.exclusion_reason) for row in report.annotators):
+    if excluded := len(report.snapshot.excluded):
         # A reason as it was typed may name someone.
         yield f"We excluded {counted(excluded, 'rater')} [TO FILL IN: why]."
+
+
+def references_note(report: Report) -> str:
+    """What the criteria mean in this study, which can depend on its references. It may be empty."""
+    rubric, having = report.study.rubric, report.counts.with_references
+    needing = [one for one in rubric.criteria if one.needs_references]
+    changed = changed_by_references(rubric)
+    if needing and not having:
+        return sentences(
+            f"There were no references, so raters were not asked about {_names(needing)}.",
+            *(f"{one.name} asked only “{one.question}”" for one in changed),
+        )
+    caveat = rubric.preset == "paper" and (
+        "Fang and Zhang word their criteria more loosely than this study does"
+        + (
+            f", and {_names(needing)} here looks at all of a statement's references, so it may "
+            "run above theirs."
+            if needing
+            else "."
+        )
+    )
+    if not needing or having == report.counts.statements:
+        return sentences(caveat)
+    covering = needing + changed
+    return sentences(
+        f"{_names(covering)} {'cover' if len(covering) > 1 else 'covers'} the "
+        f"{counted(having, 'statement')} with references.",
+        *(
+            f"For the other {report.counts.statements - having:,}, raters were asked only "
+            f"“{one.question}”, which is reported as {name_without_references(one)}."
+            for one in changed
+        ),
+        caveat,
+    )
+
+
+def _names(criteria: Iterable[Criterion]) -> str:
+    return listed(criterion.name for criterion in criteria)
 
 
 def _rubric(report: Report, asked: list[Criterion]) -> Iterator[str]:
@@ -146,21 +200,12 @@ def _rubric(report: Report, asked: list[Criterion]) -> Iterator[str]:
 
 
 def _criterion(criterion: Criterion) -> str:
-    scale = criterion.scale
     about = {
         "explanation": "each explanation",
         "concepts": "each concept",
         "pair": "each two systems' explanations of a statement",
     }[criterion.item_kind]
-    if criterion.kind == "scale":
-        low, high = (
-            label if (label := scale.label(end)) == str(end) else f"{end} (“{label}”)"
-            for end in (scale.low, scale.high)
-        )
-        answer = f"on a scale from {low} to {high}"
-    else:
-        text = "in optional free text" if criterion.optional else "in free text"
-        answer = {"yes-no": "yes or no", "pair": "with a tie allowed", "text": text}[criterion.kind]
+    answer = "in optional free text" if criterion.optional else criterion.scale.how_answered
     return sentences(
         f"{criterion.name} (“{criterion.question}”) was asked of {about}, {answer}.",
         criterion.excludes and f"It could not be yes together with {criterion.excludes}.",
@@ -168,11 +213,7 @@ def _criterion(criterion: Criterion) -> str:
 
 
 def _shortfall(report: Report) -> Iterator[str]:
-    counts = {
-        "explanation": report.explanations_short_of_raters,
-        "pair": report.pairs_short_of_raters,
-        "concept": report.concepts_short_of_raters,
-    }
+    counts = report.counts.short_of_raters
     if short := [counted(count, noun) for noun, count in counts.items() if count]:
         yield f"{listed(short)} had fewer raters than designed."
 
@@ -181,17 +222,17 @@ def _form(report: Report, asked: list[Criterion]) -> Iterator[str]:
     showing_references = {one.item_kind for one in asked if one.needs_references}
     if early := [one.name for one in asked if one.item_kind in showing_references - {"concepts"}]:
         yield f"Any references were on the screen for {listed(early)}."
-    if any(one.kind == "pair" for one in asked):
+    if any(one.scale.is_pair for one in asked):
         yield "The sides of pairs were balanced over systems and raters."
     if any(one.each_concept for one in asked):
         later = "concepts or references" if showing_references == {"concepts"} else "concepts"
         yield (
             f"They judged a statement's explanations before seeing its {later}, and changed "
-            f"{counted(report.changed_answers, 'answer')} afterwards."
+            f"{counted(report.counts.changed_answers, 'answer')} afterwards."
         )
     if any(one.hint for one in asked):
         yield (
-            f"Word-match hints were on for {counted(report.hinted_answers, 'answer')}."
-            if report.hinted_answers
+            f"Word-match hints were on for {counted(report.counts.hinted_answers, 'answer')}."
+            if report.counts.hinted_answers
             else "Word-match hints were off."
         )

@@ -1,8 +1,13 @@
 """How a study's figures were worked out, in sentences for a paper."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
-from commonwhy.annotation.analysis.figures import Analysis, ModelRater, Report
+import pandas as pd
+
+from commonwhy.annotation.analysis.frames import indexed, records, where
+from commonwhy.annotation.analysis.people import Analysis
+from commonwhy.annotation.analysis.report import Report
 from commonwhy.annotation.report.cells import coefficient, figure_meanings, listed
 from commonwhy.core.text import counted
 
@@ -16,8 +21,7 @@ def of_people(report: Report) -> Iterator[str]:
 
 def judged_columns(report: Report) -> list[str]:
     """Those of the table's columns that have a figure."""
-    systems = report.analysis.systems if report.answers else ()
-    return [name for name in report.criteria if any(system.rates[name] for system in systems)]
+    return list(report.analysis.figures["criterion"].unique()) if report.counts.answers else []
 
 
 def aggregation(report: Report, names: Sequence[str]) -> Iterator[str]:
@@ -26,20 +30,20 @@ def aggregation(report: Report, names: Sequence[str]) -> Iterator[str]:
     nouns = {"explanation": "explanation", "pair": "pair", "concepts": "concept"}
     judged = (noun for kind, noun in nouns.items() if kind in {one.item_kind for one in criteria})
     yield f"Raters were averaged within each {listed(judged)}."
-    if _kinds(report, names) != {"yes-no"}:
+    if not all(one.scale.is_yes_no for one in criteria):
         for listed_names, meaning in figure_meanings(criteria).items():
             yield f"For {listed_names}, we report {meaning}."
-    if alike := sum(one.alike for one in report.analysis.matchups if one.criterion in names):
+    if alike := _of(report.analysis.pairs, names)["identical"].sum():
         yield (
             "Two explanations that read the same were not compared, and count as a tie "
             f"({counted(alike, 'time')})."
         )
     yield from held_back(report.analysis)
-    if any(name in system.ruled for system in report.analysis.systems for name in names):
+    if len(_of(report.analysis.ruled, names)):
         yield (
-            f"We ruled on {counted(report.rulings, 'question')} of the study on which raters "
-            "differed. Rulings enter only the figures that are called ruled, which elsewhere take "
-            "the raters' median, and never the agreement."
+            f"We ruled on {counted(report.counts.rulings, 'question')} of the study on which "
+            "raters differed. Rulings enter only the figures that are called ruled, which "
+            "elsewhere take the raters' median, and never the agreement."
         )
 
 
@@ -57,38 +61,44 @@ def inference(report: Report, names: Sequence[str]) -> Iterator[str]:
         "Intervals are 95% Clopper-Pearson intervals at the effective sample size, with statements "
         "as clusters (Korn and Graubard, 1998)."
     )
-    gaps = [gap for gap in analysis.differences if gap.criterion in names]
-    tested = _kinds(report, [gap.criterion for gap in gaps])
-    if tested:
+    gaps = _of(analysis.differences, names)
+    if len(gaps):
         yield (
             "Two systems were compared by a paired t-test over statements, with half a "
             "pseudo-observation (up to a whole one in small or unpaired samples) added at plus and "
             "at minus one step of the scale, after Agresti and Min (2005)."
         )
-    if "pair" in tested:
+    if any(report.criteria[name].scale.is_pair for name in gaps["criterion"]):
         yield "For a preference, it tested the share of their own pairs won less the share lost."
-    if any(gap.raters != "same" for gap in gaps):
+    if gaps["raters"].ne("same").any():
         yield (
             "Where different people judged two systems, raters were a random effect: their "
             "variance (by Henderson's method I) was added, with Satterthwaite's degrees of freedom."
         )
-    for name in names:
-        if side := analysis.sides.get(name):
-            yield f"For {name}, raters {side.finding}."
-    if tested:
+    for side in records(_of(analysis.sides, names)):
+        yield f"For {side.criterion}, raters {side_chosen(side)}."
+    if len(gaps):
         yield "The p-values were Holm-corrected within each criterion."
-    for name in names:
-        if (ranking := analysis.rankings.get(name)) and ranking.standings:
-            yield f"Systems were ranked on {name} by a Bradley-Terry model" + (
-                ", with a fraction of a tie added to each two systems that met, because some "
-                "never lost to the rest."
-                if ranking.tempered
-                else ", fitted by maximum likelihood."
-            )
+    for ranking in records(_of(analysis.ranking, names).drop_duplicates("criterion")):
+        yield f"Systems were ranked on {ranking.criterion} by a Bradley-Terry model" + (
+            ", with a fraction of a tie added to each two systems that met, because some "
+            "never lost to the rest."
+            if ranking.tempered
+            else ", fitted by maximum likelihood."
+        )
+
+
+def side_chosen(sides: Any) -> str:
+    """`sides` has the columns of `Sides`."""
+    side, count = (
+        ("first", sides.first) if sides.first >= sides.second else ("second", sides.second)
+    )
+    pairs = counted(sides.first + sides.tied + sides.second, "pair")
+    return f"chose the side shown {side} in {count:,} of {pairs}"
 
 
 def agreement(report: Report, names: Sequence[str]) -> Iterator[str]:
-    shared = {name: one for name in names if (one := report.analysis.agreement[name]).shared}
+    shared = indexed(_of(report.analysis.agreement, names).query("shared > 0"), "criterion")
     if not shared:
         yield "No question had two raters, so agreement is undefined."
         return
@@ -97,20 +107,21 @@ def agreement(report: Report, names: Sequence[str]) -> Iterator[str]:
         for name, one in shared.items()
     )
     yield f"Krippendorff's alpha (Gwet's AC1) was {listed(figures)}."
-    if ordinal := [name for name in shared if report.criteria[name].kind != "yes-no"]:
+    if ordinal := [name for name in shared if not report.criteria[name].scale.is_yes_no]:
         yield f"For {listed(ordinal)}, alpha is ordinal, and AC1 counts only equal answers."
-    if pairs := [name for name in shared if report.criteria[name].kind == "pair"]:
+    if pairs := [name for name in shared if report.criteria[name].scale.is_pair]:
         yield f"For {listed(pairs)}, both take a win and a loss to be equally likely by chance."
 
 
 def of_models(report: Report) -> Iterator[str]:
-    models = [model for model in report.models if model.criteria]
-    for model in models:
-        yield from _model(model)
-    if models:
+    replied = report.models.agreement["model_rater"]
+    for model in records(report.snapshot.model_raters):
+        if replied.eq(model.name).any():
+            yield from _model(report, model)
+    if len(replied):
         yield "No model's rating counts as a person's answer or enters the human figures."
-    estimated = [one for model in models for one in model.criteria.values() if one.estimates]
-    if estimated:
+    estimated = report.models.estimates.dropna()
+    if len(estimated):
         yield (
             "Prediction-powered estimates (Angelopoulos et al., 2023) correct a model's ratings of "
             "all outputs by people's answers on a part, with a tuned weight for the model and 95% "
@@ -118,13 +129,15 @@ def of_models(report: Report) -> Iterator[str]:
         )
         yield (
             "They assume that people judged a random part, which the study's record does not show."
-            if any(one.doubts for one in estimated)
+            if any(estimated["doubts"])
             else "People judged their part in a random order of the statements."
         )
 
 
-def _model(model: ModelRater) -> Iterator[str]:
-    replies = counted(model.usable + model.unusable, "rating")
+def _model(report: Report, model: Any) -> Iterator[str]:
+    agreement = where(report.models.agreement, model_rater=model.name)
+    unusable = agreement["unusable"].sum()
+    replies = counted(agreement["usable"].sum() + unusable, "rating")
     if model.source == "import":
         start = (
             f"We imported {replies} by a model, {model.name}, whose prompt and settings were not "
@@ -141,17 +154,16 @@ def _model(model: ModelRater) -> Iterator[str]:
             f"A language model, {model.model or model.name}{settings and f' ({settings})'}, was "
             f"shown what a person sees, as text, and gave {replies}"
         )
-    yield f"{start}; {model.unusable:,} could not be used."
-    for name, one in model.criteria.items():
-        if one.side:
-            yield f"For {name}, it {one.side.finding}."
+    yield f"{start}; {unusable:,} could not be used."
+    for side in records(where(report.models.sides, model_rater=model.name)):
+        yield f"For {side.criterion}, it {side_chosen(side)}."
     if alphas := [
-        f"{coefficient(one.with_people.alpha)} ({coefficient(one.among_people.alpha)}) for {name}"
-        for name, one in model.criteria.items()
-        if one.with_people.shared
+        f"{coefficient(one.alpha)} ({coefficient(one.people_alpha)}) for {one.criterion}"
+        for one in records(agreement)
+        if one.shared
     ]:
         yield f"Its alpha with people (theirs with each other) was {listed(alphas)}."
 
 
-def _kinds(report: Report, names: Sequence[str]) -> set[str]:
-    return {report.criteria[name].kind for name in names}
+def _of(table: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
+    return table[table["criterion"].isin(names)]

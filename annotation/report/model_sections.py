@@ -1,56 +1,51 @@
 """A model rater's part of the report, as tables of text."""
 
-from commonwhy.annotation.analysis.figures import Agreement, ModelRater, Report
+import pandas as pd
+
+from commonwhy.annotation.analysis.frames import indexed, records, where
+from commonwhy.annotation.analysis.report import Report
 from commonwhy.annotation.report.cells import (
     NOTHING,
     Section,
     coefficient,
-    interval,
+    figure_rows,
     listed,
-    rate_cell,
+    over_its_interval,
     sentences,
-    system_label,
-    with_interval,
+    system_labels,
 )
+from commonwhy.annotation.report.methods_of_figures import side_chosen
 from commonwhy.core.intervals import ALPHA
 from commonwhy.core.text import counted
 
 
-def model_sections(report: Report, model: ModelRater) -> list[Section]:
-    if not model.criteria:
-        return []
-    return [_own_figures(report, model), _agreement(model), _estimates(report, model)]
+def model_sections(report: Report, model: str) -> list[Section]:
+    return [_own_figures(report, model), _agreement(report, model), _estimates(report, model)]
 
 
-def _own_figures(report: Report, model: ModelRater) -> Section:
-    unfinished = any(one.usable + one.unusable < one.questions for one in model.criteria.values())
-    withheld = [
-        f"{name} ({', '.join(one.withheld)})"
-        for name, one in model.criteria.items()
-        if one.withheld
-    ]
+def _own_figures(report: Report, model: str) -> Section:
+    models = report.models
+    figures, replies, estimates, sides = (
+        where(table, model_rater=model)
+        for table in (models.figures, models.agreement, models.estimates, models.sides)
+    )
+    without = estimates[estimates["estimate"].isna()].groupby("criterion", sort=False)["system"]
+    withheld = [f"{name} ({', '.join(sorted(systems))})" for name, systems in without]
     return Section(
-        f"Model rater {model.name}: its own figures",
-        ["Model", *model.criteria],
-        [
-            [
-                system_label(report, system),
-                *(
-                    rate_cell(found.rates[system.name], report.criteria[name])
-                    for name, found in model.criteria.items()
-                ),
-            ]
-            for system in report.analysis.systems
-        ],
+        f"Model rater {model}: its own figures",
+        ["Model", *replies["criterion"]],
+        figure_rows(report, figures, replies["criterion"]),
         sentences(
             "These are a model's answers, and enter none of the people's figures. The intervals "
             "don't allow for its mistakes. Unusable replies are left out.",
             *(
-                f"On {name} it {one.side.finding}, so these shares say little about the systems."
-                for name, one in model.criteria.items()
-                if one.side and one.side.p < ALPHA
+                f"On {one.criterion} it {side_chosen(one)}, so these shares say little about the "
+                "systems."
+                for one in records(sides)
+                if one.p < ALPHA
             ),
-            unfinished and "A prediction-powered estimate needs its reply to every question.",
+            (replies["usable"] + replies["unusable"] < replies["questions"]).any()
+            and "A prediction-powered estimate needs its reply to every question.",
             withheld
             and f"There is no prediction-powered estimate for {listed(withheld)}: with the answers "
             "kept from an earlier round, the people's part is not a random one.",
@@ -58,49 +53,48 @@ def _own_figures(report: Report, model: ModelRater) -> Section:
     )
 
 
-def _agreement(model: ModelRater) -> Section:
-    def cell(found: Agreement) -> str:
-        if found.raw is None:
+def _agreement(report: Report, model: str) -> Section:
+    def cell(shared: int, alpha: float | None, raw: float | None) -> str:
+        if pd.isna(raw):
             return NOTHING
-        shared = counted(found.shared, "question")
-        return f"{coefficient(found.alpha)}\nraw {found.raw:.3f}, on {shared}"
+        return f"{coefficient(alpha)}\nraw {raw:.3f}, on {counted(shared, 'question')}"
 
     return Section(
-        f"Model rater {model.name}: replies and agreement",
+        f"Model rater {model}: replies and agreement",
         ["Criterion", "Replies", "Unusable", "Alpha with people", "Alpha among people"],
         [
             [
-                name,
-                f"{found.usable + found.unusable:,} of {found.questions:,}",
-                f"{found.unusable:,}",
-                cell(found.with_people),
-                cell(found.among_people),
+                one.criterion,
+                f"{one.usable + one.unusable:,} of {one.questions:,}",
+                f"{one.unusable:,}",
+                cell(one.shared, one.alpha, one.raw),
+                cell(one.people_shared, one.people_alpha, one.people_raw),
             ]
-            for name, found in model.criteria.items()
+            for one in records(where(report.models.agreement, model_rater=model))
         ],
         "Krippendorff's alpha and raw agreement: of the model's answer with each person's, and "
         "of people with each other on those of the same questions that had two raters.",
     )
 
 
-def _estimates(report: Report, model: ModelRater) -> Section:
-    rows = [
-        [
-            name,
-            system_label(report, system),
-            f"{estimate.value:z.3f}\n{interval(estimate.low, estimate.high)}",
-            with_interval(alone).replace(" ", "\n", 1),
-            f"{estimate.trust:.2f}",
-        ]
-        for name, found in model.criteria.items()
-        for system in report.analysis.systems
-        if (estimate := found.estimates.get(system.name)) and (alone := system.rates[name])
-    ]
-    doubts = dict.fromkeys(doubt for found in model.criteria.values() for doubt in found.doubts)
+def _estimates(report: Report, model: str) -> Section:
+    estimates = records(where(report.models.estimates, model_rater=model).dropna())
+    people, labels = indexed(report.analysis.figures, "system", "criterion"), system_labels(report)
+    doubts = dict.fromkeys(doubt for one in estimates for doubt in one.doubts)
     return Section(
-        f"Model rater {model.name}: prediction-powered estimates",
+        f"Model rater {model}: prediction-powered estimates",
         ["Criterion", "Model", "Estimate", "People alone", "Weight of the model rater"],
-        rows,
+        [
+            [
+                one.criterion,
+                labels[one.system],
+                over_its_interval(one.estimate, one.estimate_low, one.estimate_high),
+                over_its_interval(alone.figure, alone.low, alone.high),
+                f"{one.weight:.2f}",
+            ]
+            for one in estimates
+            if (alone := people.get((one.system, one.criterion)))
+        ],
         sentences(
             "What people would give if they judged everything, with a 95% interval. It holds "
             "however poor the model is, provided that people judged a random part.",

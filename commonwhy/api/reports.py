@@ -8,11 +8,10 @@ from pathlib import Path
 import pandas as pd
 
 from commonwhy.annotation.report.methods import methods_paragraph
-from commonwhy.annotation.report.sheets import Sheets
-from commonwhy.annotation.report.sheets.sheet import Sheet
+from commonwhy.annotation.report.tables import ALWAYS, OPTIONAL
 from commonwhy.annotation.store.database import Database
-from commonwhy.annotation.studies.pending import reading_study
 from commonwhy.workflows.study import exporting
+from commonwhy.workflows.study.reporting import study_report
 
 PathLike = str | os.PathLike[str]
 
@@ -65,12 +64,15 @@ def read_report(
     Raises:
         UserError: There is no such study or column.
     """
+    with open_database(db) as database:
+        report = study_report(database, study, split=split, private=private)
     wanted = {field.name for field in fields(StudyReport)}
-    with open_database(db) as database, reading_study(database, study) as connection:
-        sheets = Sheets(exporting.snapshot_for_export(connection, study, private), split)
-        every = sheets.always | sheets.optional
-        frames = {name: _frame(sheet()) for name, sheet in every.items() if name in wanted}
-    return StudyReport(**frames, methods=methods_paragraph(sheets.report))
+    tables = {
+        name: table(report).reset_index(drop=True).infer_objects()
+        for name, table in (ALWAYS | OPTIONAL).items()
+        if name in wanted
+    }
+    return StudyReport(**tables, methods=methods_paragraph(report))
 
 
 def export_study(
@@ -101,7 +103,3 @@ def open_database(db: PathLike | None) -> "closing[Database]":
 
 def database_location(db: PathLike | None) -> str | None:
     return os.fspath(db) if db else os.environ.get("COMMONWHY_DB")
-
-
-def _frame(sheet: Sheet) -> pd.DataFrame:
-    return pd.DataFrame(list(sheet.rows), columns=list(sheet.header))

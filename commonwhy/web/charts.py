@@ -2,14 +2,14 @@
 
 import textwrap
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from html import escape
 from typing import Any
 
+import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from commonwhy.annotation.analysis.figures import MEASURES, Rate, Report, figure_range
 from commonwhy.pipeline.results import Concept
 from commonwhy.training.experiments.records import Figure
 from commonwhy.training.experiments.tables import Filled
@@ -50,14 +50,10 @@ def concept_chart(concepts: Sequence[Concept], kind: str) -> go.Figure:
     )
 
 
-def rates_chart(report: Report) -> go.Figure:
-    """Criteria whose figures mean the same share a panel and its axis."""
-    systems = report.analysis.systems
-    panels: dict[tuple[str, int, int], list[str]] = defaultdict(list)
-    for name, criterion in report.criteria.items():
-        if any(system.rates[name] for system in systems):
-            panels[MEASURES[criterion.kind], *figure_range(criterion)].append(name)
-    widths = [len(names) for names in panels.values()] or [1]
+def rates_chart(points: pd.DataFrame) -> go.Figure:
+    """`points` is as `plotted` gives it. Criteria whose figures mean the same share a panel."""
+    panels = [panel for _, panel in points.groupby(["measure", "least", "most"], sort=False)]
+    widths = [panel["criterion"].nunique() for panel in panels] or [1]
     chart = make_subplots(
         cols=len(widths),
         column_widths=widths,
@@ -65,20 +61,21 @@ def rates_chart(report: Report) -> go.Figure:
         figure=go.Figure(layout=_LAYOUT),
     )
     in_legend: set[int] = set()
-    for column, ((measure, least, most), names) in enumerate(panels.items(), start=1):
-        for place, system in enumerate(systems):
-            rates = {_label(name): rate for name in names if (rate := system.rates[name])}
-            bars = _rate_bars(rates, least).update(
-                name=_label(system.name),
+    for column, panel in enumerate(panels, start=1):
+        measure, least, most = panel[["measure", "least", "most"]].iloc[0]
+        for place, system in enumerate(points["system"].cat.categories):
+            own = panel[panel["system"] == system]
+            bars = _rate_bars(own, least).update(
+                name=_label(system),
                 legendgroup=str(place),
                 offsetgroup=str(place),
-                showlegend=bool(rates) and place not in in_legend,
+                showlegend=not own.empty and place not in in_legend,
                 marker_color=_COLOURS[place % len(_COLOURS)],
             )
             chart.add_trace(bars, row=1, col=column)
-            if rates:
+            if not own.empty:
                 in_legend.add(place)
-        order = list(map(_label, names))
+        order = list(map(_label, panel["criterion"].unique()))
         chart.update_xaxes(_AXIS, type="category", categoryarray=order, col=column)
         chart.update_yaxes(_AXIS, range=[least, most + 0.02 * (most - least)], col=column)
         if len(panels) > 1:
@@ -90,16 +87,16 @@ def rates_chart(report: Report) -> go.Figure:
     return chart.update_layout(height=320, showlegend=True, legend=_LEGEND)
 
 
-def _rate_bars(rates: Mapping[str, Rate], least: int) -> go.Bar:
+def _rate_bars(points: pd.DataFrame, least: int) -> go.Bar:
     return go.Bar(
-        x=list(rates),
-        y=[rate.value - least for rate in rates.values()],
+        x=list(map(_label, points["criterion"])),
+        y=list(points["figure"] - least),
         base=least,
-        customdata=[rate.value for rate in rates.values()],
+        customdata=list(points["figure"]),
         hovertemplate="%{customdata:.3f}",
         error_y={
-            "array": [rate.high - rate.value for rate in rates.values()],
-            "arrayminus": [rate.value - rate.low for rate in rates.values()],
+            "array": list(points["high"] - points["figure"]),
+            "arrayminus": list(points["figure"] - points["low"]),
             "color": "#64748b",
         },
     )

@@ -26,9 +26,11 @@ from commonwhy.annotation.studies.checks import list_checks
 from commonwhy.annotation.studies.creation import create_study
 from commonwhy.annotation.studies.hidden import delete_study
 from commonwhy.core.errors import UserError
-from commonwhy.workflows.study.exporting import export_study, study_report
+from commonwhy.workflows.study.exporting import export_study
 from commonwhy.workflows.study.importing import import_file
+from commonwhy.workflows.study.reporting import study_report
 from tests.support.formats import STORED, execute, store_in_format
+from tests.support.reports import figure
 
 FORMATS = [
     script.revision for script in ScriptDirectory.from_config(alembic_config()).walk_revisions()
@@ -36,9 +38,8 @@ FORMATS = [
 
 
 def assert_whole(database):
-    alpha, beta = study_report(database, "study").analysis.systems
-    assert (alpha.rates["Reasonable"].value, beta.rates["Reasonable"].value) == (1, 0)
-    assert alpha.rates["Correct"].asked == 3
+    assert (figure(database).figure, figure(database, "beta").figure) == (1, 0)
+    assert figure(database, criterion="Correct").n == 3
     assert len(Annotator(database, "ana").finish()) == 3
 
 

@@ -7,6 +7,7 @@ import pytest
 from sqlalchemy import event
 
 from benchmarks.harness.studies import Annotator, answers_to, check, make_study, statements, system
+from commonwhy.annotation.analysis.frames import records, where
 from commonwhy.annotation.rubrics.rubric import Answer
 from commonwhy.annotation.store import studies
 from commonwhy.annotation.store.annotators import set_exclusion
@@ -16,8 +17,10 @@ from commonwhy.annotation.studies.checks import list_checks, remove_check
 from commonwhy.annotation.studies.creation import add_checks, create_study
 from commonwhy.annotation.studies.hidden import delete_study
 from commonwhy.core.errors import UserError
-from commonwhy.workflows.study.exporting import export_study, study_report
+from commonwhy.workflows.study.exporting import export_study
+from commonwhy.workflows.study.reporting import study_report
 from tests.support import read_rows
+from tests.support.reports import column
 
 
 @pytest.fixture
@@ -163,7 +166,8 @@ def test_the_same_explanation_is_asked_once_and_counts_once_in_agreement(databas
     make_study(database, 2, raters=2, systems=lambda of: [system(n, of, (), "same") for n in "ab"])
     assert [len(Annotator(database, name).finish()) for name in ("ana", "bo")] == [2, 2]
     assert Counter(row["system"] for row in exported()) == {"a": 4, "b": 4}
-    assert study_report(database, "study").analysis.agreement["Reasonable"].shared == 2
+    agreement = study_report(database, "study").analysis.agreement
+    assert column(agreement, "shared", criterion="Reasonable") == [2]
 
 
 def test_a_skip_needs_a_reason_and_frees_the_item(database, exported):
@@ -219,11 +223,11 @@ def test_everyone_gets_the_checks_and_no_system_is_scored_on_them(database, expo
     assert seen[0].statement.startswith("Statement")
     Annotator(database, "careful").finish(lambda item: item.explanation != "Fish fly.")
     report = study_report(database, "study")
-    assert [(row.checks_passed, row.checks_answered) for row in report.annotators] == [
+    assert [(row.checks_passed, row.checks_answered) for row in records(report.annotators)] == [
         (2, 2),
         (1, 2),
     ]
-    assert [row.rates["Reasonable"].yes for row in report.analysis.systems] == [4, 4]
+    assert column(report.analysis.figures, "total", criterion="Reasonable") == [4, 4]
     assert (len(exported()), len(exported("checks.csv"))) == (4 * 11, 4)
 
 
@@ -286,9 +290,11 @@ def test_a_new_rounds_output_that_reads_like_an_earlier_one_takes_its_answers(da
     settings = studies.get_study(database, "study").settings
     create_study(database, Design("next", "", [], [twin], settings), like="study")
     assert Annotator(database, "cy", "next").item() is None
-    alpha, _, added = study_report(database, "next").analysis.systems
-    assert added.rates == alpha.rates
-    assert (added.rates["Correct"].value, added.round) == (0.5, 2)
+    report = study_report(database, "next")
+    alpha, _, added = records(report.snapshot.systems)
+    old, new = (where(report.analysis.figures, system=one.name) for one in (alpha, added))
+    assert list(new["figure"]) == list(old["figure"])
+    assert (column(new, "figure", criterion="Correct"), added.round) == ([0.5], 2)
 
 
 def test_a_reload_keeps_an_items_clock_running(database, clock, exported):

@@ -16,6 +16,8 @@ from benchmarks.harness.studies import (
     statements,
     system,
 )
+from commonwhy.annotation.analysis.annotators import latest_remarks
+from commonwhy.annotation.analysis.frames import records
 from commonwhy.annotation.rubrics.rubric import Answer, Rubric
 from commonwhy.annotation.rubrics.scales import LOST, TIE, WON
 from commonwhy.annotation.store import schema
@@ -26,7 +28,7 @@ from commonwhy.annotation.studies.checks import list_checks, remove_check
 from commonwhy.annotation.studies.creation import add_checks, check_plan, create_study
 from commonwhy.annotation.studies.holders import list_reservations, release_reservation
 from commonwhy.core.errors import UserError
-from commonwhy.workflows.study.exporting import study_report
+from commonwhy.workflows.study.reporting import study_report
 
 PAIR_ONLY = Rubric(criterion=(EVERY_KIND.by_name["Better"],))
 
@@ -312,5 +314,5 @@ def test_a_comment_on_a_pair_is_reported_with_the_order_that_its_writer_saw(sqli
         rater.answer(item=item, comment="The first is vague.")
         seen[name] = f"Shown first: “{item.explanation}” Second: “{item.other_explanation}”"
     assert seen["ana"] != seen["bo"]
-    remarks = study_report(sqlite, "study").remarks
+    remarks = records(latest_remarks(study_report(sqlite, "study").snapshot))
     assert {row.annotator: row.explanation for row in remarks} == seen

@@ -16,8 +16,9 @@ from commonwhy.annotation.store.studies import list_studies, overview
 from commonwhy.annotation.studies import hidden, importing
 from commonwhy.annotation.studies.importing import Judgment, import_judgments
 from commonwhy.core.errors import UserError
-from commonwhy.workflows.study.exporting import export_study, study_report
+from commonwhy.workflows.study.exporting import export_study
 from commonwhy.workflows.study.importing import import_file
+from tests.support.reports import count_answers, figure
 
 STORED_COPY = Path(__file__).parent.parent / "formats" / "study-1.json"
 
@@ -74,7 +75,7 @@ def test_a_killed_import_is_all_there_or_not_at_all(database, turn, kept):
         import_judgments(database, "study", rated())
     assert rows_in(database, schema.judgments) < 3
     assert overview(database, "study").importing == bool(kept)
-    assert study_report(database, "study").answers == kept
+    assert count_answers(database) == kept
     assert overview(database, "study").importing == bool(kept), "a report writes nothing"
     assert import_judgments(database, "study", rated()).added == 3 - kept
     assert overview(database, "study").items_done == 3
@@ -93,8 +94,8 @@ def test_an_answer_saved_during_an_import_gets_through_and_stands(database, turn
     ana = Annotator(database, "ana")
     with before_transaction(database, turn, lambda: ana.answer(False)):
         import_judgments(database, "study", rated())
-    rate = study_report(database, "study").analysis.systems[0].rates["Reasonable"]
-    assert (rate.yes, rate.asked, ana.item()) == (2, 3, None)
+    rate = figure(database)
+    assert (rate.total, rate.n, ana.item()) == (2, 3, None)
 
 
 def test_an_item_that_was_on_screen_during_an_import_is_saved_once_and_stands(database):
@@ -104,8 +105,8 @@ def test_an_item_that_was_on_screen_during_an_import_is_saved_once_and_stands(da
     import_judgments(database, "study", rated())
     assert [ana.answer(False, on_screen).refusal for _ in range(2)] == [None, None]
     assert "another tab" in ana.answer(True, on_screen).refusal
-    rate = study_report(database, "study").analysis.systems[0].rates["Reasonable"]
-    assert (rate.yes, rate.asked, rows_in(database, schema.history)) == (2, 3, 4)
+    rate = figure(database)
+    assert (rate.total, rate.n, rows_in(database, schema.history)) == (2, 3, 4)
 
 
 def test_skipping_an_item_that_an_import_has_answered_shows_that_answer(sqlite):
@@ -125,7 +126,7 @@ def test_of_two_imports_at_once_the_later_changes_nothing(database):
         pytest.raises(UserError, match="Another import"),
     ):
         import_judgments(database, "study", rated(value=False))
-    assert study_report(database, "study").analysis.systems[0].rates["Reasonable"].yes == 3
+    assert figure(database).total == 3
 
 
 def test_what_a_kill_leaves_of_a_copy_or_a_deletion_is_unseen_and_erased(database, tmp_path, clock):
@@ -139,7 +140,7 @@ def test_what_a_kill_leaves_of_a_copy_or_a_deletion_is_unseen_and_erased(databas
     assert (list_studies(database), rows_in(database, schema.statements)) == ([], 6)
     clock.time += 2 * 3600
     import_file(database, "copy", path)
-    assert study_report(database, "copy").answers == 3
+    assert count_answers(database, "copy") == 3
     assert (rows_in(database, schema.studies), rows_in(database, schema.statements)) == (1, 3)
 
 

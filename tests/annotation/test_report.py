@@ -1,14 +1,14 @@
 import json
 import random
 from contextlib import closing
-from dataclasses import replace
 
 import pytest
 
 from benchmarks.harness.studies import CONCEPTS, Annotator, check, make_study, statements, system
+from commonwhy.annotation.analysis.annotators import latest_remarks
+from commonwhy.annotation.analysis.frames import records, where
 from commonwhy.annotation.report.latex import latex_table
 from commonwhy.annotation.report.methods import methods_paragraph
-from commonwhy.annotation.report.sections import report_sections
 from commonwhy.annotation.store.annotators import set_exclusion
 from commonwhy.annotation.store.database import Database
 from commonwhy.annotation.store.records import Design, Output, SystemOutputs
@@ -18,9 +18,11 @@ from commonwhy.core.errors import UserError
 from commonwhy.core.statements import Statement
 from commonwhy.files.statements import read_statements
 from commonwhy.files.study_files import read_outputs
-from commonwhy.workflows.study.exporting import export_study, find_cases, study_report
+from commonwhy.workflows.study.exporting import export_study
 from commonwhy.workflows.study.importing import import_file
+from commonwhy.workflows.study.reporting import find_cases, study_report
 from tests.support import read_rows, write_rows
+from tests.support.reports import figure, sections
 
 CRITERIA = ("Correct", "Reasonable", "Dependent", "Relevant")
 HEADER = ["id", "system", "annotator", "criterion", "concept", "value"]
@@ -80,15 +82,15 @@ def test_the_papers_counts_give_its_table_7(database, paper, tmp_path):
 
 def test_one_rater_leaves_agreement_undefined_and_the_methods_say_what_happened(database, paper):
     report = study_report(database, "study")
-    (agreement,) = (s for s in report_sections(report) if s.title == "Agreement")
+    agreement = sections(report)["Agreement"]
     assert {tuple(row[1:]) for row in agreement.rows} == {("0", *["undefined"] * 3)}
     methods = methods_paragraph(report)
     assert "1 rater gave 1,050 answers" in methods
     assert "imported from a file" in methods
     assert "saw no system names" not in methods
-    by_correctness = report.analysis.condition.systems["w/ BERT"]
-    assert [(rate.yes, rate.asked) for rate in by_correctness] == [(9, 9), (17, 41)]
-    assert [section.title for section in report_sections(report)] == [
+    by_correctness = records(where(report.analysis.by_concept, system="w/ BERT"))
+    assert [(rate.total, rate.n) for rate in by_correctness] == [(9, 9), (17, 41)]
+    assert list(sections(report)) == [
         "study",
         "Paired differences",
         "Agreement",
@@ -134,29 +136,29 @@ def test_importing_a_file_twice_changes_nothing(database, paper, take, tmp_path)
 def test_raters_are_averaged_within_an_output_in_any_order(database, take):
     rows = [reasonable(0, name, 1) for name in "abc"] + [reasonable(1, "a", 0)]
     rows += [reasonable(2, "a", 1), reasonable(2, "b", 0)]
-    analyses = []
+    shown = []
     for name in ("study", "shuffled"):
         make_study(database, name=name)
         take(random.Random(name).sample(rows, len(rows)), name)
-        analyses.append(study_report(database, name).analysis)
-    assert analyses[0] == analyses[1]
-    assert analyses[0].systems[0].rates["Reasonable"].value == 0.5
+        shown.append([one.rows for one in sections(study_report(database, name)).values()])
+    assert shown[0] == shown[1]
+    assert figure(database).figure == 0.5
 
 
 def test_an_excluded_annotator_is_shown_both_ways_and_nothing_is_deleted(database, take, tmp_path):
     make_study(database, 1)
     take([reasonable(0, "a", 1), reasonable(0, "b", 1), reasonable(0, "c", 0)])
     before = study_report(database, "study")
-    assert [row.agreement for row in before.annotators] == [0.5, 0.5, 0]
+    assert list(before.annotators["agreement"]) == [0.5, 0.5, 0]
     set_exclusion(database, "study", "C", "failed the checks")
     report = study_report(database, "study")
-    assert report.analysis.systems[0].rates["Reasonable"].value == 1
-    assert report.with_excluded == before.analysis
-    assert [row.agreement for row in report.annotators] == [1, 1, 0]
+    assert figure(database).figure == 1
+    assert report.with_excluded.figures.equals(before.analysis.figures)
+    assert list(report.annotators["agreement"]) == [1, 1, 0]
     export_study(database, "study", tmp_path, private=True)
     assert [row["excluded"] for row in read_rows(tmp_path / "judgments.csv")] == ["0", "0", "1"]
     set_exclusion(database, "study", "c", None)
-    assert study_report(database, "study") == before
+    assert sections(study_report(database, "study")) == sections(before)
 
 
 @pytest.mark.parametrize(
@@ -180,7 +182,7 @@ def test_a_bad_row_is_named_and_nothing_is_imported(sqlite, tmp_path, row, cause
     )
     with pytest.raises(UserError, match=rf"judged.csv, line \d: .*{cause}"):
         import_file(sqlite, "study", path)
-    assert study_report(sqlite, "study").annotators == []
+    assert study_report(sqlite, "study").annotators.empty
 
 
 def test_an_import_replaces_an_answer_only_on_request_and_never_reads_a_blank_as_no(database, take):
@@ -189,8 +191,8 @@ def test_an_import_replaces_an_answer_only_on_request_and_never_reads_a_blank_as
     with pytest.raises(UserError, match="--overwrite"):
         take([reasonable(0, "a", 0)])
     assert "changed 1" in take([reasonable(0, "a", 0)], overwrite=True)
-    rate = study_report(database, "study").analysis.systems[0].rates["Reasonable"]
-    assert (rate.yes, rate.asked) == (0, 1)
+    rate = figure(database)
+    assert (rate.total, rate.n) == (0, 1)
 
 
 def test_awkward_text_survives_export_and_import(database, tmp_path):
@@ -231,7 +233,7 @@ def test_another_installation_imports_the_copy_to_the_same_report(database, cloc
         make_study(other, name="unrelated")
         import_file(other, "study", tmp_path / "a/study.json")
         here, there = study_report(database, "study"), study_report(other, "study")
-        assert replace(there, study=replace(there.study, id=here.study.id)) == here
+        assert sections(there) == sections(here)
         copies = export_study(other, "study", tmp_path / "b", private=True)
         assert [path.read_bytes() for path in copies] == [path.read_bytes() for path in originals]
         assert Annotator(other, "cy").item() == pending
@@ -268,7 +270,7 @@ def test_an_unfinished_study_says_how_much_was_judged_and_shows_remarks(sqlite):
     assert "on 1 of 50 statements" in methods_paragraph(report)
     assert "99 explanations and 150 concepts had fewer raters" in methods_paragraph(report)
     assert "Judgments of 1 of 50 statements" in latex_table(report)
-    assert {(row.skip_reason, row.comment) for row in report.remarks} == {
+    assert {(row.skip_reason, row.comment) for row in records(latest_remarks(report.snapshot))} == {
         ("", "odd"),
         ("garbled", ""),
     }
@@ -303,10 +305,10 @@ def test_a_difference_is_that_of_the_two_rates_when_lists_of_concepts_differ(sql
         for concept in its[n]
     ]
     import_file(sqlite, "study", write_rows(tmp_path / "judged.csv", [HEADER, *rows]))
-    (gap,) = study_report(sqlite, "study").analysis.differences
+    (gap,) = records(study_report(sqlite, "study").analysis.differences)
     assert gap.difference == pytest.approx(10 / 26 - 12 / 24)
     assert gap.low < gap.difference < 0 < gap.high
-    assert gap.verdict == "not distinguishable with 12 statements"
+    assert gap.finding == "not distinguishable with 12 statements"
 
 
 def test_a_difference_is_that_of_the_two_rates_in_an_unfinished_study(sqlite, tmp_path):
@@ -315,7 +317,7 @@ def test_a_difference_is_that_of_the_two_rates_in_an_unfinished_study(sqlite, tm
     rows = [reasonable(n, "a", int(n < 7)) for n in range(20)]
     rows += [reasonable(n, "a", int(n >= 7), "beta") for n in (*range(7), *range(20, 30))]
     import_file(sqlite, "study", write_rows(tmp_path / "judged.csv", [HEADER, *rows]))
-    (gap,) = study_report(sqlite, "study").analysis.differences
+    (gap,) = records(study_report(sqlite, "study").analysis.differences)
     assert (gap.difference, gap.statements) == (pytest.approx(7 / 20 - 10 / 17), 30)
     assert gap.p > 0.05
 
@@ -350,14 +352,14 @@ def test_a_study_takes_at_most_50_systems(sqlite):
     with pytest.raises(UserError, match="at most 50 systems, not 51"):
         make_study(sqlite, 1, systems=systems(51))
     make_study(sqlite, 1, systems=systems(50))
-    assert len(study_report(sqlite, "study").analysis.systems) == 50
+    assert len(study_report(sqlite, "study").snapshot.systems) == 50
 
 
 def test_an_annotator_excluded_in_the_file_arrives_excluded(sqlite, tmp_path):
     make_study(sqlite)
     rows = [[*HEADER, "excluded"], [*reasonable(0, "a", 1), 0], [*reasonable(0, "b", 0), 1]]
     import_file(sqlite, "study", write_rows(tmp_path / "judged.csv", rows))
-    assert study_report(sqlite, "study").analysis.systems[0].rates["Reasonable"].value == 1
+    assert figure(sqlite).figure == 1
 
 
 def test_an_imported_answer_holds_for_systems_that_wrote_the_same(database, take):
@@ -366,7 +368,5 @@ def test_an_imported_answer_holds_for_systems_that_wrote_the_same(database, take
         [reasonable(0, "x", 1, "a"), reasonable(1, "x", 1, "a"), reasonable(1, "x", 0, "b")]
     )
     assert "1 answer gave one text different values" in said
-    rates = [
-        row.rates["Reasonable"].value for row in study_report(database, "study").analysis.systems
-    ]
+    rates = [figure(database, name).figure for name in "ab"]
     assert rates == [1, 0.5]

@@ -7,8 +7,10 @@ from scipy import stats
 from sqlalchemy import insert
 
 from benchmarks.harness.studies import EVERY_KIND, PAPER, Annotator, statements, system
+from commonwhy.annotation.analysis.frames import indexed, records, where
 from commonwhy.annotation.analysis.snapshot import take_snapshot
-from commonwhy.annotation.report.sections import report_sections
+from commonwhy.annotation.report.chart import plotted
+from commonwhy.annotation.report.methods import sample
 from commonwhy.annotation.rubrics.rubric import Answer, Question, Rubric
 from commonwhy.annotation.rubrics.scales import LOST, TIE, WON
 from commonwhy.annotation.store import schema
@@ -26,8 +28,9 @@ from commonwhy.core.errors import UserError
 from commonwhy.files.rows import Rows
 from commonwhy.web.charts import rates_chart
 from commonwhy.web.rendering import render
-from commonwhy.workflows.study.exporting import find_cases, study_report
 from commonwhy.workflows.study.importing import import_file
+from commonwhy.workflows.study.reporting import find_cases, study_report
+from tests.support.reports import by_system, column, figure, sections
 
 
 def create(database, texts, systems="pq", checks=(), rubric=EVERY_KIND, **settings):
@@ -48,16 +51,12 @@ def reported(database, answers=(), by_model=(), **options):
     return study_report(database, "study", **options)
 
 
-def sections(report):
-    return {section.title: section for section in report_sections(report)}
-
-
 def test_a_study_with_no_answer_has_a_report_and_a_chart(sqlite):
     create(sqlite, statements(2))
     report = reported(sqlite)
     assert sections(report)["study"].rows == [["p", "-", "-", "-"], ["q", "-", "-", "-"]]
-    assert (report.explanations_short_of_raters, report.pairs_short_of_raters) == (4, 2)
-    assert not rates_chart(report).data
+    assert report.counts.short_of_raters == {"explanation": 4, "pair": 2, "concept": 0}
+    assert not rates_chart(plotted(report)).data
 
 
 def test_a_scale_has_its_mean_distribution_and_difference_in_its_own_units(sqlite):
@@ -66,19 +65,13 @@ def test_a_scale_has_its_mean_distribution_and_difference_in_its_own_units(sqlit
     answers += [answer(0, "q", "a", "Clear", 1), answer(0, "q", "b", "Clear", 4)]
     answers += [answer(n, "q", "a", "Clear", 2) for n in range(1, 30)]
     analysis = reported(sqlite, answers).analysis
-    p, q = (row.rates["Clear"] for row in analysis.systems)
-    assert (p.value, q.value) == pytest.approx((4.2, 60.5 / 30))
+    p, q = records(analysis.figures)
+    assert (p.figure, q.figure) == pytest.approx((4.2, 60.5 / 30))
     exact = stats.binomtest(24, 30).proportion_ci()
     assert (p.low, p.high) == pytest.approx((1 + 4 * exact.low, 1 + 4 * exact.high))
-    assert [share.yes for share in analysis.systems[1].distributions["Clear"]] == [
-        0.5,
-        29,
-        0,
-        0.5,
-        0,
-    ]
-    (gap,) = analysis.differences
-    assert gap.difference == pytest.approx(p.value - q.value)
+    assert column(analysis.distributions, "total", system="q") == [0.5, 29, 0, 0.5, 0]
+    (gap,) = records(analysis.differences)
+    assert gap.difference == pytest.approx(p.figure - q.figure)
     assert 1 < gap.low < gap.difference < gap.high < 4
 
 
@@ -89,15 +82,15 @@ def test_pairs_give_win_rates_a_test_and_a_ranking(database):
     answers += [answer(n, other + "r", "a", "Better", WON) for n in range(20) for other in "pq"]
     report = reported(database, answers)
     analysis = report.analysis
-    assert [row.rates["Better"].value for row in analysis.systems] == [34.5 / 40, 25.5 / 40, 0]
-    first = analysis.matchups[0]
+    assert list(analysis.figures["figure"]) == [34.5 / 40, 25.5 / 40, 0]
+    first = records(analysis.pairs)[0]
     assert (first.first, first.second, first.wins, first.ties, first.losses) == ("p", "q", 12, 5, 3)
-    gap = analysis.differences[0]
+    gap = records(analysis.differences)[0]
     assert (gap.difference, gap.p) == pytest.approx((9 / 20, 0.023), abs=1e-4)
-    ranking = analysis.rankings["Better"]
-    assert [(one.rank, one.system) for one in ranking.standings] == [(1, "p"), (2, "q"), (3, "r")]
+    ranking = records(analysis.ranking)
+    assert [(one.rank, one.system) for one in ranking] == [(1, "p"), (2, "q"), (3, "r")]
     assert "never lost" in sections(report)["Better: Bradley-Terry ranking"].note
-    assert (report.answers, report.pairs_short_of_raters) == (60, 0)
+    assert (report.counts.answers, report.counts.short_of_raters["pair"]) == (60, 0)
 
 
 def test_texts_that_read_the_same_tie_without_swamping_an_unfinished_study(sqlite):
@@ -106,12 +99,12 @@ def test_texts_that_read_the_same_tie_without_swamping_an_unfinished_study(sqlit
         one.id: Output(f"{'p' if n < 20 else 'q'} {one.id}") for n, one in enumerate(texts)
     }
     create(sqlite, texts, ["p", SystemOutputs("q", "", half_alike)])
-    assert reported(sqlite).analysis.systems[0].rates["Better"] is None
+    assert reported(sqlite).analysis.figures.empty
     for done in (2, 20):
         answers = [answer(20 + n, "pq", "a", "Better", WON) for n in range(done)]
         analysis = reported(sqlite, answers).analysis
-        rate = analysis.systems[0].rates["Better"]
-        assert (rate.value, rate.asked, analysis.matchups[0].alike) == (0.75, 2 * done, done)
+        rate = by_system(analysis.figures, "Better")["p"]
+        assert (rate.figure, rate.n, analysis.pairs["identical"][0]) == (0.75, 2 * done, done)
 
 
 @pytest.mark.parametrize("differing", [0, 1])
@@ -121,9 +114,9 @@ def test_ties_count_at_the_statements_that_were_judged(sqlite, differing):
     twin.outputs.update({one.id: Output("other") for one in texts[200 - differing :]})
     create(sqlite, texts, ["p", twin, "r"])
     report = reported(sqlite, [answer(n, "pr", "a", "Better", WON) for n in range(10)])
-    rates = [row.rates["Better"] for row in report.analysis.systems]
-    assert [(rate.value, rate.statements) for rate in rates] == [(0.75, 10), (0.75, 10), (0, 10)]
-    assert report.sample == "10 of 200 statements"
+    rates = records(report.analysis.figures)
+    assert [(rate.figure, rate.n) for rate in rates] == [(0.75, 20), (0.75, 20), (0, 20)]
+    assert sample(report) == "10 of 200 statements"
 
 
 def half_like_p(texts, name):
@@ -137,8 +130,8 @@ def test_ties_add_no_statement_to_those_that_people_judged(sqlite):
     answers = [answer(n, "p", "a", "True", 1) for n in range(10)]
     answers += [answer(n, "pq", "a", "Better", WON) for n in range(1, 10, 2)]
     report = reported(sqlite, answers)
-    assert report.sample == "10 of 100 statements"
-    assert report.analysis.systems[0].rates["Better"].value == 0.75
+    assert sample(report) == "10 of 100 statements"
+    assert figure(sqlite, "p", "Better").figure == 0.75
 
 
 def test_what_a_new_round_inherits_is_no_random_part(sqlite):
@@ -156,10 +149,13 @@ def test_what_a_new_round_inherits_is_no_random_part(sqlite):
     import_judgments(sqlite, "first", given("a", 10, "pq", ["pq"]))
     create_study(sqlite, replace(first, name="study", systems=[half_like_p(texts, "r")]), "first")
     report = reported(sqlite, by_model=given("m", 20, "pqr", ["pq", "pr", "rq"]))
-    true, better = (report.models[0].criteria[name] for name in ("True", "Better"))
-    assert (list(true.estimates), true.withheld, better.estimates) == (["p", "q"], ["r"], {})
+    given = report.models.estimates.dropna()
+    assert list(zip(given["criterion"], given["system"], strict=True)) == [
+        ("True", "p"),
+        ("True", "q"),
+    ]
     assert "estimate for True (r) and" in sections(report)["Model rater m: its own figures"].note
-    assert ("p", "r") not in [(one.first, one.second) for one in report.analysis.matchups]
+    assert ("p", "r") not in [(one.first, one.second) for one in records(report.analysis.pairs)]
 
 
 def test_the_order_of_the_systems_changes_no_agreement(sqlite):
@@ -177,9 +173,11 @@ def test_the_order_of_the_systems_changes_no_agreement(sqlite):
         import_judgments(sqlite, order, [one for one in answers if one.annotator != "m"])
         import_model_judgments(sqlite, order, [one for one in answers if one.annotator == "m"])
         report = study_report(sqlite, order)
-        model = report.models[0].criteria["Better"]
-        three = report.analysis.agreement["Better"], model.with_people, model.among_people
-        found.append([figure for one in three for figure in (one.alpha, one.ac1)])
+        people = indexed(report.analysis.agreement, "criterion")["Better"]
+        (model,) = records(report.models.agreement)
+        found.append(
+            [people.alpha, people.ac1, model.alpha, model.ac1, model.people_alpha, model.people_ac1]
+        )
     assert found[0] == pytest.approx(found[1])
     # A fifth of the 30 pairs are split, and by chance half would be.
     assert found[0][:2] == pytest.approx([1 - 0.2 * 59 / 30, (0.8 - 0.25) / 0.75])
@@ -189,8 +187,10 @@ def test_a_scale_needs_fewer_statements_the_less_it_varies_and_the_legend_has_al
     create(sqlite, statements(10), "pq")
     answers = [answer(n, one, "a", "Clear", 3) for n in range(10) for one in "pq"]
     report = reported(sqlite, [*answers, answer(0, "p", "a", "True", 1)])
-    assert [gap.statements_needed for gap in report.analysis.differences] == [20]
-    named = [(bars.name, len(bars.x)) for bars in rates_chart(report).data if bars.showlegend]
+    assert list(report.analysis.differences["statements_needed"]) == [20]
+    named = [
+        (bars.name, len(bars.x)) for bars in rates_chart(plotted(report)).data if bars.showlegend
+    ]
     assert named == [("p", 1), ("q", 1)]
 
 
@@ -200,7 +200,7 @@ def test_a_ruling_on_two_criteria_at_once_counts_once(sqlite):
     Annotator(sqlite, "b").finish(lambda item: False)
     dispute = next(one for one in list(list_disputes(sqlite, "study")) if one.choice.criteria[1:])
     set_ruling(sqlite, "study", dispute.key, "Relevant")
-    assert reported(sqlite).rulings == 1
+    assert reported(sqlite).counts.rulings == 1
 
 
 @pytest.mark.parametrize("wide", [False, True])
@@ -220,8 +220,9 @@ def test_a_models_blank_is_unusable_and_keeps_the_estimate(sqlite, wide):
             for one in "pq"
         ]
         import_file(sqlite, "study", Rows("ratings", header, rows), model_rater=True)
-        models = {model.name: model.criteria for model in reported(sqlite).models}
-        return models[rater]["True"].unusable, list(models[rater]["True"].estimates)
+        models = reported(sqlite).models
+        (unusable,) = column(models.agreement, "unusable", model_rater=rater, criterion="True")
+        return unusable, list(by_system(models.estimates, "True", model_rater=rater))
 
     reported(sqlite, [answer(n, one, "a", "True", n % 2) for n in range(20) for one in "pq"])
     assert rated("m", [30]) == (2, ["p", "q"])
@@ -236,17 +237,16 @@ def test_the_form_credits_the_winner_whichever_side_it_was_shown_on(sqlite):
     for name in "ab":
         Annotator(sqlite, name).finish(lambda item: item.explanation.startswith(("p", "Fish s")))
     report = reported(sqlite)
-    p, q = (
-        {name: rate.value for name, rate in row.rates.items()} for row in report.analysis.systems
-    )
-    assert (p, q) == ({"True": 1, "Clear": 5, "Better": 1}, {"True": 0, "Clear": 1, "Better": 0})
+    p, q = (column(report.analysis.figures, "figure", system=name) for name in "pq")
+    assert (p, q) == ([1, 5, 1], [0, 1, 0])
     assert {
-        (row.checks_passed, row.checks_answered, row.agreement) for row in report.annotators
+        (row.checks_passed, row.checks_answered, row.agreement)
+        for row in records(report.annotators)
     } == {(2, 2, 1)}
     listed = sections(report)["Fix: what raters wrote"].rows
     assert len(listed) == 16
     assert ["003", "q", "q 003", "b", "Ice melts."] in listed
-    assert [axis.range[0] for axis in rates_chart(report).select_yaxes()] == [0, 1, 0]
+    assert [axis.range[0] for axis in rates_chart(plotted(report)).select_yaxes()] == [0, 1, 0]
     cases = " ".join(
         render("cases.html", found=find_cases(sqlite, "study", "Systems differ", "", 1)).split()
     )
@@ -299,11 +299,12 @@ def test_the_majority_and_rulings_stand_beside_the_mean_and_leave_agreement_alon
         rest = {"study": snapshot.study.id, "concept": "", "note": "", "ruled_at": 0}
         connection.execute(insert(schema.rulings), [{**row, **rest} for row in ruled])
     report = reported(sqlite)
-    p = report.analysis.systems[0]
-    assert [rate.value for rate in p.majority.values()] == [1, 2, 1]
-    assert {name: rate.value for name, rate in p.ruled.items()} == {"True": 0.75, "Better": 0}
-    assert p.rates == before.analysis.systems[0].rates
-    assert report.analysis.agreement == before.analysis.agreement
+    analysis = report.analysis
+    assert column(analysis.majority, "figure", system="p") == [1, 2, 1]
+    assert column(analysis.ruled, "criterion", system="p") == ["True", "Better"]
+    assert column(analysis.ruled, "figure", system="p") == [0.75, 0]
+    assert analysis.figures.equals(before.analysis.figures)
+    assert analysis.agreement.equals(before.analysis.agreement)
     lines = sections(report)["study"].rows[0][1].splitlines()
     assert [line.split(" [")[0] for line in lines] == [
         *("0.667", "2.67 of 4", "majority 1.000", "ruled 0.750")
@@ -323,16 +324,13 @@ def test_an_extra_column_splits_the_report(sqlite):
         for whose in "pq"
     ]
     report = reported(sqlite, answers, split="size")
-    assert report.columns == ["Size"]
-    nine, ten, empty = report.split.groups
-    assert [(one.value, one.statements) for one in (nine, ten, empty)] == [
-        ("9", 8),
-        ("10", 8),
-        ("", 44),
-    ]
-    assert [group.rates["p"]["True"].value for group in (nine, ten)] == [0, 1]
-    assert empty.rates["p"]["True"] is None
-    assert ten.differences[0].p_holm == 2 * ten.differences[0].p < 0.01
+    assert list(report.columns) == ["Size"]
+    groups = [(value, len(members)) for (_, value), members in report.splits.groups.items()]
+    assert groups == [("9", 8), ("10", 8), ("", 44)]
+    of_p = where(report.splits.figures, system="p", criterion="True")
+    assert dict(zip(of_p["group"], of_p["figure"], strict=True)) == {"9": 0, "10": 1}
+    ten = indexed(report.splits.differences, "group")["10"]
+    assert ten.p_holm == 2 * ten.p < 0.01
     assert sections(report)["By Size"].rows[2][0] == "10\n8 statements"
     with pytest.raises(UserError, match=r"no extra column 'colour'\. They have 'Size', 'note'"):
         reported(sqlite, split="colour")
@@ -347,15 +345,15 @@ def test_a_model_enters_no_human_figure_and_its_unusable_replies_are_never_no(da
     before = reported(database, answers)
     replies = [answer(n, "p", "m", "True", 1 if n < 8 else "Hmm") for n in range(10)]
     report = reported(database, by_model=replies)
-    assert replace(report, models=[]) == before
-    found = report.models[0].criteria["True"]
+    assert sections(before).items() <= sections(report).items()
+    (found,), (own,) = records(report.models.agreement), records(report.models.figures)
     assert (found.questions, found.usable, found.unusable) == (20, 8, 2)
-    assert (found.rates["p"].value, found.rates["p"].asked) == (1, 8)
-    assert (found.with_people.raw, found.with_people.shared) == (11 / 16, 8)
-    assert (found.among_people.raw, found.among_people.shared) == (7 / 8, 8)
-    assert not found.estimates
+    assert (own.system, own.figure, own.n) == ("p", 1, 8)
+    assert (found.raw, found.shared) == (11 / 16, 8)
+    assert (found.people_raw, found.people_shared) == (7 / 8, 8)
+    assert report.models.estimates.empty
     set_exclusion(database, "study", "b", "too fast")
-    assert reported(database).models[0].criteria["True"].with_people.raw == 6 / 8
+    assert list(reported(database).models.agreement["raw"]) == [6 / 8]
 
 
 def test_a_prediction_powered_estimate_corrects_a_biased_model(sqlite):
@@ -369,14 +367,14 @@ def test_a_prediction_powered_estimate_corrects_a_biased_model(sqlite):
             yield answer(n, "qp", rater, "Better", min(n % 3 + kindness, WON))
 
     report = reported(sqlite, given("a", range(60), 0), given("m", range(300), 1))
-    clear, better = (report.models[0].criteria[name] for name in ("Clear", "Better"))
-    assert [clear.rates[name].value for name in "pq"] == pytest.approx([3.8, 4])
-    assert [clear.estimates[name].value for name in "pq"] == pytest.approx([3, 3])
-    assert better.rates["q"].value == pytest.approx(5 / 6)
-    assert better.estimates["q"].value == pytest.approx(0.5)
-    alone, powered = report.analysis.systems[0].rates["Clear"], clear.estimates["p"]
-    assert alone.low < powered.low < 3 < powered.high < alone.high
-    (doubt,) = clear.doubts
+    own, estimates = report.models.figures, report.models.estimates
+    assert column(own, "figure", criterion="Clear") == pytest.approx([3.8, 4])
+    assert column(estimates, "estimate", criterion="Clear") == pytest.approx([3, 3])
+    assert by_system(own, "Better")["q"].figure == pytest.approx(5 / 6)
+    assert by_system(estimates, "Better")["q"].estimate == pytest.approx(0.5)
+    alone, powered = (by_system(one, "Clear")["p"] for one in (report.analysis.figures, estimates))
+    assert alone.low < powered.estimate_low < 3 < powered.estimate_high < alone.high
+    (doubt,) = powered.doubts
     assert "imported" in doubt
     assert doubt in sections(report)["Model rater m: prediction-powered estimates"].note
 
@@ -388,7 +386,7 @@ def test_the_report_says_when_the_peoples_part_is_not_random(sqlite):
     item = ana.answer().item
 
     def doubts(*answers):
-        return " ".join(reported(sqlite, answers, replies).models[0].criteria["Reasonable"].doubts)
+        return " ".join(reported(sqlite, answers, replies).models.estimates["doubts"].item())
 
     assert doubts() == ""
     ana.send(item, skip_reason="too hard")
@@ -406,10 +404,11 @@ def test_a_model_rates_concepts_under_the_question_that_people_were_asked(sqlite
     replies = [
         answer(n, "p", "m", "Relevant", int(n > 1), c) for n in range(4) for c in ("ice", "sun")
     ]
-    (model,) = reported(sqlite, [answer(3, "p", "a", "Relevant", 1, "sun")], replies).models
-    figures = {name: (one.questions, one.rates["q"].value) for name, one in model.criteria.items()}
-    assert figures == {"Relevant": (4, 0), "Relevant without references": (4, 1)}
-    assert list(model.criteria["Relevant without references"].estimates) == ["p", "q"]
+    models = reported(sqlite, [answer(3, "p", "a", "Relevant", 1, "sun")], replies).models
+    assert list(models.agreement["criterion"]) == ["Relevant", "Relevant without references"]
+    assert list(models.agreement["questions"]) == [4, 4]
+    assert column(models.figures, "figure", system="q") == [0, 1]
+    assert list(by_system(models.estimates, "Relevant without references")) == ["p", "q"]
 
 
 @pytest.mark.parametrize("kind", ["yes-no", "scale", "pair"])
@@ -422,10 +421,13 @@ def test_a_rubric_of_one_criterion_and_a_model_whose_every_reply_is_unusable(dat
     import_ratings(database, "study", {"m": replies})
     whose = "pq" if kind == "pair" else "p"
     report = reported(database, [answer(0, whose, "a", only.name, only.scale.high)])
-    found, alone = report.models[0].criteria[only.name], report.analysis.systems[0].rates[only.name]
-    assert (found.usable, found.unusable, found.rates["p"]) == (0, len(replies), None)
-    estimate = found.estimates["p"]
-    assert (estimate.value, estimate.low) == pytest.approx((alone.value, alone.low))
+    (found,) = records(report.models.agreement)
+    assert (found.usable, found.unusable, len(report.models.figures)) == (0, len(replies), 0)
+    alone, powered = (
+        by_system(table, only.name)["p"]
+        for table in (report.analysis.figures, report.models.estimates)
+    )
+    assert (powered.estimate, powered.estimate_low) == pytest.approx((alone.figure, alone.low))
     assert sections(report)["Model rater m: replies and agreement"].rows[0][3:] == ["-", "-"]
     chosen = "Systems differ" if kind == "pair" else "Every explanation is good"
     assert [case["id"] for case in find_cases(database, "study", chosen, "", 1).cases] == ["000"]

@@ -2,9 +2,8 @@ import numpy as np
 import pytest
 
 from benchmarks.statistics import rankings
-from commonwhy.annotation.analysis.agreement import agreement_from_counts
+from commonwhy.annotation.analysis.agreement import Agreement, agreement_from_counts
 from commonwhy.annotation.analysis.bradley_terry import Contests, fit_contests
-from commonwhy.annotation.analysis.figures import Agreement
 from commonwhy.core.intervals import Tally, rate_interval
 
 

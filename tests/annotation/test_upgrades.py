@@ -22,9 +22,10 @@ from commonwhy.annotation.store import schema
 from commonwhy.annotation.store.database import Database
 from commonwhy.annotation.studies.participants import list_participants
 from commonwhy.annotation.studies.pending import finish_imports
-from commonwhy.workflows.study.exporting import export_study, study_report
+from commonwhy.workflows.study.exporting import export_study
 from commonwhy.workflows.study.importing import import_file
 from tests.support.formats import STORED, execute, store_in_format
+from tests.support.reports import count_answers
 
 SHARED_TEXTS = STORED / "shared-texts"
 KILLED_UPGRADE = """
@@ -164,7 +165,7 @@ def test_a_backup_of_a_live_database_has_its_newest_answers(database, location, 
     run("backup", tmp_path / "kept" / "copy.db", "--db", location)
     assert list((tmp_path / "kept").iterdir()) == [tmp_path / "kept" / "copy.db"]
     with closing(Database(str(tmp_path / "kept" / "copy.db"))) as copy:
-        assert study_report(copy, "study").answers == study_report(database, "study").answers == 11
+        assert count_answers(copy) == count_answers(database) == 11
         assert list_links(copy, study.id) == list_links(database, study.id)
         assert make_study(copy, 1, "next").id > study.id
 

@@ -54,7 +54,7 @@ def test_a_full_disk_leaves_the_earlier_export(sqlite, folder, monkeypatch):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     old = contents(folder)
-    monkeypatch.setattr(exporting, "latex_table", fill_the_disk)
+    monkeypatch.setattr(exporting, "chart_pdf", fill_the_disk)
     with pytest.raises(UserError, match=r"No space left on device\. No file there was changed"):
         export_study(sqlite, "study", folder)
     assert contents(folder) == old
@@ -78,11 +78,11 @@ def test_a_second_export_to_a_folder_is_refused_while_the_first_runs(sqlite, fol
     def export_again(_):
         with pytest.raises(UserError, match="Another command is writing"):
             export_study(sqlite, "study", folder)
-        return "the first"
+        return b"the first"
 
-    monkeypatch.setattr(exporting, "latex_table", export_again)
+    monkeypatch.setattr(exporting, "chart_pdf", export_again)
     export_study(sqlite, "study", folder)
-    assert (folder / "table.tex").read_text() == "the first"
+    assert (folder / "chart.pdf").read_text() == "the first"
 
 
 def test_a_download_has_the_bytes_of_the_folders_files(sqlite, folder):

@@ -9,6 +9,8 @@ from markdown_it import MarkdownIt
 from pypdf import PdfReader
 
 from benchmarks.harness.studies import PAPER, Annotator, check, make_study, statements, system
+from commonwhy.annotation.analysis.report import Report
+from commonwhy.annotation.report.chart import dot_plot
 from commonwhy.annotation.report.latex import latex_table
 from commonwhy.annotation.report.latex_text import escaped, self_contained
 from commonwhy.annotation.report.methods import methods_paragraph
@@ -19,9 +21,12 @@ from commonwhy.annotation.studies.creation import create_study
 from commonwhy.annotation.studies.practice import allow_another_try
 from commonwhy.files.rows import Rows
 from commonwhy.workflows.study import creating
-from commonwhy.workflows.study.exporting import export_one, export_study, study_report
+from commonwhy.workflows.study.exporting import export_one, export_study
 from commonwhy.workflows.study.importing import import_file
 from commonwhy.workflows.study.options import StudyOptions
+from commonwhy.workflows.study.reporting import study_report
+from tests.support import need
+from tests.support.reports import figure
 
 MARKUP = r"1. <b>*a*</b> [x](y) `z` $1 & #2 \input{f}"
 
@@ -40,9 +45,9 @@ def test_the_table_marks_the_significant_differences_and_has_their_key(every_kin
     assert "Clear: the mean on a scale from 1 to 5." in table
 
     report = study_report(database, "study")
-    true, clear, better = report.analysis.differences
-    gaps = [replace(true, p_holm=0.05), replace(clear, difference=-1), replace(better, p_holm=1)]
-    table = latex_table(replace(report, analysis=replace(report.analysis, differences=gaps)))
+    report.analysis.differences["significant"] = [False, True, False]
+    report.analysis.differences[["higher", "lower"]] = "beta", "alpha"
+    table = latex_table(report)
     beta = next(line for line in table.splitlines() if line.startswith("beta"))
     assert ["textsuperscript" in cell for cell in beta.split(" & ")] == [False, False, True, False]
     assert table.count("textsuperscript") == 2
@@ -63,10 +68,10 @@ def test_latex_prints_text_as_it_is(text, latex):
     assert escaped(text) == latex
 
 
-def compiled(folder, body, preamble=r"\usepackage{booktabs,graphicx}"):
-    """The text that pdfLaTeX prints, by default under the documented preamble."""
-    if not shutil.which("pdflatex"):
-        pytest.skip("needs pdflatex")
+def compiled(folder, body):
+    """The text that pdfLaTeX prints under the documented preamble."""
+    preamble = r"\usepackage{booktabs,graphicx}"
+    need(shutil.which("pdflatex"), "needs pdflatex")
     document = rf"\documentclass{{article}}{preamble}\begin{{document}}{body}\end{{document}}"
     (folder / "paper.tex").write_text(document, "utf-8")
     command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper.tex"]
@@ -135,11 +140,13 @@ def test_the_methods_of_a_preset_say_only_what_was_asked(sqlite, rubric, said, u
 
 
 def test_the_methods_give_the_settings_of_a_model_that_was_run(every_kind):
-    report = study_report(every_kind[0], "study")
+    snapshot = study_report(every_kind[0], "study").snapshot
     decoding = {"temperature": 0, "seed": None, "max_new_tokens": 8}
-    run = replace(report.models[0], source="judge", model="hf:x", revision="ab", decoding=decoding)
+    run = snapshot.model_raters.assign(
+        source="judge", model="hf:x", revision="ab", decoding=[decoding]
+    )
     assert "A language model, hf:x (revision ab, temperature 0, max new tokens 8), was" in (
-        methods_paragraph(replace(report, models=[run]))
+        methods_paragraph(Report(replace(snapshot, model_raters=run)))
     )
 
 
@@ -148,15 +155,13 @@ def test_the_chart_is_a_vector_graphic_with_its_font(every_kind):
     assert {"alpha", "beta", "True", "Clear", "Better", "5"} <= set(page.extract_text().split())
     assert not page.images
     fonts = page["/Resources"]["/Font"].values()
-    assert all("/FontFile2" in font["/FontDescriptor"] for font in fonts)
-    # An interval is a level line, on a panel whose grid runs from the scale's lowest to highest.
-    drawn = re.findall(rb"(\S+) (\S+) m (\S+) (\S+) l", page.get_contents().get_data())
-    lines = [tuple(map(float, line)) for line in drawn]
-    left, right = lines[0][0], lines[4][0]
-    low, _, high, _ = next(line for line in lines if line[1] == line[3])
-    rate = study_report(every_kind[0], "study").analysis.systems[0].rates["True"]
-    ends = [(end - left) / (right - left) for end in (low, high)]
-    assert ends == pytest.approx([rate.low, rate.high], abs=1e-4)
+    assert all("/FontFile2" in font["/DescendantFonts"][0]["/FontDescriptor"] for font in fonts)
+    true, clear, _ = dot_plot(study_report(every_kind[0], "study")).axes
+    assert (true.get_xlim(), clear.get_xlim()) == ((0, 1), (1, 5))
+    assert [label.get_text() for label in true.get_yticklabels()] == ["alpha", "beta"]
+    beta = figure(every_kind[0], "beta", "Clear")
+    ends = clear.collections[0].get_segments()[1]
+    assert ends.ravel().tolist() == pytest.approx([beta.low, 1, beta.high, 1])
 
 
 def test_the_datasheet_answers_what_was_recorded_and_leaves_the_rest(every_kind):
@@ -267,6 +272,6 @@ def test_users_text_stays_text(sqlite):
         assert "\n\n" not in latex
     assert f"{escaped(MARKUP)} & $-$1.000" in text_of(sqlite, "table.tex")
     (page,) = PdfReader(io.BytesIO(export_one(sqlite, "study", "chart.pdf"))).pages
-    assert MARKUP in page.extract_text()
+    assert MARKUP.replace(" ", "") in "".join(page.extract_text().split())
     assert "System 2" in page.extract_text()
     assert "α=0.5 Яş" in page.extract_text()

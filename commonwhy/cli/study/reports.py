@@ -23,17 +23,15 @@ def report(
     """Print the results, the paired differences, agreement and each annotator's record."""
     from tabulate import tabulate
 
-    from commonwhy.annotation.report.methods import methods_paragraph
-    from commonwhy.annotation.report.sections import annotator_sections, report_sections
-    from commonwhy.workflows.study.exporting import study_report
+    from commonwhy.workflows.study.reporting import study_overview
 
     with open_database(db) as database:
-        found = study_report(database, name, difference, split)
-    for section in report_sections(found) + annotator_sections(found):
+        found = study_overview(database, name, difference, split)
+    for section in found.sections + found.rater_sections:
         table = tabulate(section.rows, section.header, disable_numparse=True)
         parts = filter(None, [section.title, table, textwrap.fill(section.note, 100)])
         print(*parts, sep="\n\n", end="\n\n\n")
-    print("Methods", textwrap.fill(methods_paragraph(found), 100), sep="\n\n")
+    print("Methods", textwrap.fill(found.methods, 100), sep="\n\n")
 
 
 def export(

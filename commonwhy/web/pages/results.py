@@ -7,8 +7,6 @@ from typing import Any
 import gradio as gr
 
 from commonwhy.annotation.report.cases import FILTERS
-from commonwhy.annotation.report.methods import methods_paragraph
-from commonwhy.annotation.report.sections import annotator_sections, report_sections
 from commonwhy.annotation.store.annotators import set_exclusion
 from commonwhy.core.errors import UserError
 from commonwhy.web.charts import rates_chart
@@ -16,7 +14,7 @@ from commonwhy.web.frame import PRIVATE, html, keep_in_address, study_choices, s
 from commonwhy.web.rendering import attempt, notice, render
 from commonwhy.web.server.site import Site
 from commonwhy.web.server.visitors import require
-from commonwhy.workflows.study.exporting import find_cases, study_report
+from commonwhy.workflows.study.reporting import find_cases, study_overview
 
 _WHOLE = "(nothing)"
 
@@ -115,7 +113,7 @@ class _ResultsPage:
         column = split if name == shown and split != _WHOLE else None
         yield {self.message: notice("Working out the report", "busy")}
         try:
-            report = self._site.in_child(study_report, name or "", target or 0, column)
+            report = self._site.in_child(study_overview, name or "", target or 0, column)
         except UserError as error:
             yield {
                 self.message: notice(error),
@@ -124,23 +122,23 @@ class _ResultsPage:
             }
             return
         chosen = {} if name == shown else {"value": None}
-        table, *statistics = report_sections(report)
+        table, *statistics = report.sections
         yield {
             self.message: "" if report.answers else notice("Nothing is judged yet.", "warning"),
             self.report: gr.update(visible=True),
-            self.shown: report.study.name,
+            self.shown: report.name,
             self.moment: secrets.token_hex(8),
-            self.table: render("sections.html", sections=[table], downloads_of=report.study.name),
-            self.chart: gr.update(value=rates_chart(report), visible=bool(report.answers)),
+            self.table: render("sections.html", sections=[table], downloads_of=report.name),
+            self.chart: gr.update(value=rates_chart(report.plotted), visible=bool(report.answers)),
             self.split: gr.update(
                 choices=[_WHOLE, *report.columns],
                 value=column or _WHOLE,
                 visible=bool(report.columns),
             ),
             self.statistics: render("sections.html", sections=statistics),
-            self.annotators: render("sections.html", sections=annotator_sections(report)),
-            self.annotator: gr.update(choices=[row.name for row in report.annotators], **chosen),
-            self.methods: render("panel.html", text=methods_paragraph(report), card=True),
+            self.annotators: render("sections.html", sections=report.rater_sections),
+            self.annotator: gr.update(choices=report.annotators, **chosen),
+            self.methods: render("panel.html", text=report.methods, card=True),
         }
 
     def show_cases(

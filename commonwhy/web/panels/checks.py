@@ -82,7 +82,7 @@ class ChecksPanel(StudyPanel):
         statement, explanation, second, references = (form[one] or "" for one in self.texts)
         if (right := _right_answers(study.rubric).get(form[self.answer])) is None:
             raise UserError("Choose the right answer.")
-        of_pair = study.rubric.by_name[right.answers[0].criterion].kind == "pair"
+        of_pair = study.rubric.by_name[right.answers[0].criterion].scale.is_pair
         check = Check(statement, explanation, right.answers, second if of_pair else None)
         if study.rubric.shows_references(check.kind):
             check = replace(check, references=tuple(filter(str.strip, references.splitlines())))

@@ -1,29 +1,25 @@
-"""A study's report and its export. The server runs these in a child process."""
+"""A study's export. The server runs it in a child process."""
 
 import io
 import time
 from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
 from functools import partial
-from itertools import chain
 from pathlib import Path
 from typing import IO, TextIO
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
+import pandas as pd
 from sqlalchemy import Connection
 
-from commonwhy.annotation.analysis.build import build_report
-from commonwhy.annotation.analysis.cases import Cases, cases_of
-from commonwhy.annotation.analysis.figures import Report
 from commonwhy.annotation.analysis.privacy import fit_to_publish
-from commonwhy.annotation.analysis.questions import average_raters, numeric_answers
-from commonwhy.annotation.analysis.snapshot import Snapshot, take_snapshot
-from commonwhy.annotation.report.cases import CasePage, page_of_cases
+from commonwhy.annotation.analysis.report import Report
+from commonwhy.annotation.analysis.snapshot import take_snapshot
 from commonwhy.annotation.report.chart import chart_pdf
 from commonwhy.annotation.report.datasheet import datasheet
 from commonwhy.annotation.report.latex import latex_methods, latex_table
 from commonwhy.annotation.report.methods import methods_paragraph
-from commonwhy.annotation.report.sheets import Sheets
-from commonwhy.annotation.report.sheets.sheet import Sheet
+from commonwhy.annotation.report.tables import ALWAYS, OPTIONAL, Table
 from commonwhy.annotation.store.database import Database
 from commonwhy.annotation.studies.archive import write_archive
 from commonwhy.annotation.studies.pending import reading_study
@@ -35,31 +31,16 @@ from commonwhy.workflows.study.earlier_export import holds_a_copy, spare_name, s
 
 Writer = Callable[[IO[bytes]], object]
 
+_TEXTS: dict[str, Callable[[Report], str]] = {
+    "table.tex": latex_table,
+    "methods.txt": lambda report: methods_paragraph(report) + "\n",
+    "methods.tex": lambda report: stamped(latex_methods(report), ".tex"),
+    "datasheet.md": lambda report: stamped(datasheet(report), ".md"),
+    "guidelines.md": lambda report: report.study.guidelines + "\n",
+}
 # It is written only in a private export, or when it is asked for by name.
 _COPY = "study.json"
-_browsed: dict[tuple[str, str, str], Cases] = {}
-
-
-def study_report(
-    database: Database, name: str, target: float = 0.1, split: str | None = None
-) -> Report:
-    with reading_study(database, name) as connection:
-        snapshot = take_snapshot(connection, name)
-    return build_report(snapshot, target, split)
-
-
-def find_cases(
-    database: Database, name: str, chosen: str, search: str, page: int, moment: str = ""
-) -> CasePage:
-    """Calls that give the same `moment` read the study once, so that browsing is quick."""
-    key = database.location, name, moment
-    if not (moment and key in _browsed):
-        _browsed.clear()
-        with reading_study(database, name) as connection:
-            snapshot = take_snapshot(connection, name)
-        given = numeric_answers(snapshot)
-        _browsed[key] = cases_of(snapshot, average_raters(snapshot, given[~given["excluded"]]))
-    return page_of_cases(_browsed[key], chosen, search, page)
+_ROWS_AT_ONCE = 50_000
 
 
 def export_study(
@@ -72,17 +53,10 @@ def export_study(
 ) -> list[Path]:
     """Write the files in place of an earlier export's, and return their paths."""
     with reading_study(database, name) as connection:
-        sheets = Sheets(snapshot_for_export(connection, name, private))
-        writers = _writers(connection, sheets, only, private)
-        outdated = [
-            file_name
-            for stem, sheet in sheets.optional.items()
-            if only is None
-            and (file_name := f"{stem}.csv") not in writers
-            and _was_exported(folder / file_name, sheet)
-        ]
+        report, writers = _writers(connection, name, only, private)
         warnings = list(_keep_edited_drafts(folder, writers))
-        if only is None and not private and holds_a_copy(folder / _COPY, sheets.snapshot.study):
+        outdated = [] if only else list(_outdated_tables(folder, report, writers))
+        if not (only or private) and holds_a_copy(folder / _COPY, report.study):
             outdated.append(_COPY)
             warnings.append(
                 f"{folder} held a private export. It is now fit to publish, without {_COPY}. "
@@ -105,8 +79,7 @@ def export_one(database: Database, name: str, file_name: str) -> bytes:
     content, private = io.BytesIO(), file_name == "private.zip"
     whole = private or file_name == "export.zip"
     with reading_study(database, name) as connection:
-        sheets = Sheets(snapshot_for_export(connection, name, private))
-        writers = _writers(connection, sheets, None if whole else [file_name], private)
+        _, writers = _writers(connection, name, None if whole else [file_name], private)
         if whole:
             with ZipFile(content, "w") as archive:
                 for member, writer in writers.items():
@@ -122,35 +95,28 @@ def export_one(database: Database, name: str, file_name: str) -> bytes:
     return content.getvalue()
 
 
-def snapshot_for_export(connection: Connection, name: str, private: bool) -> Snapshot:
-    snapshot = take_snapshot(connection, name)
-    return snapshot if private else fit_to_publish(snapshot)
-
-
 def _writers(
-    connection: Connection, sheets: Sheets, only: Collection[str] | None, private: bool
-) -> dict[str, Writer]:
-    """What writes each of the study's files, once."""
-    snapshot = sheets.snapshot
+    connection: Connection, name: str, only: Collection[str] | None, private: bool
+) -> tuple[Report, dict[str, Writer]]:
+    """The report, and what writes each of its files. They all show one moment."""
+    snapshot = take_snapshot(connection, name)
+    report = Report(snapshot if private else fit_to_publish(snapshot))
 
-    def text(content: Callable[[], str]) -> Writer:
-        return lambda file: file.write(content().encode())
+    def table(of: Table) -> Writer:
+        return _streamed(CSV_ENCODING, lambda file: _write_table(file, of(report)))
 
-    writers = {f"{stem}.csv": _table(sheet) for stem, sheet in sheets.always.items()}
-    for stem, sheet in sheets.optional.items():
-        if (only is None or f"{stem}.csv" in only) and (filled := _if_it_has_rows(sheet())):
-            writers[f"{stem}.csv"] = _table(filled)
-    writers |= {
-        "table.tex": text(lambda: latex_table(sheets.report)),
-        "chart.pdf": lambda file: file.write(chart_pdf(sheets.report)),
-        "methods.txt": text(lambda: methods_paragraph(sheets.report) + "\n"),
-        "methods.tex": text(lambda: stamped(latex_methods(sheets.report), ".tex")),
-        "datasheet.md": text(lambda: stamped(datasheet(sheets.report, snapshot), ".md")),
-        "guidelines.md": text(lambda: snapshot.study.guidelines + "\n"),
-    }
+    def text(of: Callable[[Report], str]) -> Writer:
+        return lambda file: file.write(of(report).encode())
+
+    writers = {f"{stem}.csv": table(of) for stem, of in ALWAYS.items()}
+    for stem, of in OPTIONAL.items():
+        if (only is None or f"{stem}.csv" in only) and len(rows := of(report)):
+            writers[f"{stem}.csv"] = _streamed(CSV_ENCODING, partial(_write_table, table=rows))
+    writers |= {file_name: text(of) for file_name, of in _TEXTS.items()}
+    writers["chart.pdf"] = lambda file: file.write(chart_pdf(report))
     if private or only:
-        writers[_COPY] = _streamed("utf-8", partial(write_archive, connection, snapshot.study))
-    return {name: writer for name, writer in writers.items() if only is None or name in only}
+        writers[_COPY] = _streamed("utf-8", partial(write_archive, connection, report.study))
+    return report, {name: one for name, one in writers.items() if only is None or name in only}
 
 
 def _keep_edited_drafts(folder: Path, writers: dict[str, Writer]) -> Iterator[str]:
@@ -166,14 +132,12 @@ def _keep_edited_drafts(folder: Path, writers: dict[str, Writer]) -> Iterator[st
         yield f"{methods} is up to date again. The earlier one may hold your edits, and is {kept}."
 
 
-def _if_it_has_rows(sheet: Sheet) -> Callable[[], Sheet] | None:
-    rows = iter(sheet.rows)
-    first = next(rows, None)
-    return None if first is None else lambda: Sheet(sheet.header, chain([first], rows))
-
-
-def _table(sheet: Callable[[], Sheet]) -> Writer:
-    return _streamed(CSV_ENCODING, lambda file: write_rows(file, *sheet()))
+def _write_table(file: TextIO, table: pd.DataFrame) -> None:
+    parts = (table.iloc[at : at + _ROWS_AT_ONCE] for at in range(0, len(table), _ROWS_AT_ONCE))
+    columns = ([cells.tolist() for _, cells in part.items()] for part in parts)
+    write_rows(
+        file, list(table.columns), (row for part in columns for row in zip(*part, strict=True))
+    )
 
 
 def _streamed(encoding: str, write: Callable[[TextIO], None]) -> Writer:
@@ -185,11 +149,11 @@ def _streamed(encoding: str, write: Callable[[TextIO], None]) -> Writer:
     return writer
 
 
-def _was_exported(path: Path, sheet: Callable[[], Sheet]) -> bool:
+def _outdated_tables(folder: Path, report: Report, written: Collection[str]) -> Iterator[str]:
     """A file of the user's may have the same name, but hardly the same first line."""
-    try:
-        with path.open("rb") as file:
-            header = f"{','.join(sheet().header)}\r\n".encode(CSV_ENCODING)
-            return file.read(len(header)) == header
-    except OSError:
-        return False
+    for stem, table in OPTIONAL.items():
+        if (name := f"{stem}.csv") not in written:
+            with suppress(OSError), (folder / name).open("rb") as file:
+                header = f"{','.join(table(report).columns)}\r\n".encode(CSV_ENCODING)
+                if file.read(len(header)) == header:
+                    yield name
