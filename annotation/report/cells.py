@@ -24,9 +24,11 @@ class Section:
 
 def system_labels(report: Report) -> dict[str, str]:
     """By name, in the study's order."""
+    systems = report.snapshot.systems
+    differ = systems["round"].ne(report.study.round).any()
     return {
-        one.name: f"{one.name} (round {one.round})" if report.study.round > 1 else one.name
-        for one in records(report.snapshot.systems)
+        one.name: f"{one.name} (round {one.round})" if differ else one.name
+        for one in records(systems)
     }
 
 

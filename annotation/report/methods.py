@@ -122,16 +122,21 @@ def procedure(report: Report) -> Iterator[str]:
             "conditions of judging, such as blinding and order, were not recorded."
         )
     if report.study.round > 1:
-        systems = records(report.snapshot.systems)
-        rounds = ", ".join(f"{row.name} in round {row.round}" for row in systems)
-        yield (
-            f"Systems were added in rounds ({rounds}). Earlier judgments were kept, made under "
-            "the guidelines of their own round, and a returning rater may have seen a statement"
-        ) + (
-            "'s references in an earlier round."
-            if any(one.needs_references for one in asked_criteria(report))
-            else " in an earlier round."
+        with_references = any(one.needs_references for one in asked_criteria(report))
+        seen = "a statement's references" if with_references else "a statement"
+        yield f"{_rounds(report)} a returning rater may have seen {seen} in an earlier round."
+
+
+def _rounds(report: Report) -> str:
+    if report.study.details.get("afresh"):
+        return (
+            f"Round {report.study.round} judged everything afresh and kept no earlier answer, but"
         )
+    rounds = (f"{row.name} in round {row.round}" for row in records(report.snapshot.systems))
+    return (
+        f"Systems were added in rounds ({', '.join(rounds)}). Earlier judgments were kept, made "
+        "under the guidelines of their own round, and"
+    )
 
 
 def quality(report: Report) -> Iterator[str]:

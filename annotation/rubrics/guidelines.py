@@ -45,8 +45,8 @@ def _of_the_paper(with_concepts: bool) -> str:
 
 def _bullet(criterion: Criterion) -> str:
     line = f"- **{_as_typed(criterion.name)}**: {_as_typed(criterion.question)}"
-    if criterion.kind == "scale":
-        lowest, highest = (_as_typed(criterion.labels[end]) for end in (0, -1))
+    if criterion.scale.is_numbered:
+        lowest, highest = (_as_typed(criterion.scale.labels[end]) for end in (0, -1))
         return f"{line} The scale runs from “{lowest}” to “{highest}”."
     return f"{line} You may leave this empty." if criterion.optional else line
 

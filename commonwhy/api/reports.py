@@ -33,6 +33,7 @@ class StudyReport:
     distributions: pd.DataFrame
     pairs: pd.DataFrame
     ranking: pd.DataFrame
+    sides: pd.DataFrame
     texts: pd.DataFrame
     majority: pd.DataFrame
     rulings: pd.DataFrame

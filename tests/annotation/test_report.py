@@ -345,6 +345,15 @@ def test_relevant_is_reported_apart_for_statements_without_references(sqlite, tm
     assert "cover the 2 statements with references" in (tmp_path / "methods.txt").read_text()
 
 
+def test_a_round_that_is_judged_afresh_claims_no_earlier_answer(sqlite):
+    make_study(sqlite, 1, "first")
+    create_study(sqlite, Design("study", "", statements(1), [], afresh=True), "first")
+    report = study_report(sqlite, "study")
+    assert "Round 2 judged everything afresh" in methods_paragraph(report)
+    assert "were kept" not in methods_paragraph(report)
+    assert [row[0] for row in sections(report)["study"].rows] == ["alpha", "beta"]
+
+
 def test_a_study_takes_at_most_50_systems(sqlite):
     def systems(count):
         return lambda of: [system(f"s{n}", of, ()) for n in range(count)]

@@ -102,6 +102,15 @@ def test_a_pair_names_its_winner_whichever_side_was_shown(every_kind):
             assert answers == 'True=0|Clear=1|Fix="Ice melts."'
 
 
+def test_the_side_chosen_is_given_for_all_people_and_for_each(every_kind):
+    together, *each = read_rows(every_kind[-1] / "sides.csv")
+    assert list(together.values()) == ["Better", "", "", "9", "0", "9", "1.0"]
+    assert [(row["annotator"], int(row["first"]) + int(row["second"])) for row in each] == [
+        ("ana", 9),
+        ("bo", 9),
+    ]
+
+
 def test_rulings_stand_beside_the_mean(every_kind):
     *_, folder = every_kind
     assert cells(folder / "rulings.csv", "id", "system", "criterion", "value", "note") == [

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import pandas as pd
 
 from commonwhy.annotation.analysis.report import Report
-from commonwhy.annotation.report.tables import answers, figures, material, models
+from commonwhy.annotation.report.tables import answers, figures, material, models, sides
 
 Table = Callable[[Report], pd.DataFrame]
 
@@ -27,6 +27,7 @@ OPTIONAL: dict[str, Table] = {
     "distributions": figures.distributions,
     "pairs": figures.pairs,
     "ranking": figures.ranking,
+    "sides": sides.sides,
     "texts": answers.texts,
     "majority": figures.majority,
     "rulings": answers.rulings,
