@@ -127,7 +127,7 @@ def choose(
     from commonwhy.workflows.batch.jobs import choosing
 
     submission = output_format is OutputFormat.COMVE
-    job = partial(choosing, renamed(input_path, column))
+    job = partial(choosing, renamed(input_path, column), submission=submission)
     _run_file(job, system, device, input_path, output, submission)
 
 

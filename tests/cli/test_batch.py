@@ -17,8 +17,22 @@ def hundred(tmp_path):
 def test_another_language_is_named_in_the_verdict(run, tiny_system, tmp_path, command):
     given = write_rows(tmp_path / "in.csv", [["statement"], [RUSSIAN], [NONSENSE]])
     run(command, "--input", given, "--output", tmp_path / "out.csv", "--system", tiny_system)
-    verdicts = [row["nonsense_verdict"] for row in read_rows(tmp_path / "out.csv")]
-    assert verdicts == ["not English", "nonsense"]
+    rows = read_rows(tmp_path / "out.csv")
+    verdicts = [(row["nonsense_verdict"], bool(row["nonsense_probability"])) for row in rows]
+    assert verdicts == [("not English", False), ("nonsense", True)]
+
+
+def test_a_pair_gets_a_label_only_if_that_is_a_finding(run, tiny_system, tmp_path):
+    both = [SENSIBLE, f"{SENSIBLE} {SENSIBLE}"]
+    pairs = [[SENSIBLE, NONSENSE], [RUSSIAN, NONSENSE], [NONSENSE, NONSENSE], both]
+    given, out = write_rows(tmp_path / "in.csv", [["sent0", "sent1"], *pairs]), tmp_path / "out.csv"
+    run("validate", "--input", given, "--output", out, "--system", tiny_system)
+    assert [(row["label"], bool(row["likelier"]), row["doubt"]) for row in read_rows(out)] == [
+        ("1", True, ""),
+        ("", False, "Only statements in English can be compared."),
+        ("", False, "The two statements are the same."),
+        ("", True, "Both statements seem to make sense."),
+    ]
 
 
 def test_a_file_keeps_its_columns_and_a_bad_row_its_place(run, refused, tiny_system, tmp_path):
@@ -52,6 +66,7 @@ def test_reasons_keep_their_letters_beside_empty_cells(run, refused, tiny_system
     rows = [
         [NONSENSE, WRONG_REASONS[0], "", "", SENSIBLE, ""],
         [NONSENSE, SENSIBLE, "", "", "", ""],
+        [RUSSIAN, SENSIBLE, NONSENSE, "", "", ""],
     ]
     given, out = write_rows(tmp_path / "in.csv", [header, *rows]), tmp_path / "out.csv"
     command = ["choose", "--input", given, "--output", out, "--system", tiny_system]
@@ -59,7 +74,9 @@ def test_reasons_keep_their_letters_beside_empty_cells(run, refused, tiny_system
     assert [(row["label"], row["error"]) for row in read_rows(out)] == [
         ("D", ""),
         ("", "Give 2 to 5 reasons, not 1."),
+        ("", ""),
     ]
+    assert "English" in read_rows(out)[-1]["doubt"]
     write_rows(given, [[*header, "reason6"], rows[0]])
     assert "limit of 5" in refused(*command)
 

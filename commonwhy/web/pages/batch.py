@@ -14,7 +14,7 @@ from commonwhy.core.errors import UserError
 from commonwhy.core.progress import Notify
 from commonwhy.core.text import MAX_CONCEPTS
 from commonwhy.core.warnings import warn
-from commonwhy.pipeline.cards import STAGES, Stage
+from commonwhy.pipeline.cards import Stage
 from commonwhy.pipeline.concept_choice import DEFAULT_K, check_k
 from commonwhy.pipeline.runtime.processes import ProcessGroup
 from commonwhy.pipeline.system import System
@@ -39,8 +39,8 @@ _STOPPED_OTHERS = "Stopped what was left running. Run the same file again to go 
 
 def lay_out(site: Site, _blocks: gr.Blocks) -> None:
     served = site.require_systems()
-    # The runs under way, each with the visit that began it.
-    stops: dict[Event, str | None] = {}
+    # The runs under way, each with the visit that began it and its way to tell that visit.
+    stops: dict[Event, tuple[str | None, Notify]] = {}
 
     def run(
         upload: str | None, task: str, name: str, k: int, picking: bool, request: gr.Request
@@ -49,7 +49,7 @@ def lay_out(site: Site, _blocks: gr.Blocks) -> None:
         shown, stop = "", Event()
 
         def stoppable(progress: Notify) -> str:
-            stops[stop] = request.session_hash
+            stops[stop] = request.session_hash, progress
             try:
                 return work(progress)
             except StoppedError as stopped:
@@ -89,9 +89,11 @@ def lay_out(site: Site, _blocks: gr.Blocks) -> None:
         """This visit's run or, as after a reload, those that were left going."""
         require(request, "researcher")
         under_way = dict(stops)
-        own = [stop for stop, visit in under_way.items() if visit == request.session_hash]
+        own = [stop for stop, (visit, _) in under_way.items() if visit == request.session_hash]
         for stop in own or under_way:
             stop.set()
+            _, tell = under_way[stop]
+            tell("Stopping after the rows under way")
         if own:
             return gr.skip()
         return notice(_STOPPED_OTHERS if under_way else "Nothing is running.", "done")
@@ -130,7 +132,7 @@ def _job(
     if task == "Choose":
         return jobs.choosing(path, system), ("scorer",)
     job = jobs.explaining(path, system, check_k(k), select="scorer" if picking else "first")
-    return job, tuple(s for s in STAGES if s != "scorer" or system.spec.has("judge"))
+    return job, system.spec.explaining_stages
 
 
 def _with_time_left(tell: Notify) -> Progress:

@@ -4,12 +4,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from commonwhy.core.errors import UserError
+from commonwhy.core.language import looks_foreign
+from commonwhy.core.words import repeats
 from commonwhy.data.comve import OPTION_LABELS
 from commonwhy.files.rows import TableSource
 from commonwhy.files.statements import QUESTIONS, STATEMENTS, STATEMENTS_OR_PAIRS
 from commonwhy.files.tables import Table, read_table_with_faults
 from commonwhy.pipeline.concept_choice import DEFAULT_K
-from commonwhy.pipeline.results import Explanation, Reason
+from commonwhy.pipeline.results import Choice, Explanation, Reason
 from commonwhy.pipeline.steps import Options, Selection
 from commonwhy.pipeline.system import System
 from commonwhy.pipeline.templates import Template
@@ -77,7 +79,9 @@ def explaining_work(
 
 def validating(path: TableSource, system: System, submission: bool = False) -> Job:
     def run_pairs(rows: Sequence[Inputs]) -> list[Results]:
-        return [(found.index,) for found in system.compare([(a, b) for a, b in rows])]
+        pairs = [(first, second) for first, second in rows]
+        choices = zip(pairs, system.compare(pairs), strict=True)
+        return [(one.index,) if submission else _labelled(pair, one) for pair, one in choices]
 
     def run_singles(rows: Sequence[Inputs]) -> list[Results]:
         traces = system.verdicts([text for (text,) in rows])
@@ -87,13 +91,14 @@ def validating(path: TableSource, system: System, submission: bool = False) -> J
     table = read_table_with_faults(path, STATEMENTS_OR_PAIRS)
     settings = (system.stages.identity(), "validate", submission)
     if table.has("sent0") and table.has("sent1"):
-        return Job(table, ("label",), Work(_inputs(table, "sent0", "sent1"), run_pairs, settings))
+        writes = ("label",) if submission else ("label", "likelier", "doubt")
+        return Job(table, writes, Work(_inputs(table, "sent0", "sent1"), run_pairs, settings))
     if submission:
         raise UserError("--format comve needs pairs, in the columns sent0 and sent1.")
     return Job(table, _VERDICT, Work(_inputs(table, "statement"), run_singles, settings))
 
 
-def choosing(path: TableSource, system: System) -> Job:
+def choosing(path: TableSource, system: System, submission: bool = False) -> Job:
     def run(rows: Sequence[Inputs]) -> list[Results]:
         # An empty cell is no reason, and the others keep their letters.
         offered = [
@@ -102,15 +107,27 @@ def choosing(path: TableSource, system: System) -> Job:
         ]
         questions = [(row[0], list(one.values())) for row, one in zip(rows, offered, strict=True)]
         choices = zip(offered, system.choose(questions), strict=True)
-        return [(list(reasons)[choice.index],) for reasons, choice in choices]
+        labels = [(list(reasons)[choice.index], choice.doubt) for reasons, choice in choices]
+        if submission:
+            return [(label,) for label, _ in labels]
+        return [(None if doubt else label, doubt) for label, doubt in labels]
 
     system.spec.require("scorer")
     table = read_table_with_faults(path, QUESTIONS)
     if table.has(f"reason{len(OPTION_LABELS) + 1}"):
         raise UserError(f"{table.name} has more reasons than the limit of {len(OPTION_LABELS)}.")
     reasons = [f"reason{number + 1}" for number in range(len(OPTION_LABELS))]
-    settings = (system.stages.identity(), "choose")
-    return Job(table, ("label",), Work(_inputs(table, "statement", *reasons), run, settings))
+    settings = (system.stages.identity(), "choose", submission)
+    writes = ("label",) if submission else ("label", "doubt")
+    return Job(table, writes, Work(_inputs(table, "statement", *reasons), run, settings))
+
+
+def _labelled(pair: tuple[str, str], choice: Choice) -> Results:
+    """The label if it is a finding, the forced choice if it means anything, and the doubt."""
+    if not choice.doubt:
+        return choice.index, choice.index, ""
+    meaningless = repeats(*pair) or any(map(looks_foreign, pair))
+    return None, None if meaningless else choice.index, choice.doubt
 
 
 def _scores(

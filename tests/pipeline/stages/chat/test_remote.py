@@ -127,14 +127,34 @@ def test_calls_overlap_within_a_batch_and_between_threads(serve):
     assert [one.explanation for one in found] == ["About a.", "About b.", "About c."]
 
 
-def test_in_a_file_one_empty_reply_costs_one_row_and_no_call_is_paid_twice(serve, run, tmp_path):
-    requests = serve(lambda question, _: "" if "mud" in question else FACT)
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        ("", "The model's reply was empty."),
+        (failure(400, "Filtered.", code="content_filter"), "refused the request: Filtered."),
+        (failure(403, "Flagged."), "refused the request: Flagged."),
+        ((200, {"choices": [{"finish_reason": "content_filter"}]}), "withheld the reply."),
+        (completion("Mud is dirt. It", "content_filter"), "stopped the reply half-way."),
+        ((200, {"choices": [{"message": {"refusal": "I won't."}}]}), "refused: I won't."),
+    ],
+)
+def test_in_a_file_a_failure_costs_one_row_and_a_rerun_asks_only_for_it(
+    serve, run, tmp_path, reply, cause
+):
+    failing = {"mud"}
+    requests = serve(lambda question, _: reply if any(w in question for w in failing) else FACT)
     rows = [["statement"], ["I eat stones."], ["I eat mud."], ["I eat nails."]]
     files = ["--input", write_rows(tmp_path / "in.csv", rows), "--output", tmp_path / "out.csv"]
     run("explain", "--system", "openai:mock", *files)
-    written = [(row["explanation"], row["error"]) for row in read_rows(tmp_path / "out.csv")]
-    assert written == [(FACT, ""), ("", "The model's reply was empty."), (FACT, "")]
-    assert sum("mud" not in request["messages"][-1]["content"] for request in requests) == 2
+    written = read_rows(tmp_path / "out.csv")
+    assert [row["explanation"] for row in written] == [FACT, "", FACT]
+    assert written[1]["error"].endswith(cause)
+    failing.clear()
+    requests.clear()
+    run("explain", "--system", "openai:mock", *files)
+    assert [row["explanation"] for row in read_rows(tmp_path / "out.csv")] == [FACT] * 3
+    assert len(requests) == 1
+    assert {path.name for path in tmp_path.iterdir()} == {"in.csv", "out.csv"}
 
 
 def test_a_study_records_the_model_and_how_it_was_asked_but_no_key(serve, run, sqlite, tmp_path):
@@ -210,10 +230,21 @@ def test_a_real_server_answers(monkeypatch, tmp_path):
     assert "fish" in found.explanation.lower()
 
 
-def test_one_empty_reply_does_not_cost_a_study_the_others(serve, run, sqlite, tmp_path):
-    serve(lambda question, _: "" if "mud" in question else FACT)
-    rows = write_rows(tmp_path / "in.csv", [["statement"], ["I eat stones."], ["I eat mud."]])
-    run("study", "create", "pilot", "--statements", rows, "--system", "openai:mock")
-    first, second = commonwhy.read_report("pilot").outputs.sort_values("id")["explanation"]
-    assert first == FACT
-    assert FACT not in second
+def test_a_study_keeps_its_replies_through_a_stop_and_a_filter(
+    serve, run, refused, sqlite, tmp_path, caplog
+):
+    failing = {"nails": failure(401, "No."), "mud": completion("", "content_filter")}
+    requests = serve(lambda text, _: next((failing[w] for w in failing if w in text), FACT))
+    rows = [["statement"], ["I eat stones."], ["I eat mud."], ["I eat nails."]]
+    options = ["--statements", write_rows(tmp_path / "in.csv", rows), "--system", "openai:mock"]
+    assert "refused the key" in refused("study", "create", "pilot", *options)
+    del failing["nails"]
+    run("study", "create", "pilot", *options)
+    assert len(requests) == 3 + 2
+    assert "For '2': The server's content filter withheld the reply." in caplog.text
+    first, second, third = commonwhy.read_report("pilot").outputs.sort_values("id")["explanation"]
+    assert (first, FACT in second, third) == (FACT, False, FACT)
+    failing.clear()
+    run("study", "create", "whole", *options)
+    assert len(requests) == 3 + 2 + 1
+    assert set(commonwhy.read_report("whole").outputs["explanation"]) == {FACT}
