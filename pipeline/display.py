@@ -33,6 +33,8 @@ def explanations_html(found: Sequence[Explanation]) -> str:
 
 
 def choice_html(choice: Choice) -> str:
+    if choice.doubt:
+        return _table([_row("td", [choice.doubt])])
     lines = [
         _row("td", [index, percent(probability), "chosen" * (index == choice.index)])
         for index, probability in enumerate(choice.probabilities)

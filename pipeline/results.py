@@ -62,10 +62,16 @@ class Reason:
 class Choice:
     """Reasons weighed against each other. The probabilities are in their order and sum to 1."""
 
-    index: int
+    # The API gives None where there is a doubt.
+    index: int | None
     probabilities: tuple[float, ...]
     # Why the choice is no finding, such as "Both statements seem to make sense."
     doubt: str = ""
+
+    @property
+    def likeliest(self) -> int:
+        """The index if one has to be given, as in ComVE's subtasks."""
+        return self.probabilities.index(max(self.probabilities))
 
     def _repr_html_(self) -> str:
         from commonwhy.pipeline.display import choice_html

@@ -104,8 +104,8 @@ def _measure_labels(
 
 
 def _answer(value: object, allowed: tuple[str, ...], is_gold: bool) -> Answer:
-    if isinstance(value, Choice) and value.index < len(allowed):
-        return Answer(allowed[value.index])
+    if isinstance(value, Choice) and value.likeliest < len(allowed):
+        return Answer(allowed[value.likeliest])
     if "1" in allowed and not is_gold:
         value = value.nonsense_probability if isinstance(value, Explanation) else value
         if isinstance(value, Real) and 0 < float(value) < 1:

@@ -48,8 +48,11 @@ class Int8Linear(nn.Linear):
 
 
 def has_int8(device: torch.device) -> bool:
-    on_x86 = torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
-    return device.type == "cpu" and on_x86 and _operators_work()
+    return device.type == "cpu" and is_x86() and _operators_work()
+
+
+def is_x86() -> bool:
+    return torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
 
 
 @cache

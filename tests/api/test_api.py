@@ -7,7 +7,7 @@ import pytest
 import commonwhy
 from benchmarks.harness.server import ROOT
 from benchmarks.harness.studies import Annotator, make_study
-from tests.support.tiny import NONSENSE, SENSIBLE, WRONG_REASONS
+from tests.support.tiny import NONSENSE, RUSSIAN, SENSIBLE, STATEMENTS, WRONG_REASONS
 
 
 @pytest.fixture(scope="module")
@@ -32,6 +32,19 @@ def test_one_statement_gives_one_result_and_many_a_list(system):
     assert many[0].concepts == (commonwhy.Concept("big", None),)
     assert system.explain([]) == system.validate([]) == system.choose([], []) == []
     assert commonwhy.score("c", many, [SENSIBLE, SENSIBLE])["items"] == 2
+
+
+def test_foreign_identical_and_both_sensible_input_gets_no_plain_answer(system):
+    assert pd.isna(system.validate(RUSSIAN))
+    assert system.explain(RUSSIAN).nonsense_probability is None
+    for found in (system.validate(RUSSIAN, NONSENSE), system.choose(RUSSIAN, WRONG_REASONS)):
+        assert found.index is None
+        assert all(map(pd.isna, found.probabilities))
+    same = system.validate(NONSENSE, NONSENSE.upper())
+    assert (same.index, same.doubt) == (None, "The two statements are the same.")
+    both = system.validate(SENSIBLE, STATEMENTS[1].references[0])
+    assert (both.index, both.doubt) == (None, "Both statements seem to make sense.")
+    assert commonwhy.score("a", [both], [both.likeliest])["accuracy"] == 100
 
 
 def test_validate_takes_singles_or_pairs(system):

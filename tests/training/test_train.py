@@ -16,7 +16,7 @@ from commonwhy.core.words import gist, new_content_words
 from commonwhy.data.comve import Comve, ReasonQuestion
 from commonwhy.pipeline.cards import read_card, weights_hash
 from commonwhy.pipeline.catalog import NAMED_SYSTEMS, find_system
-from commonwhy.pipeline.quantised.linear import has_int8
+from commonwhy.pipeline.quantised.linear import is_x86
 from commonwhy.pipeline.results import Query
 from commonwhy.pipeline.runtime.models import load_base
 from commonwhy.pipeline.runtime.processes import ProcessGroup
@@ -222,7 +222,7 @@ def test_the_typical_reference_is_the_reason_worded_most_like_the_rest():
     assert typical_reference(Statement("1", "Fish fly.", references)) == references[1]
 
 
-@pytest.mark.skipif(not has_int8(torch.device("cpu")), reason="int8 layers are for x86")
+@pytest.mark.skipif(not is_x86(), reason="int8 layers are for x86")
 def test_a_frozen_int8_layer_passes_on_the_gradient_of_its_fp32_twin():
     torch.manual_seed(0)
     linear, target = torch.nn.Linear(96, 64).requires_grad_(False), torch.randn(2, 5, 64)

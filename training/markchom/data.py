@@ -14,7 +14,7 @@ Parts = tuple[str, ...]
 
 
 @dataclass(frozen=True)
-class Item:
+class Problem:
     """Texts of which the task wants one: the nonsense in A, and the right reason in B."""
 
     id: str
@@ -22,19 +22,19 @@ class Item:
     answer: int
 
 
-def items(comve: Comve, subtask: Subtask, split: Split) -> list[Item]:
+def items(comve: Comve, subtask: Subtask, split: Split) -> list[Problem]:
     if subtask == "a":
         return [
-            Item(pair.id, tuple((text,) for text in pair.as_filed), pair.label)
+            Problem(pair.id, tuple((text,) for text in pair.as_filed), pair.label)
             for pair in comve.pairs(split)
         ]
     return [
-        Item(item.id, tuple((item.statement, option) for option in item.options), item.answer)
+        Problem(item.id, tuple((item.statement, option) for option in item.options), item.answer)
         for item in comve.questions(split)
     ]
 
 
-def texts_of(found: Sequence[Item]) -> list[Parts]:
+def texts_of(found: Sequence[Problem]) -> list[Parts]:
     return [parts for item in found for parts in item.texts]
 
 

@@ -3,7 +3,8 @@ import torch
 import transformers
 
 from commonwhy.core.errors import UserError
-from commonwhy.pipeline.quantised.linear import Int8Linear, has_int8
+from commonwhy.pipeline.concept_choice import used_concepts
+from commonwhy.pipeline.quantised.linear import Int8Linear, has_int8, is_x86
 from commonwhy.pipeline.results import Candidate, Query
 from commonwhy.pipeline.runtime.deberta import trim_relative_positions
 from commonwhy.pipeline.runtime.tokens import as_plain_text, encode, map_by_length, uniform_spelling
@@ -101,6 +102,18 @@ def test_a_template_that_cannot_work_is_refused(template):
         check_template(template)
 
 
+@pytest.mark.parametrize(
+    ("text", "used"),
+    [
+        ("It is bigger.", ["bigger"]),
+        ("It is biggest.", ["big"]),
+        ("Bigger, big.", ["big", "bigger"]),
+    ],
+)
+def test_one_word_counts_for_one_concept(text, used):
+    assert used_concepts(["big", "bigger", "cold"], text) == used
+
+
 def test_the_middle_band_is_unsure():
     assert [verdict("Fish fly.", chance) for chance in (0.29, 0.3, 0.7, 0.71)] == [
         "sensible",
@@ -110,11 +123,12 @@ def test_the_middle_band_is_unsure():
     ]
 
 
-@pytest.mark.skipif(not has_int8(torch.device("cpu")), reason="int8 layers are for x86")
+@pytest.mark.skipif(not is_x86(), reason="int8 layers are for x86")
 def test_int8_stays_close_whatever_else_is_in_the_batch():
     torch.manual_seed(0)
     linear, rows = torch.nn.Linear(256, 64), torch.randn(2, 4, 256)
     rows[1, 0, 0] = 10_000
     narrow = Int8Linear(linear)
+    assert has_int8(torch.device("cpu"))
     torch.testing.assert_close(narrow(rows)[0], linear(rows)[0], atol=0.04, rtol=0)
     torch.testing.assert_close(narrow(rows)[0], narrow(rows[0]))
