@@ -97,8 +97,12 @@ def test_human_evaluation_swaps_no_closed_study_and_signs_out(running, visit):
     expect(part(page, "end")).to_contain_text("This study is closed")
 
     page.goto(f"{server.url}/evaluate/?study=Open")
+    steps = []
+    page.on("request", lambda request: request.url.endswith("/step") and steps.append(request))
     pages.start_judging(page, "Open", "ana")
     judge_by_keyboard(page, 0)
+    # One form runs, though Gradio makes its element twice.
+    assert len(steps) == 2
     expect(page.get_by_label("Your name")).to_be_hidden()
     page.get_by_role("button", name="Sign out").click()
     expect(page.get_by_label("Your name")).to_be_visible()

@@ -152,6 +152,9 @@ def test_a_worker_moves_to_another_browser_and_is_told_why_saving_stopped(runnin
     expect(page.get_by_role("alert")).to_contain_text("in use in another browser")
     first.get_by_role("button", name="Go on in another browser").click()
     expect(part(first, "move-link")).to_contain_text("/join/")
+    # Set before the page loads, or a request that follows at once can slip past it.
+    offline = []
+    page.route("**/step", lambda route: route.abort() if offline else route.continue_())
     page.goto(part(first, "move-link").inner_text())
     expect_done(page, 1)
 
@@ -159,9 +162,9 @@ def test_a_worker_moves_to_another_browser_and_is_told_why_saving_stopped(runnin
         press(page, "y")
         expect(part(page, "error")).to_contain_text(cause)
 
-    page.route("**/step", lambda route: route.abort())
+    offline.append(True)
     stopped("Check your connection")
-    page.unroute("**/step")
+    offline.clear()
     with database.writing() as connection:
         connection.exec_driver_sql("UPDATE sessions SET expires_at = 0")
     stopped("Your session has ended")

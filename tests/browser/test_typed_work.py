@@ -23,8 +23,16 @@ def study(running, request):
 
 
 @pytest.fixture
-def page(running, visit, study):
-    opened = visit(f"{running[0].url}/join/{issue_link(running[1], 'personal', 'ana', study)}")
+def mishaps():
+    """Functions of a route, one for each of the next steps."""
+    return []
+
+
+@pytest.fixture
+def page(running, visit, study, mishaps):
+    opened = visit("about:blank")
+    opened.route("**/step", lambda route: mishaps.pop(0)(route) if mishaps else route.continue_())
+    opened.goto(f"{running[0].url}/join/{issue_link(running[1], 'personal', 'ana', study)}")
     opened.on("dialog", lambda dialog: dialog.accept())
     expect_done(opened, 0)
     return opened
@@ -39,12 +47,9 @@ def field(page):
     return page.get_by_role("textbox", name="Fix")
 
 
-def lose_the_next_reply(page):
-    def store_and_drop(route):
-        route.fetch()
-        route.abort()
-
-    page.route("**/step", store_and_drop, times=1)
+def lose_the_reply(route):
+    route.fetch()
+    route.abort()
 
 
 def test_a_digit_corrects_the_scale_until_the_text_is_begun(page, saves):
@@ -55,9 +60,9 @@ def test_a_digit_corrects_the_scale_until_the_text_is_begun(page, saves):
     assert saves() == [({"Clear": 4, "Fix": "by 2"}, ""), ({"Clear": 5, "Fix": "2 fish"}, "")]
 
 
-def test_what_is_typed_during_a_slow_save_stays(page, saves):
+def test_what_is_typed_during_a_slow_save_stays(page, saves, mishaps):
     held = []
-    page.route("**/step", lambda route: held.append(route), times=1)
+    mishaps.append(held.append)
     press(page, *"3one", "Enter", *" two")
     wait_until(lambda: page.evaluate("true") and held)
     held[0].continue_()
@@ -67,8 +72,8 @@ def test_what_is_typed_during_a_slow_save_stays(page, saves):
     assert [answers["Fix"] for answers, _ in saves()] == ["one", "one two more"]
 
 
-def test_an_edit_after_a_lost_reply_is_saved_as_a_change(page, saves):
-    lose_the_next_reply(page)
+def test_an_edit_after_a_lost_reply_is_saved_as_a_change(page, saves, mishaps):
+    mishaps.append(lose_the_reply)
     press(page, *"3one", "Enter")
     expect(part(page, "error")).to_contain_text("may not be saved")
     press(page, *" two", "Enter")
@@ -77,8 +82,8 @@ def test_an_edit_after_a_lost_reply_is_saved_as_a_change(page, saves):
     assert [answers["Fix"] for answers, _ in saves()] == ["one", "one two"]
 
 
-def test_a_reload_returns_to_an_edit_that_followed_a_lost_reply(page, saves):
-    lose_the_next_reply(page)
+def test_a_reload_returns_to_an_edit_that_followed_a_lost_reply(page, saves, mishaps):
+    mishaps.append(lose_the_reply)
     press(page, *"3one", "Enter")
     expect(part(page, "error")).to_contain_text("may not be saved")
     press(page, *" two")

@@ -37,6 +37,8 @@ class JudgingForm extends HTMLElement {
   // Attributes change one at a time, and only the last of these restarts goes ahead.
   #restart() {
     this.#running?.abort();
+    // Gradio also makes a copy that is never shown. Running, it would answer items unseen.
+    if (!this.isConnected) return;
     this.#running = new AbortController();
     const { signal } = this.#running;
     queueMicrotask(() => signal.aborted || this.#start(signal));
