@@ -26,7 +26,7 @@ from commonwhy.annotation.store.records import Check, Design, Output, PracticeIt
 from commonwhy.annotation.store.studies import find_study, get_study, list_studies, overview
 from commonwhy.annotation.studies.checks import list_checks, remove_check
 from commonwhy.annotation.studies.creation import add_checks, check_plan, create_study
-from commonwhy.annotation.studies.holders import list_reservations, release_reservation
+from commonwhy.annotation.studies.reservations import list_reservations, release_reservation
 from commonwhy.core.errors import UserError
 from commonwhy.workflows.study.reporting import study_report
 

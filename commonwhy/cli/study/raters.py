@@ -51,7 +51,7 @@ def include(name: str, annotator: str, db: Database = None) -> None:
 
 def reservations(name: str, db: Database = None) -> None:
     """List who holds items."""
-    from commonwhy.annotation.studies.holders import list_reservations
+    from commonwhy.annotation.studies.reservations import list_reservations
 
     with open_database(db) as database:
         held, now = list_reservations(database, name), database.now()
@@ -66,7 +66,7 @@ def reservations(name: str, db: Database = None) -> None:
 
 def release(name: str, annotator: str, db: Database = None) -> None:
     """Offer the items that an annotator holds to others. Their saved answers stay."""
-    from commonwhy.annotation.studies.holders import release_reservation
+    from commonwhy.annotation.studies.reservations import release_reservation
 
     with open_database(db) as database:
         freed = release_reservation(database, name, annotator)

@@ -5,9 +5,9 @@ from typing import Any
 import gradio as gr
 
 from commonwhy.annotation.store.records import Study
-from commonwhy.annotation.studies.holders import list_reservations, release_reservation
 from commonwhy.annotation.studies.participants import list_participants
 from commonwhy.annotation.studies.practice import allow_another_try, practice_results
+from commonwhy.annotation.studies.reservations import list_reservations, release_reservation
 from commonwhy.core.errors import UserError
 from commonwhy.core.text import counted
 from commonwhy.web.panels.actions import Form, Updates
