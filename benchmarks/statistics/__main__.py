@@ -43,6 +43,15 @@ def meets_paired_targets(name, equal, common, rare=()):
     return covers and false <= MOST_FALSE_WINNERS and max(lost, default=0) <= MOST_POWER_LOST
 
 
+def simulated(design, size, levels, trials, generator):
+    """A case within a point of the coverage target, on either side, gets four times the studies."""
+    found = figures.simulate(design, size, levels, trials, generator)
+    if abs(min(found.figure_covered, found.difference_covered) - LEAST_COVERAGE) >= 0.01:
+        return found
+    more = [figures.simulate(design, size, levels, trials, one) for one in generator.spawn(3)]
+    return figures.Outcome(*np.mean([found, *more], axis=0))
+
+
 def measure_figures(trials, generator):
     print(f"Design | {_PAIRED_HEADER}")
     for name, design in DESIGNS.items():
@@ -50,7 +59,7 @@ def measure_figures(trials, generator):
         nulls = EQUAL[-1:] if design.is_pair else EQUAL
         equal, common, rare = (
             {
-                size: [figures.simulate(design, size, one, trials, generator) for one in levels]
+                size: [simulated(design, size, one, trials, generator) for one in levels]
                 for size in STATEMENTS
             }
             for levels in (nulls, COMMON, RARE)
