@@ -87,7 +87,8 @@ def statements_needed(variance: float, target: float, comparisons: int = 1, step
     variance = max(variance, target * (step - target))
 
     def power(statements: int) -> float:
-        centre, squared_error = _with_pseudo_items(target, statements * variance, statements, step)
+        squares = (statements - 1) * variance
+        centre, squared_error = _with_pseudo_items(target, squares, statements, step)
         critical = stdtrit(statements, 1 - ALPHA / comparisons / 2)
         return float(stdtr(statements, centre / np.sqrt(squared_error) - critical))
 

@@ -187,7 +187,7 @@ def test_a_scale_needs_fewer_statements_the_less_it_varies_and_the_legend_has_al
     create(sqlite, statements(10), "pq")
     answers = [answer(n, one, "a", "Clear", 3) for n in range(10) for one in "pq"]
     report = reported(sqlite, [*answers, answer(0, "p", "a", "True", 1)])
-    assert list(report.analysis.differences["statements_needed"]) == [20]
+    assert list(report.analysis.differences["statements_needed"]) == [19]
     named = [
         (bars.name, len(bars.x)) for bars in rates_chart(plotted(report)).data if bars.showlegend
     ]

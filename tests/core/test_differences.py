@@ -69,7 +69,7 @@ def test_holm_keeps_the_order_of_the_p_values_and_stops_at_1():
 
 
 @pytest.mark.parametrize("comparisons", [1, 6])
-@pytest.mark.parametrize("target", [0.1, 0.15])
+@pytest.mark.parametrize("target", [0.1, 0.2])
 @pytest.mark.parametrize(("steps", "raters"), [(1, 1), (1, 3), (4, 1), (6, 3)])
 def test_the_statements_needed_give_75_to_90_percent_power(steps, raters, target, comparisons):
     generator, step = np.random.default_rng(0), 1 / steps / raters**0.5
