@@ -3,6 +3,7 @@
 import ast
 import json
 import re
+import unicodedata
 from collections.abc import Container
 
 from commonwhy.core.errors import UserError
@@ -30,9 +31,9 @@ def value_or_empty(cell: str) -> str:
     return "" if cell in _MISSING_OR_SAID else cell
 
 
-def with_plain_spaces(text: str) -> str:
-    """Text that was pasted from a page has no-break spaces, which a model reads as other tokens."""
-    return text.replace("\xa0", " ")
+def as_typed(text: str) -> str:
+    """Pasted text has no-break spaces, or accents apart from their letters: other tokens both."""
+    return unicodedata.normalize("NFC", text.replace("\xa0", " "))
 
 
 def without_point(cell: str, known: Container[str] = ()) -> str:
@@ -62,7 +63,7 @@ def listed_texts(cell: str) -> list[str]:
         )
     else:
         texts = [cell]
-    return [with_plain_spaces(text).strip() for text in texts if value_or_empty(text.strip())]
+    return [as_typed(text).strip() for text in texts if value_or_empty(text.strip())]
 
 
 def _unquoted(item: str) -> str:

@@ -22,9 +22,9 @@ from commonwhy.core.text import check_text
 from commonwhy.core.warnings import warn
 from commonwhy.files.cells import (
     as_number,
+    as_typed,
     text_or_empty,
     value_or_empty,
-    with_plain_spaces,
     without_point,
 )
 from commonwhy.files.column_names import check_our_names
@@ -255,7 +255,7 @@ def _details(comment: str, *cells: str) -> _Details:
     seconds, changed, hints, excluded = map(value_or_empty, cells)
     return (
         _seconds(seconds) if seconds else None,
-        check_text(with_plain_spaces(text_or_empty(comment)), "The comment", MAX_COMMENT_LENGTH),
+        check_text(as_typed(text_or_empty(comment)), "The comment", MAX_COMMENT_LENGTH),
         _is_yes(changed) if changed else False,
         _is_yes(hints) if hints else None,
         _is_yes(excluded) if excluded else False,

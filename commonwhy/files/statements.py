@@ -8,7 +8,7 @@ from pathlib import Path
 from commonwhy.core.errors import UserError, name_some
 from commonwhy.core.statements import Statement, check_statement
 from commonwhy.core.text import MAX_EXPLANATION_LENGTH, check_text
-from commonwhy.files.cells import listed_texts, with_plain_spaces
+from commonwhy.files.cells import as_typed, listed_texts
 from commonwhy.files.layouts import Layout, NoHeaderError
 from commonwhy.files.reading import MAX_LINE_LENGTH
 from commonwhy.files.rows import Renamed, TableSource
@@ -107,7 +107,7 @@ def read_explanations(path: TableSource) -> dict[str, tuple[str, tuple[str, ...]
 def split_concepts(cells: Sequence[str]) -> tuple[str, ...]:
     """Each concept once, however many and long they are."""
     texts = [text for cell in cells for text in listed_texts(cell)]
-    whole = set(map(with_plain_spaces, cells))
+    whole = set(map(as_typed, cells))
     # In a list, a comma is part of its concept.
     joined = (text for text in texts if text in whole and "|" not in text)
     if odd := next((text for text in joined if re.search("[,;]", text)), None):

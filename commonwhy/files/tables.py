@@ -39,7 +39,7 @@ class Table(Columns):
 
     def texts(self, key: str) -> list[str]:
         """A column of one text a row. A submission file's text stays as it is, NA too."""
-        texts = list(map(cells.with_plain_spaces, self.column(key)))
+        texts = list(map(cells.as_typed, self.column(key)))
         if self.has_header:
             texts = list(map(cells.text_or_empty, texts))
         pairs = list(zip(self.rows, texts, strict=True))

@@ -38,6 +38,7 @@ FORMS = {
     "title.csv": ("My statements; draft\n\n" + CLEAN.replace("\n", "\n,,\n")).encode(),
     "extra.csv": CLEAN.replace("reference1", "reference1,note,,").encode(),
     "pasted.csv": CLEAN.replace(" ", "\xa0").encode(),
+    "accents-apart.csv": CLEAN.replace("é", "e\u0301").encode(),
     "hint.csv": ("sep=,\n" + CLEAN).encode(),
     "fenced.csv": f"```csv\n{CLEAN}```\n".encode(),
     "joined.csv": CLEAN.replace("None,", "\ufeffid,statement,reference1\nNone,").encode(),
