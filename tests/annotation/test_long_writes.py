@@ -94,7 +94,7 @@ def test_an_answer_saved_during_an_import_gets_through_and_stands(database, turn
     ana = Annotator(database, "ana")
     with before_transaction(database, turn, lambda: ana.answer(False)):
         import_judgments(database, "study", rated())
-    rate = figure(database)
+    rate = figure(database, "a")
     assert (rate.total, rate.n, ana.item()) == (2, 3, None)
 
 
@@ -105,7 +105,7 @@ def test_an_item_that_was_on_screen_during_an_import_is_saved_once_and_stands(da
     import_judgments(database, "study", rated())
     assert [ana.answer(False, on_screen).refusal for _ in range(2)] == [None, None]
     assert "another tab" in ana.answer(True, on_screen).refusal
-    rate = figure(database)
+    rate = figure(database, "a")
     assert (rate.total, rate.n, rows_in(database, schema.history)) == (2, 3, 4)
 
 
@@ -126,7 +126,7 @@ def test_of_two_imports_at_once_the_later_changes_nothing(database):
         pytest.raises(UserError, match="Another import"),
     ):
         import_judgments(database, "study", rated(value=False))
-    assert figure(database).total == 3
+    assert figure(database, "a").total == 3
 
 
 def test_what_a_kill_leaves_of_a_copy_or_a_deletion_is_unseen_and_erased(database, tmp_path, clock):
