@@ -8,8 +8,8 @@ from commonwhy.annotation.access.credentials import issue_link, set_password
 from commonwhy.annotation.rubrics.rubric import Answer
 from commonwhy.annotation.store.annotators import annotator_names
 from commonwhy.annotation.store.records import PracticeItem
-from commonwhy.annotation.store.reservations import release
 from commonwhy.annotation.store.studies import set_open
+from commonwhy.annotation.store.vacancies import release
 from commonwhy.annotation.studies.practice import practice_results
 from tests.support import pages
 from tests.support.pages import expect_done, judge_by_keyboard, part, press, saves_of
