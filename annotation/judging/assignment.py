@@ -5,6 +5,7 @@ then every set of its concepts, each in an order of their own. Callers hold the 
 """
 
 import random
+import secrets
 from typing import Any
 
 from sqlalchemy import (
@@ -20,7 +21,6 @@ from sqlalchemy import (
     update,
 )
 
-from commonwhy.annotation.store.answers import new_task_key
 from commonwhy.annotation.store.records import Seat, Study
 from commonwhy.annotation.store.schema import annotators, items, statements, tasks
 from commonwhy.annotation.store.studies import count_rows
@@ -227,7 +227,7 @@ class Assigner:
                         "annotator": self._seat.annotator,
                         "item": item.number,
                         "statement": item.statement,
-                        "key": new_task_key(),
+                        "key": secrets.token_hex(8),
                         "revision": 0,
                         "swapped": item.kind == "pair" and self._swaps(item),
                         **opened,

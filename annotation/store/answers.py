@@ -1,6 +1,6 @@
 """Record answers, whether they come from the form or from a file."""
 
-import secrets
+import hashlib
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
@@ -81,7 +81,11 @@ def record_saves(connection: Connection, study: Study, saves: Sequence[tuple[int
         task = known.get((annotator, save.item))
         if task is None:
             revision = 1
-            unseen = {"statement": save.statement, "key": new_task_key(), "revision": revision}
+            unseen = {
+                "statement": save.statement,
+                "key": _task_key(annotator, save),
+                "revision": revision,
+            }
             new_tasks.append({**key, **unseen, "state": save.state or "expired"})
         elif task.state == "done" and task.revision != save.revision:
             continue  # They have answered on the form since, and the later answer stands.
@@ -117,5 +121,6 @@ def number_and_text(value: Value) -> tuple[int | None, str | None]:
     return (None, value) if isinstance(value, str) else (value, None)
 
 
-def new_task_key() -> str:
-    return secrets.token_hex(8)
+def _task_key(annotator: int, save: Save) -> str:
+    """The same whenever an import is unpacked. The import's exact time keeps it from a guess."""
+    return hashlib.sha256(repr((annotator, save.item, save.saved_at)).encode()).hexdigest()[:16]

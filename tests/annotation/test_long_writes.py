@@ -98,6 +98,15 @@ def test_an_answer_saved_during_an_import_gets_through_and_stands(database, turn
     assert (rate.total, rate.n, ana.item()) == (2, 3, None)
 
 
+def test_a_copy_made_while_an_import_is_unpacked_is_that_of_the_whole(sqlite, tmp_path):
+    small_study(sqlite)
+    with before_transaction(sqlite, 2, kill):
+        import_judgments(sqlite, "study", rated())
+    (path,) = export_study(sqlite, "study", tmp_path, only=["study.json"])
+    import_judgments(sqlite, "study", rated())
+    assert import_file(sqlite, "study", path) == "This study is here already."
+
+
 def test_an_item_that_was_on_screen_during_an_import_is_saved_once_and_stands(database):
     small_study(database)
     ana = Annotator(database, "ana")
