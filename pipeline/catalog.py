@@ -25,7 +25,7 @@ BUNDLED = Path(__file__).parent / "weights"
 NAMED_SYSTEMS = ("best", "light", "paper-bert", "paper-kg", "paper-t5")
 DEFAULT_SYSTEM = NAMED_SYSTEMS[0]
 _CHAT_PREFIXES = ("hf:", "openai:")
-_PROMPT_SETTINGS = {"instruction", "examples", "prompts", "typed_prompts", "picks"}
+_PROMPT_SETTINGS = {"instruction", "examples", "prompts", "fallback_prompts", "bonus", "picks"}
 
 Stages = dict[Stage, SavedStage]
 
@@ -54,6 +54,11 @@ class SystemSpec:
     def picks(self) -> bool:
         """Whether its generator offers candidates, and it can weigh them."""
         return _offers_candidates(self.stages) and self.has("judge")
+
+    @property
+    def falls_back(self) -> bool:
+        """Whether its generator has a prompt for when no concept led to a convincing candidate."""
+        return bool(getattr(self.saved("generator").card.settings, "fallback_prompts", ()))
 
     def needs(self, stage: Stage) -> tuple[Stage, ...]:
         """The stage, after those that it asks."""

@@ -83,15 +83,15 @@ class Choice:
 class Candidate:
     text: str
     score: float
+    concepts: tuple[str, ...] = ()  # Those that it was written from.
 
 
 @dataclass(frozen=True)
 class Generation:
     explanation: str
     candidates: tuple[Candidate, ...] | None
+    concepts: tuple[str, ...] = ()  # Those that the explanation was written from.
     convincing: bool | None = None  # None where nothing picked.
-    # The candidates that were written without sight of the concepts.
-    without_concepts: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -106,6 +106,8 @@ class Explanation:
     candidates: tuple[Candidate, ...] | None
     system: str
     nonsense_verdict: Verdict | None
+    # Whether the judge's score for the explanation reaches its threshold.
+    convincing: bool | None = None
 
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Literal, get_args
 from scipy.special import expit
 
 from commonwhy.core.errors import UserError
+from commonwhy.core.words import gist
 from commonwhy.pipeline.cards import Stage
 from commonwhy.pipeline.catalog import SystemSpec
 from commonwhy.pipeline.concept_choice import DEFAULT_K, check_k
@@ -78,6 +79,21 @@ def _generate(
     ]
 
 
+def _fall_back(stages: "StageLoader", _: Options, traces: Sequence[Trace]) -> Stream[list[Trace]]:
+    """Add what the generator writes with no concepts. The judge then picks again."""
+    with stages.using("generator") as generator:
+        added = yield from generator.stream([Query(one.statement, as_fact=True) for one in traces])
+    widened = []
+    for trace, fallback in zip(traces, added, strict=True):
+        assert trace.generation
+        known = {gist(one.text) for one in trace.candidates}
+        if new := tuple(one for one in fallback.candidates or () if gist(one.text) not in known):
+            unpicked = replace(trace.generation, candidates=trace.candidates + new, convincing=None)
+            trace = replace(trace, generation=unpicked)
+        widened.append(trace)
+    return widened
+
+
 def _pick(stages: "StageLoader", _: Options, traces: Sequence[Trace]) -> list[Trace]:
     reasons = [Reason(trace.statement, one.text) for trace in traces for one in trace.candidates]
     needs = stages.spec.needs("judge")
@@ -89,16 +105,14 @@ def _pick(stages: "StageLoader", _: Options, traces: Sequence[Trace]) -> list[Tr
         scores = iter(judge.scores(reasons, validator, scorer))
     picked = []
     for trace in traces:
-        assert trace.generation
         rated = [replace(one, score=next(scores)) for one in trace.candidates]
-        picked.append(replace(trace, generation=best_of(trace.generation, rated, judge.threshold)))
+        picked.append(replace(trace, generation=best_of(rated, judge.threshold)))
     return picked
 
 
-def best_of(generation: Generation, rated: Sequence[Candidate], threshold: float) -> Generation:
+def best_of(rated: Sequence[Candidate], threshold: float) -> Generation:
     ranked = tuple(sorted(rated, key=lambda candidate: -candidate.score))
-    convincing = ranked[0].score >= threshold
-    return replace(generation, explanation=ranked[0].text, candidates=ranked, convincing=convincing)
+    return Generation(ranked[0].text, ranked, ranked[0].concepts, ranked[0].score >= threshold)
 
 
 def _score(stages: "StageLoader", _: Options, traces: Sequence[Trace]) -> list[Trace]:
@@ -111,5 +125,8 @@ def _score(stages: "StageLoader", _: Options, traces: Sequence[Trace]) -> list[T
 VALIDATE = Step("validator", _validate)
 EXTRACT = Step("conceptor", _extract, lambda trace: trace.extraction is None)
 GENERATE = Step("generator", _generate)
-PICK = Step("judge", _pick, lambda trace: bool(trace.candidates))
+PICK = Step("judge", _pick, lambda trace: bool(trace.candidates) and trace.convincing is None)
+FALL_BACK = Step(
+    "generator", _fall_back, lambda trace: bool(trace.concepts) and trace.convincing is False
+)
 SCORE_REASONS = Step("scorer", _score)

@@ -24,7 +24,16 @@ from commonwhy.pipeline.results import (
     Reason,
 )
 from commonwhy.pipeline.runtime.out_of_memory import in_parts_that_fit
-from commonwhy.pipeline.steps import EXTRACT, GENERATE, PICK, SCORE_REASONS, VALIDATE, Options, Step
+from commonwhy.pipeline.steps import (
+    EXTRACT,
+    FALL_BACK,
+    GENERATE,
+    PICK,
+    SCORE_REASONS,
+    VALIDATE,
+    Options,
+    Step,
+)
 from commonwhy.pipeline.trace import Trace
 from commonwhy.pipeline.verdicts import doubt_about_pair
 
@@ -61,7 +70,7 @@ class System:
         steps = [VALIDATE] if options.verdicts else []
         steps += [EXTRACT, GENERATE]
         if options.picks_in(self.spec):
-            steps.append(PICK)
+            steps += [PICK, FALL_BACK, PICK] if self.spec.falls_back else [PICK]
         return [step for step in steps if self.spec.has(step.stage)]
 
     def events(

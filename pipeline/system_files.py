@@ -19,6 +19,8 @@ class SystemFile(Frozen):
     examples: tuple[tuple[str, str], ...] | None = None
     prompt: str | tuple[str, ...] | None = Field(default=None, min_length=1)
     typed_prompt: str | tuple[str, ...] | None = Field(default=None, min_length=1)
+    fallback_prompt: str | tuple[str, ...] | None = None
+    bonus: float | None = None
     max_new_tokens: int | None = None
     temperature: float | None = None
     seed: int | None = None
@@ -28,9 +30,12 @@ class SystemFile(Frozen):
     def chat_settings(self) -> dict[str, object]:
         """Those that the file sets, under their names in a card."""
         given = self.model_dump(exclude_none=True, exclude={"like", "generator"})
-        for name in ("prompt", "typed_prompt"):
-            if texts := given.pop(name, None):
-                given[f"{name}s"] = (texts,) if isinstance(texts, str) else texts
+        if self.prompt:
+            # Another's fallback would not match the examples that go with this prompt.
+            given.setdefault("fallback_prompt", ())
+        for name in {"prompt", "typed_prompt", "fallback_prompt"} & given.keys():
+            texts = given.pop(name)
+            given[f"{name}s"] = (texts,) if isinstance(texts, str) else texts
         return given
 
 

@@ -50,6 +50,10 @@ class Trace:
     def candidates(self) -> tuple[Candidate, ...]:
         return (self.generation.candidates or ()) if self.generation else ()
 
+    @property
+    def convincing(self) -> bool | None:
+        return self.generation.convincing if self.generation else None
+
     def result(self, system: str) -> Explanation:
         extraction, generation = self.extraction, self.generation
         prompts = extraction.prompts if extraction else ()
@@ -62,4 +66,5 @@ class Trace:
             candidates=generation.candidates if generation else None,
             system=system,
             nonsense_verdict=self.verdict,
+            convincing=self.convincing,
         )

@@ -7,7 +7,6 @@ from functools import lru_cache
 WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?")
 
 _WORD_OR_NUMBER = re.compile(rf"{WORD.pattern}|\d+")
-_SHARE_OF_A_NEAR_COPY = 0.7
 
 NEGATIONS = frozenset("no not never none nothing nobody neither nor cannot without".split())
 # General stop lists also drop words such as "fire", "full" and "thin", which are reasons here.
@@ -106,14 +105,6 @@ def gist(text: str) -> tuple[str, ...]:
 
 def repeats(explanation: str, statement: str) -> bool:
     return gist(explanation) == gist(statement)
-
-
-def say_the_same(first: str, second: str) -> bool:
-    """Whether two explanations have nearly the same content words, and agree."""
-    if len({(has_negation(t), frozenset(re.findall(r"\d+", t))) for t in (first, second)}) > 1:
-        return False
-    one, other = ({min(lemmas(w)) for w in words(t) if is_content_word(w)} for t in (first, second))
-    return len(one & other) >= _SHARE_OF_A_NEAR_COPY * len(one | other)
 
 
 def has_negation(text: str) -> bool:

@@ -125,7 +125,7 @@ def remote(tiny_system, offline, tmp_path_factory):
         options += ["--system", folder / f"{name}.toml"]
 
     def answer(question, _request):
-        return WRONG_REASONS[0] if "Hints" in question else SENSIBLE
+        return WRONG_REASONS[0] if "Key word" in question else SENSIBLE
 
     with (
         mock_server(answer) as (env, _),

@@ -2,7 +2,7 @@ import pytest
 
 from commonwhy.core.errors import UserError
 from commonwhy.core.statements import check_statement
-from commonwhy.core.words import find_concept, new_content_words, repeats, say_the_same
+from commonwhy.core.words import find_concept, new_content_words, repeats
 
 
 @pytest.mark.parametrize(
@@ -51,16 +51,3 @@ def test_a_bad_statement_is_refused_with_its_cause(text, cause):
 
 def test_a_statement_at_the_limit_is_kept_whole():
     assert check_statement(f" {'a' * 500} ") == "a" * 500
-
-
-@pytest.mark.parametrize(
-    ("other", "same"),
-    [
-        ("Weeks have 7 days", True),
-        ("A week has 5 days.", False),
-        ("A week doesn't have 7 days.", False),
-        ("A month has 7 letters.", False),
-    ],
-)
-def test_a_near_copy_has_the_same_words_numbers_and_sign(other, same):
-    assert say_the_same("A week has 7 days.", other) is same

@@ -42,6 +42,6 @@ def _read(typed: str, names: list[str]) -> Comparison:
 def _show(name: str, traces: Sequence[Trace]) -> str:
     (trace,) = traces
     found, written = trace.result(name), trace.generation
-    saw_concepts = bool(written and written.explanation not in written.without_concepts)
+    saw_concepts = bool(written and written.concepts)
     used = used_concepts(trace.concepts, found.explanation or "") if saw_concepts else []
     return render("compare.html", name=name, found=found, saw_concepts=saw_concepts, used=used)

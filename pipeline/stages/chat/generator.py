@@ -1,15 +1,15 @@
-"""Ask a chat model for an explanation, in several ways when there is to be a choice."""
+"""Ask a chat model for an explanation, and from each concept in turn when there is a choice."""
 
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from commonwhy.core.errors import NoReplyError
 from commonwhy.core.progress import Notify
 from commonwhy.core.stripping import without_thinking
-from commonwhy.core.words import find_concept, repeats, say_the_same
+from commonwhy.core.words import find_concept, gist, repeats
 from commonwhy.pipeline.cards import SavedStage
 from commonwhy.pipeline.events import Stream, Waiting, Words, result_of
 from commonwhy.pipeline.protocols import Generator
@@ -19,34 +19,43 @@ from commonwhy.pipeline.runtime.tokens import as_plain_text
 from commonwhy.pipeline.stages.chat.model import Bonuses, ChatModel, Reply
 from commonwhy.pipeline.stages.chat.settings import ChatSettings
 
-# Asked for "bigger", a model often writes "larger". The first answer is nudged towards a user's
-# words, and later ones are pushed, so that the judge can prefer the more natural one.
-_NUDGE, _PUSH = 3.0, 7.0
 _WHOLE_SENTENCES = re.compile(r".*[.!?](?=\s|$)")
 
 
 @dataclass(frozen=True)
 class FilledPrompt:
     text: str
-    has_concepts: bool
+    concepts: tuple[str, ...]
 
 
 def questions_for(query: Query, settings: ChatSettings) -> list[FilledPrompt]:
-    """One for each prompt that suits the query. Without picking, only the first."""
-    prompts = settings.typed_prompts if query.given and query.concepts else settings.prompts
+    """One for each candidate. Without picking, only the first."""
+    prompts = settings.prompts
     if not query.concepts:
-        prompts = tuple(text for text in prompts if "{concepts}" not in text) or prompts
-    fields = {"statement": query.statement, "concepts": ", ".join(query.concepts)}
-    return [
-        # In one pass, so that a typed "{concepts}" stays as it is.
-        FilledPrompt(
-            re.sub(
-                r"\{(statement|concepts)\}", lambda found: as_plain_text(fields[found[1]]), text
-            ),
-            bool(query.concepts) and "{concepts}" in text,
-        )
-        for text in prompts[: None if query.as_fact else 1]
+        prompts = settings.prompts_without_concepts
+    elif query.given and settings.typed_prompts:
+        prompts = settings.typed_prompts
+    questions = [
+        FilledPrompt(_filled(prompt, query.statement, concepts), concepts)
+        for prompt in prompts
+        for concepts in _concepts_for(prompt, query.concepts)
     ]
+    return questions[: None if query.as_fact else 1]
+
+
+def _concepts_for(prompt: str, concepts: tuple[str, ...]) -> list[tuple[str, ...]]:
+    if "{concept}" in prompt and concepts:
+        return [(concept,) for concept in concepts]
+    return [concepts if "{concepts}" in prompt else ()]
+
+
+def _filled(prompt: str, statement: str, concepts: Sequence[str]) -> str:
+    """In one pass, so that a typed "{concepts}" stays as it is."""
+    return re.sub(
+        r"\{(statement|concepts?)\}",
+        lambda found: as_plain_text(statement if found[1] == "statement" else ", ".join(concepts)),
+        prompt,
+    )
 
 
 class ChatGenerator(Generator):
@@ -88,7 +97,7 @@ class ChatGenerator(Generator):
             for query, group in zip(queries, grouped, strict=True)
             for number in range(len(group))
         ]
-        bonuses = [_bonuses(query, _NUDGE if is_first else _PUSH) for query, is_first in asked]
+        bonuses = [self._bonuses(one.concepts) for group in grouped for one in group]
         questions = [one.text for group in grouped for one in group]
         latest: dict[int, Reply] = {}
         for grown in self._model.stream(questions, bonuses):
@@ -105,27 +114,24 @@ class ChatGenerator(Generator):
             for query, group in zip(queries, grouped, strict=True)
         ]
 
+    def _bonuses(self, concepts: Sequence[str]) -> Bonuses:
+        """A concept with no word in it could never be found, and would be repeated for ever."""
+        bonus = self._settings.bonus
+        return {as_plain_text(one): bonus for one in concepts if bonus and find_concept(one, one)}
+
     def _collect(self, query: Query, answered: list[tuple[FilledPrompt, Reply]]) -> Generation:
-        usable: dict[str, tuple[FilledPrompt, Reply]] = {}
+        distinct: dict[tuple[str, ...], Candidate] = {}
         for question, reply in answered:
             if text := _usable_text(reply):
-                usable.setdefault(text, (question, reply))
-        if not usable:
+                same = distinct.get(gist(text), Candidate(text, reply.probability or 0.0))
+                led_to_it = tuple(dict.fromkeys(same.concepts + question.concepts))
+                distinct[gist(text)] = replace(same, concepts=led_to_it)
+        if not distinct:
             raise NoReplyError(_why_unusable([reply for _, reply in answered]))
-        texts = _worth_weighing(list(usable), query)
-        candidates = tuple(Candidate(text, usable[text][1].probability or 0.0) for text in texts)
-        scored = query.as_fact or not self._settings.remote
-        return Generation(
-            texts[0],
-            candidates if scored and self._settings.picks else None,
-            without_concepts=frozenset(t for t in texts if not usable[t][0].has_concepts),
-        )
-
-
-def _bonuses(query: Query, bonus: float) -> Bonuses:
-    """For a user's own concepts, less any that has no word in it and so could never be found."""
-    typed = query.concepts if query.given else ()
-    return {as_plain_text(word): bonus for word in typed if find_concept(word, word)}
+        written = tuple(distinct.values())
+        fresh = tuple(one for one in written if not repeats(one.text, query.statement)) or written
+        scored = self._settings.picks and (query.as_fact or not self._settings.remote)
+        return Generation(fresh[0].text, fresh if scored else None, fresh[0].concepts)
 
 
 def _shown(reply: Reply) -> str:
@@ -149,16 +155,3 @@ def _usable_text(reply: Reply) -> str:
         whole = _WHOLE_SENTENCES.match(text)
         return whole[0] if whole else ""
     return text
-
-
-def _worth_weighing(texts: list[str], query: Query) -> list[str]:
-    """Those that follow a user's concepts best, less repeats of the statement and of each other."""
-    texts = [text for text in texts if not repeats(text, query.statement)] or texts
-    if query.given:
-        used = {t: sum(bool(find_concept(one, t)) for one in query.concepts) for t in texts}
-        texts = [text for text in texts if used[text] == max(used.values())]
-    distinct: list[str] = []
-    for text in texts:
-        if not any(say_the_same(text, earlier) for earlier in distinct):
-            distinct.append(text)
-    return distinct

@@ -18,10 +18,16 @@ class ChatSettings(Settings):
     instruction: str
     # Questions with their answers.
     examples: tuple[tuple[str, str], ...]
-    # Each gives one candidate. {statement} and {concepts} are filled in.
+    # Each gives one candidate, with {statement} and {concepts} filled in. One that has {concept}
+    # gives a candidate for each concept.
     prompts: tuple[str, ...]
-    # In their place, when a user has chosen the concepts.
-    typed_prompts: tuple[str, ...]
+    # In their place when a user has chosen the concepts, if those are to be treated differently.
+    typed_prompts: tuple[str, ...] = ()
+    # For a statement that has no concepts, or whose concepts led to nothing convincing.
+    fallback_prompts: tuple[str, ...] = ()
+    # Added to the logit of a question's concept until the reply has it. Asked for "bigger", a
+    # model often writes "larger". A server can't be steered.
+    bonus: float = Field(default=0, ge=0, le=10)
     # The examples stand in one list that the model continues, and not in turns of a chat. That
     # spares each question the tokens that open a turn. A server can't be asked in this way.
     as_list: bool = False
@@ -36,7 +42,12 @@ class ChatSettings(Settings):
     timeout: float = Field(default=60, gt=0, le=3600)
     picks: bool = False
 
-    @field_validator("prompts", "typed_prompts")
+    @property
+    def prompts_without_concepts(self) -> tuple[str, ...]:
+        plain = tuple(text for text in self.prompts if "{concept" not in text)
+        return self.fallback_prompts or plain or self.prompts
+
+    @field_validator("prompts", "typed_prompts", "fallback_prompts")
     @classmethod
     def _must_hold_the_statement(cls, prompts: tuple[str, ...]) -> tuple[str, ...]:
         if not all("{statement}" in text for text in prompts):

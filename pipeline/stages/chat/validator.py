@@ -30,7 +30,6 @@ class ChatValidator(Validator):
             instruction=own.instruction,
             examples=tuple((_question(text), "Yes" if yes else "No") for text, yes in own.examples),
             prompts=(),
-            typed_prompts=(),
             as_list=True,
             max_new_tokens=1,
             bits=own.bits,

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Protocol, Self
 
 import torch
@@ -90,14 +91,15 @@ class BeamGenerator(Generator):
 
     def _choose(self, query: Query, beams: list[Candidate]) -> Generation:
         if not self._settings.picks:
-            return Generation(beams[0].text, None)
+            return Generation(beams[0].text, None, query.concepts)
         # Beams often differ only in a capital or a full stop.
         distinct: dict[tuple[str, ...], Candidate] = {}
         for beam in beams:
             distinct.setdefault(gist(beam.text), beam)
         useless = ((), gist(query.statement))
         fresh = [beam for words, beam in distinct.items() if words not in useless] or beams[:1]
-        return Generation(fresh[0].text, tuple(fresh))
+        candidates = tuple(replace(beam, concepts=query.concepts) for beam in fresh)
+        return Generation(fresh[0].text, candidates, query.concepts)
 
 
 def _runs_in_int8(runtime: Runtime) -> bool:

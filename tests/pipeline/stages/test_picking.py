@@ -2,7 +2,7 @@ import pytest
 
 from commonwhy.core.words import is_bare_negation
 from commonwhy.pipeline.catalog import find_system
-from commonwhy.pipeline.results import Candidate, Generation, Reason
+from commonwhy.pipeline.results import Candidate, Reason
 from commonwhy.pipeline.stages.picking import LogisticJudge
 from commonwhy.pipeline.steps import best_of
 
@@ -28,7 +28,7 @@ class Judge:
 def pick(texts):
     judge = LogisticJudge(find_system("light").cards["judge"].settings)
     scores = judge.scores([Reason(STATEMENT, text) for text in texts], Judge(), Judge())
-    return best_of(Generation("", None), list(map(Candidate, texts, scores)), judge.threshold)
+    return best_of(list(map(Candidate, texts, scores)), judge.threshold)
 
 
 def test_the_true_reason_beats_a_bare_negation_a_falsehood_and_an_aside():

@@ -7,47 +7,49 @@ from commonwhy.pipeline.stages.chat.generator import ChatGenerator
 from commonwhy.pipeline.stages.chat.model import Reply
 
 STATEMENT = "A horse slept in a drawer."
-PROMPTS = ("{statement} {concepts}", "{statement} 2", "{statement} 3", "{statement} 4")
-SETTINGS = (
-    find_system("best")
-    .cards["generator"]
-    .settings.model_copy(
-        update={
-            "prompts": PROMPTS,
-            "typed_prompts": ("{statement} {concepts}", "{concepts} {statement}"),
-        }
-    )
-)
+SETTINGS = find_system("best").cards["generator"].settings
+BIG, STABLE = "A horse is too big for a drawer.", "Horses sleep in stables."
 
 
 class Scripted:
     def __init__(self, *texts):
         self.texts = texts
 
-    def stream(self, questions, _bonuses):
-        self.questions = questions
+    def stream(self, questions, bonuses):
+        self.questions, self.bonuses = questions, bonuses
         return enumerate(Reply(text, probability=0.5) for text in self.texts[: len(questions)])
 
 
-def test_candidates_differ_and_say_whether_they_saw_the_concepts():
-    big, hay = "A horse is too big for a drawer.", "Horses sleep in stables."
-    model = Scripted(big, "Horses are too big for drawers", hay, "a horse slept in a drawer")
-    (found,) = ChatGenerator(model, SETTINGS).generate([Query(STATEMENT, ("big",), as_fact=True)])
-    assert [candidate.text for candidate in found.candidates] == [big, hay]
-    assert found.without_concepts == {hay}
-    assert ["big" in question for question in model.questions] == [True, False, False, False]
+def test_each_concept_leads_to_a_candidate_and_equal_ones_are_joined():
+    model = Scripted(BIG, STABLE, BIG.lower(), STATEMENT)
+    query = Query(STATEMENT, ("big", "stable", "fit", "bed"), as_fact=True)
+    (found,) = ChatGenerator(model, SETTINGS).generate([query])
+    written = [(candidate.text, candidate.concepts) for candidate in found.candidates]
+    assert written == [(BIG, ("big", "fit")), (STABLE, ("stable",))]
+    assert model.questions[1] == f"Statement: {STATEMENT}\nKey word: stable\nFact:"
 
 
-def test_a_candidate_that_uses_the_typed_concept_is_the_one_kept():
-    model = Scripted("A horse is too big.", "A horse is too heavy.")
-    (found,) = ChatGenerator(model, SETTINGS).generate([Query(STATEMENT, ("heavy",), True, True)])
-    assert [candidate.text for candidate in found.candidates] == ["A horse is too heavy."]
+def test_typed_and_predicted_concepts_get_the_same_prompts_and_steering():
+    typed, predicted = Scripted(BIG, STABLE), Scripted(BIG, STABLE)
+    for model in (typed, predicted):
+        query = Query(STATEMENT, ("big", "stable"), given=model is typed, as_fact=True)
+        ChatGenerator(model, SETTINGS).generate([query])
+    assert typed.questions == predicted.questions
+    assert typed.bonuses == predicted.bonuses == [{"big": 2}, {"stable": 2}]
 
 
-def test_without_picking_or_concepts_one_plain_question_is_asked():
-    model = Scripted("A horse is too big.")
-    ChatGenerator(model, SETTINGS).generate([Query(STATEMENT)])
-    assert model.questions == [f"{STATEMENT} 2"]
+def test_without_concepts_one_plain_question_is_asked():
+    model = Scripted(BIG)
+    (found,) = ChatGenerator(model, SETTINGS).generate([Query(STATEMENT, as_fact=True)])
+    assert (model.questions, found.concepts) == ([f"Statement: {STATEMENT}\nFact:"], ())
+
+
+def test_a_files_own_prompt_is_asked_in_place_of_the_fallback_too(tmp_path):
+    (tmp_path / "mine.toml").write_text('like = "best"\nprompt = "{statement} Why? {concepts}"')
+    mine, model = find_system(str(tmp_path / "mine.toml")), Scripted(BIG)
+    generator = ChatGenerator(model, mine.cards["generator"].settings)
+    generator.generate([Query(STATEMENT, ("big", "fit"), as_fact=True)])
+    assert (model.questions, mine.falls_back) == ([f"{STATEMENT} Why? big, fit"], False)
 
 
 @pytest.mark.parametrize(

@@ -179,14 +179,22 @@ def test_a_study_records_the_model_and_how_it_was_asked_but_no_key(serve, run, s
     assert (recorded["temperature"], recorded["max_completion_tokens"]) == (None, 500)
 
 
-def test_a_system_file_puts_a_server_between_our_stages(serve, tiny_system, tmp_path):
-    requests = serve(lambda question, _: "Zebras are striped." if "Hints" in question else SENSIBLE)
-    mine = system_file(tmp_path, f"like = '{tiny_system}'")
-    found = commonwhy.load(mine).explain(NONSENSE)
-    assert {one.text for one in found.candidates} == {"Zebras are striped.", SENSIBLE}
-    assert found.explanation == max(found.candidates, key=lambda one: one.score).text
-    hints = ", ".join(concept.text for concept in found.concepts)
-    assert any(hints in request["messages"][-1]["content"] for request in requests)
+@pytest.mark.parametrize("convincing", [True, False])
+def test_a_server_between_our_stages_falls_back_only_if_no_concept_convinces(
+    serve, tiny_system, tmp_path, monkeypatch, convincing
+):
+    scores = {FACT: 0.9 if convincing else 0.1, SENSIBLE: 0.8}
+    monkeypatch.setattr(
+        "commonwhy.pipeline.stages.picking.LogisticJudge.scores",
+        lambda _, reasons, *stages: [scores[reason.text] for reason in reasons],
+    )
+    requests = serve(lambda question, _: FACT if "Key word" in question else SENSIBLE)
+    found = commonwhy.load(system_file(tmp_path, f"like = '{tiny_system}'")).explain(NONSENSE)
+    from_concepts = (FACT, tuple(concept.text for concept in found.concepts))
+    written = [(one.text, one.concepts) for one in found.candidates]
+    assert written == ([from_concepts] if convincing else [(SENSIBLE, ()), from_concepts])
+    assert (found.explanation, found.convincing) == (written[0][0], True)
+    assert len(requests) == (3 if convincing else 4)
 
 
 def test_visitors_choose_only_among_what_was_named_at_the_start(serve):
