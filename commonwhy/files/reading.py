@@ -1,10 +1,12 @@
 """A file's bytes, text and lines, within the limits that every kind of file shares."""
 
+import codecs
 import io
+import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from bs4.dammit import UnicodeDammit
 
@@ -76,6 +78,12 @@ def check_column_count(name: str, count: int) -> None:
         raise UserError(f"{name} has more than the limit of {MAX_COLUMNS:,} columns.")
 
 
+def json_as_utf8(path: Path) -> BinaryIO:
+    """It is recoded as it is read, so a large file is never decoded whole."""
+    content = read_bytes(path, MAX_FILE_BYTES)
+    return codecs.EncodedFile(io.BytesIO(content), "utf-8", json.detect_encoding(content))
+
+
 class TextFile:
     """A text file that can be gone through several times.
 
@@ -99,10 +107,6 @@ class TextFile:
 
     def open(self, newline: str | None = "") -> io.TextIOWrapper:
         return io.TextIOWrapper(io.BytesIO(self._content), self._encoding, "replace", newline)
-
-    def as_utf8(self) -> io.BytesIO:
-        is_utf8 = self._encoding == "utf-8"
-        return io.BytesIO(self._content if is_utf8 else self.open().read().encode())
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Each line with its number and its line end."""

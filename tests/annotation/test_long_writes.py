@@ -55,7 +55,7 @@ def kill():
     raise Killed
 
 
-def rated(name="ana", value=True):
+def rated(name="ana", value=1):
     return [Judgment("", f"{n:03}", "a", name, Question("Reasonable"), value) for n in range(3)]
 
 

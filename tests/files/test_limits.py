@@ -66,10 +66,10 @@ def test_one_emoji_does_not_multiply_the_memory_that_a_file_keeps(saved, encodin
     path = saved("a.txt", text.encode(encoding))
     tracemalloc.start()
     file = TextFile(path)
-    count, recoded = file.line_count, file.as_utf8()
+    count = file.line_count
     kept, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    assert (count, recoded.read()) == (400_000, text.encode())
+    assert (count, file.open().read()) == (400_000, text)
     assert kept < 2.5 * path.stat().st_size
 
 

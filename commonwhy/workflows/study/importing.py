@@ -17,7 +17,7 @@ from commonwhy.core.text import counted
 from commonwhy.core.warnings import collecting_warnings
 from commonwhy.files.column_names import GivenNames, parse_column_names
 from commonwhy.files.judgments import ImportTarget, JudgmentRows, is_study_copy
-from commonwhy.files.reading import TextFile
+from commonwhy.files.reading import json_as_utf8
 from commonwhy.files.rows import TableSource
 
 
@@ -37,7 +37,7 @@ def import_file(
     # A child process can reach the page only through what it returns.
     with collecting_warnings() as warnings:
         if isinstance(source, Path) and not (named or model_rater) and is_study_copy(source):
-            study = restore_archive(database, name, TextFile(source).as_utf8())
+            study = restore_archive(database, name, json_as_utf8(source))
             said = [f"Imported the study {name!r}." if study else "This study is here already."]
         else:
             rows = JudgmentRows(source, _target(database, name, named, model_rater))
