@@ -12,6 +12,8 @@ from tests.support import pages
 from tests.support.chat import KEY, mock_server
 from tests.support.tiny import NONSENSE, RUSSIAN, SENSIBLE, WRONG_REASONS, with_card, write_graph
 
+HANGS = "The clock ate its hands."
+
 
 def explain(page, statement):
     page.get_by_label("Statement", exact=True).fill(statement)
@@ -125,6 +127,8 @@ def remote(tiny_system, offline, tmp_path_factory):
         options += ["--system", folder / f"{name}.toml"]
 
     def answer(question, _request):
+        if HANGS in question:
+            return None
         return WRONG_REASONS[0] if "Key word" in question else SENSIBLE
 
     with (
@@ -201,3 +205,33 @@ def test_the_page_outlives_a_restart_even_after_a_reply_that_came_late(remote, v
     remote.start()
     explain(page, "Fish climb trees.")
     expect(page.locator("#explanation")).to_contain_text("Fish climb trees.")
+
+
+def test_a_statement_that_a_reload_cut_off_is_answered(remote, visit):
+    page = explain_by_link(visit, remote, "openai:mock")
+    expect(page.locator("#explanation .no-verdict")).to_be_visible()
+    page.route("**/queue/join*", lambda route: route.abort())
+    explain(page, "Fish climb trees.")
+    page.unroute("**/queue/join*")
+    page.reload()
+    expect(page.locator("#explanation")).to_contain_text("Fish climb trees.")
+    expect(page.get_by_label("Statement", exact=True)).to_have_value("Fish climb trees.")
+    expect(page.get_by_label("openai:mock")).to_be_checked()
+
+
+def test_a_hung_server_holds_neither_explain_nor_the_others_on_compare(remote, visit):
+    page = explain_by_link(visit, remote, "openai:mock")
+    expect(page.locator("#explanation .no-verdict")).to_be_visible()
+    explain(page, HANGS)
+    expect(page.locator("#explanation")).to_contain_text("Running the generator")
+    page.get_by_label("paper-t5").check()
+    expect(page.locator("#explanation")).to_contain_text("paper-t5 gives no verdict")
+
+    page = visit(f"{remote.url}/compare/")
+    for name in ("mine", "lacking", "paper-bert", "paper-kg"):
+        page.get_by_label(name).uncheck()
+    explain(page, HANGS)
+    expect(page.locator("#systems .large")).to_have_count(1)
+    expect(page.locator("#systems")).to_contain_text("Running")
+    explain(page, NONSENSE)
+    expect(page.locator("#systems .large")).to_have_count(2)

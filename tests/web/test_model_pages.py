@@ -40,9 +40,10 @@ def explain_page(database, served):
 def test_a_link_spends_nothing_on_a_private_server(sqlite, served, is_demo, name, selected, runs):
     page, visit = explain_page(None if is_demo else sqlite, served), Visit()
     query = {"statement": "Fish walk.", "system": name}
-    shown = page.ask_as_linked(visit, SimpleNamespace(state=RESEARCHER.state, query_params=query))
-    assert (shown[page.statement], shown.get(page.system)) == ("Fish walk.", selected)
-    assert (page.asks in shown, bool(visit.asks.count)) == (runs, runs)
+    request = SimpleNamespace(state=RESEARCHER.state, query_params=query)
+    shown = page.ask_as_linked("", visit, request)
+    assert shown.get(page.system) == selected
+    assert (shown.get(page.asks) == 1, bool(visit.asks.count)) == (runs, runs)
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Any
+from urllib.parse import parse_qsl
 
 import gradio as gr
 
@@ -34,6 +35,10 @@ EXAMPLES = (
     "He put a turkey into the fridge.",
 )
 _ASKS: dict[str, Any] = {**PRIVATE, "trigger_mode": "always_last"}
+# In the browser, so that no late reply can write over what a visitor has typed. See link.js.
+_FILL_THE_BOX = """typed => typed
+    || new URLSearchParams(history.state?.asked ?? location.search).get("statement") || ''"""
+_AS_ASKED_BEFORE = "(_, visit) => [history.state?.asked ?? '', visit]"
 _AS_TRAINED = "trained"
 _TEMPLATE_CHOICES = [
     ("The one that the system was trained with", _AS_TRAINED),
@@ -91,14 +96,15 @@ class _ExplainPage:
             placeholder="Type an English sentence and press Enter",
             max_lines=6,
             autofocus=True,
+            elem_id="statement",
         )
-        self.button = gr.Button("Explain", variant="primary")
+        self.button = gr.Button("Explain", variant="primary", elem_id="explain")
         with gr.Row(elem_classes="examples"):
             self.examples = {text: gr.Button(text, size="sm", min_width=0) for text in EXAMPLES}
 
     def _lay_out_settings(self) -> None:
         self.system = gr.Radio(
-            list(self._served.systems), value=self._served.default, label="System"
+            list(self._served.systems), value=self._served.default, label="System", elem_id="system"
         )
         self.graph = GraphDownload(self._site)
         with gr.Accordion("More settings", open=False, elem_classes="folded"):
@@ -134,8 +140,9 @@ class _ExplainPage:
             button.click(None, button, self.statement, js="text => text", **PRIVATE)
             button.click(self.ask, [button, self.visit], self.asks, **_ASKS)
         self.anyway.click(self.ask_anyway, box, self.asks, **_ASKS)
-        linked = [self.statement, self.system, self.asks]
-        blocks.load(self.ask_as_linked, self.visit, linked, **PRIVATE)
+        blocks.load(None, self.statement, self.statement, js=_FILL_THE_BOX, **PRIVATE)
+        linked = [self.system, self.asks]
+        blocks.load(self.ask_as_linked, box, linked, js=_AS_ASKED_BEFORE, **PRIVATE)
         changed = [self.system.input, self.template.change, self.k.change]
         gr.on(changed, self.ask_again, box, self.asks, **_ASKS)
         edited = [self.again.click, self.concepts.submit]
@@ -172,19 +179,21 @@ class _ExplainPage:
         require(request, "researcher", "guest")
         return visit.ask(text)
 
-    def ask_as_linked(self, visit: Visit, request: gr.Request) -> Updates:
+    def ask_as_linked(self, own_query: str, visit: Visit, request: gr.Request) -> Updates:
+        """`own_query` is what the visitor asked before a reload. It goes before the address."""
         require(request, "researcher", "guest")
-        text, name = map(request.query_params.get, ("statement", "system"))
-        if not text:
+        query = dict(parse_qsl(own_query)) if own_query else request.query_params
+        text, name = map(query.get, ("statement", "system"))
+        if not text or visit.asks.count:
             return {self.asks: gr.skip()}
         system = name if name in self._served.systems else self._served.default
         # Any site can send a browser here, so a large download or a paid call waits for a click.
-        if not self._site.is_demo:
+        if not (self._site.is_demo or own_query):
             if system in self._served.on_request:
-                return {self.statement: text}
+                return {self.asks: gr.skip()}
             if system in self._served.servers:
-                return {self.statement: text, self.system: system}
-        return {self.statement: text, self.system: system, self.asks: visit.ask(text)}
+                return {self.system: system}
+        return {self.system: system, self.asks: visit.ask(text)}
 
     def ask_anyway(self, text: str, visit: Visit, request: gr.Request) -> int:
         require(request, "researcher", "guest")
