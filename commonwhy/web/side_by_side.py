@@ -48,18 +48,18 @@ class SideBySide:
             require(request, "researcher", "guest")
             return own.add()
 
-        def compare(request: gr.Request, own: Asks, *values: Any) -> Iterator[Updates]:
+        def compare(values: dict[Any, Any], request: gr.Request) -> Iterator[Updates]:
             require(request, "researcher", "guest")
             try:
-                comparison = read(*values)
+                comparison = read(*(values[one] for one in inputs))
             except UserError as error:
                 yield self._cleared(notice(error))
                 return
-            yield from own.follow(*self.answers(comparison))
+            yield from values[asks].follow(*self.answers(comparison))
 
         gr.on(triggers, ask, asks, count, trigger_mode="always_last", **PRIVATE)
         outputs = [self.message, *self.places.values()]
-        count.change(compare, [asks, *inputs], outputs, **RUNS_MODELS)
+        count.change(compare, {asks, *inputs}, outputs, **RUNS_MODELS)
 
     def _cleared(self, message: str = "") -> Updates:
         return {**dict.fromkeys(self.places.values(), ""), self.message: message}
