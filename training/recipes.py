@@ -108,7 +108,7 @@ RECIPES = (
         _DEBERTA_LORA,
         batch_size=16,
         learning_rate=3e-4,
-        data_share=0.2,
+        data_share=0.15,
         evaluations=1,
         dev_size=None,
     ),

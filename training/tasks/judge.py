@@ -75,7 +75,7 @@ class JudgeTask:
         targets = scores.new_tensor([_TARGETS[one.grade] for one in graded])
         together = torch.block_diag(*(scores.new_ones(len(group), len(group)) for group in batch))
         ahead = together * (targets[:, None] - targets).clamp(min=0)
-        in_order = (ahead * softplus(scores - scores[:, None])).sum() / len(graded)
+        in_order: torch.Tensor = (ahead * softplus(scores - scores[:, None])).sum() / len(graded)
         return binary_cross_entropy_with_logits(scores, targets) + in_order
 
     def evaluate(self) -> tuple[float, dict[str, float], JudgeSettings]:

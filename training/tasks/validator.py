@@ -105,7 +105,7 @@ def train_validator(run: Run, comve: Comve) -> Card:
     )
     if isinstance(run.recipe, LongerRecipe):
         longer = written_pairs("train", LONGER_PAIRS)
-        examples += longer
-        data += f"; and {len(longer):,} longer model-written pairs"
+        examples += 2 * longer
+        data += f"; and {len(longer):,} longer model-written pairs, twice each"
     dev = comve.pairs("dev")[: run.recipe.dev_size]
     return train(run, data, lambda model, tokenizer: ValidatorTask(model, tokenizer, examples, dev))

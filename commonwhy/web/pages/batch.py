@@ -1,7 +1,7 @@
 """Batch: run a system over an uploaded file."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from threading import Event
@@ -125,7 +125,7 @@ def _in_turn(output: Path, stop: Event) -> AbstractContextManager[object]:
 
 def _job(
     task: str, path: Path, system: System, k: int, picking: bool
-) -> tuple[jobs.Job, tuple[Stage, ...]]:
+) -> tuple[jobs.Job, Sequence[Stage]]:
     """The job, and the stages that it runs."""
     if task == "Validate":
         return jobs.validating(path, system), ("validator",)
