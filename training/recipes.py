@@ -128,7 +128,7 @@ RECIPES = (
         # Training fits the weights.
         JudgeSettings(weights={"own_model": 0, "makes_sense": 0, "adds_nothing": 0}),
         _DEBERTA_LORA,
-        batch_size=16,
+        batch_size=8,  # Statements, each with all of its explanations.
         learning_rate=5e-4,
         evaluations=1,
         dev_size=None,

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 
-import numpy as np
 import torch
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import roc_auc_score, roc_curve
+from sklearn.metrics import roc_auc_score
 from torch.nn.functional import binary_cross_entropy_with_logits, softplus
 
 from commonwhy.data.comve import Comve, Split
@@ -79,21 +78,17 @@ class JudgeTask:
         return binary_cross_entropy_with_logits(scores, targets) + in_order
 
     def evaluate(self) -> tuple[float, dict[str, float], JudgeSettings]:
-        """Calibrate on dev, and warn at the score that best parts Reasonable from the rest."""
+        """Calibrate on dev, so that a warning is given where it is more often right than wrong."""
         judge, reasons = LogisticJudge(self._settings, self._own), [e.reason for e in self._dev]
         evidence = judge.evidence(reasons, self._validator, None)
         labels = [int(example.grade == _REASONABLE) for example in self._dev]
         fitted = LogisticRegression().fit(evidence, labels)
         scores = fitted.predict_proba(evidence)[:, 1]
-        passed_wrongly, passed_rightly, thresholds = roc_curve(labels, scores)
         settings = JudgeSettings(
             weights=dict(
                 zip(self._settings.weights, fitted.coef_[0].round(3).tolist(), strict=True)
             ),
             bias=round(fitted.intercept_.item(), 3),
-            threshold=round(
-                min(float(thresholds[np.argmax(passed_rightly - passed_wrongly)]), 1), 2
-            ),
         )
         area = float(roc_auc_score(labels, scores))
         figures = {
