@@ -1,4 +1,4 @@
-# commonwhy for a team, with its studies in PostgreSQL. See docs/running.md.
+# commonwhy for a team, with its studies in PostgreSQL. See docs/guides/hosting.md.
 services:
   app:
     build: .

@@ -59,7 +59,7 @@ def comve():
 def peers():
     """Other teams' outputs, which commonwhy neither holds nor downloads."""
     if not (SHARED / "peers").is_dir():
-        pytest.skip("no copy of other teams' outputs; see docs/development.md")
+        pytest.skip("no copy of other teams' outputs; see docs/background/architecture.md")
     return SHARED / "peers"
 
 

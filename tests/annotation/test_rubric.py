@@ -33,7 +33,7 @@ def test_a_rubric_comes_back_from_its_toml_and_its_json(rubric):
 
 
 def test_the_manuals_rubrics_are_valid():
-    page = (Path(__file__).parents[2] / "docs" / "rubrics.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs/reference/rubrics.md").read_text(encoding="utf-8")
     rubrics = map(Rubric.from_toml, re.findall(r"```toml\n(.*?)```", page, re.DOTALL))
     kinds = {criterion.kind for rubric in rubrics for criterion in rubric.criteria}
     assert kinds == {"yes-no", "scale", "pair", "text"}

@@ -116,7 +116,7 @@ def test_every_parameter_is_documented(name):
 
 
 def test_the_manuals_example_runs(sqlite, tmp_path, monkeypatch):
-    manual = (Path(__file__).parents[2] / "docs/api.md").read_text("utf-8")
+    manual = (Path(__file__).parents[2] / "docs/reference/api.md").read_text("utf-8")
     monkeypatch.chdir(tmp_path)
     names = {}
     exec(re.search(r"## Studies in Python.*?```python(.*?)```", manual, re.DOTALL)[1], names)

@@ -56,8 +56,8 @@ def nginx_before(url, folder, passes_host=False):
     """nginx with the manual's `location` for a demo. Yields the address that visitors get."""
     program = shutil.which("nginx") or shutil.which("/usr/sbin/nginx")
     need(program, "no nginx on PATH")
-    manual = (ROOT / "docs/running.md").read_text(encoding="utf-8")
-    location = re.search(r"```nginx\n(.*?)```", manual, re.DOTALL)[1]
+    manual = (ROOT / "docs/guides/hosting.md").read_text(encoding="utf-8")
+    location = re.search(r"```nginx\n(location .*?)```", manual, re.DOTALL)[1]
     location, port = location.replace("127.0.0.1:7860", urlsplit(url).netloc), free_port()
     if passes_host:
         location = location.replace("}", "proxy_set_header Host $http_host; }")

@@ -25,7 +25,7 @@ def server(tiny_system, offline, tmp_path_factory):
 
 
 def example(heading):
-    page = (ROOT / "docs/api.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/reference/api.md").read_text(encoding="utf-8")
     return re.search(rf"{heading}\n.*?```python\n(.*?)```", page, re.DOTALL)[1]
 
 
