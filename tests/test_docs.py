@@ -9,6 +9,8 @@ import pandas as pd
 import pytest
 
 from benchmarks.harness.server import Server
+from commonwhy.training.experiments.catalog import find_tables, steps_of
+from commonwhy.training.experiments.records import Results
 from docs.refresh import CSV_FOLDER, DOCS, refreshed, write_csv_files
 from tests.support import read_rows
 
@@ -31,6 +33,11 @@ def test_the_docs_show_the_bundled_results(tmp_path):
     assert list(map(refreshed, PAGES)) == list(map(read, PAGES))
     fresh = {path.name: read_rows(path) for path in write_csv_files(tmp_path)}
     assert {path.name: read_rows(path) for path in CSV_FOLDER.iterdir()} == fresh
+
+
+def test_no_stored_result_of_the_papers_is_taken_for_one_of_other_settings():
+    steps = steps_of(find_tables(["markchom", "fang"]))
+    assert {step.name for step in steps if Results().get(step) is None} == set()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda path: path.relative_to(ROOT).as_posix())
