@@ -4,7 +4,7 @@ import pandas as pd
 
 from commonwhy.annotation.analysis.agreement import agreement_with_the_rest, once_each
 from commonwhy.annotation.analysis.frames import frame_of, where
-from commonwhy.annotation.analysis.sides import Sides, sides_chosen
+from commonwhy.annotation.analysis.pairs.sides import Sides, sides_chosen
 from commonwhy.annotation.analysis.snapshot import Snapshot
 
 MOST_LISTED = 200

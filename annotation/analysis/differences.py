@@ -9,7 +9,7 @@ import pandas as pd
 
 from commonwhy.annotation.analysis.frames import records
 from commonwhy.annotation.analysis.judged import Judged
-from commonwhy.annotation.analysis.preferences import meetings
+from commonwhy.annotation.analysis.pairs.preferences import meetings
 from commonwhy.annotation.analysis.questions import KEYS
 from commonwhy.core.differences import (
     SAME_RATERS,

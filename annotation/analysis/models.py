@@ -11,10 +11,10 @@ from commonwhy.annotation.analysis.estimates import Estimate, prediction_powered
 from commonwhy.annotation.analysis.figures import Figure, system_figures
 from commonwhy.annotation.analysis.frames import frame_of, where
 from commonwhy.annotation.analysis.judged import Judged
+from commonwhy.annotation.analysis.pairs.sides import Sides, sides_chosen
 from commonwhy.annotation.analysis.people import Analysis
 from commonwhy.annotation.analysis.questions import ASKED, KEYS, by_item, every_question, with_ties
 from commonwhy.annotation.analysis.shared_outputs import in_step
-from commonwhy.annotation.analysis.sides import Sides, sides_chosen
 
 
 @dataclass(frozen=True)

@@ -6,15 +6,15 @@ from functools import cached_property
 
 import pandas as pd
 
-from commonwhy.annotation.analysis import preferences
 from commonwhy.annotation.analysis.agreement import Agreement, agreement_of, once_each
 from commonwhy.annotation.analysis.differences import Comparison, compare_systems, with_findings
 from commonwhy.annotation.analysis.figures import Figure, by_concept, distribution, system_figures
 from commonwhy.annotation.analysis.frames import frame_of, where
 from commonwhy.annotation.analysis.judged import Judged
+from commonwhy.annotation.analysis.pairs import preferences
+from commonwhy.annotation.analysis.pairs.sides import Sides, sides_chosen
 from commonwhy.annotation.analysis.questions import average_raters, reported_criteria
 from commonwhy.annotation.analysis.shared_outputs import in_step
-from commonwhy.annotation.analysis.sides import Sides, sides_chosen
 from commonwhy.annotation.analysis.snapshot import Snapshot
 
 _Rows = Callable[[Judged], Iterable[Sequence[object]]]

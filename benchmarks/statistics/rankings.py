@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 from scipy.special import expit
 
-from commonwhy.annotation.analysis.bradley_terry import Contests, fit_contests
+from commonwhy.annotation.analysis.pairs.bradley_terry import Contests, fit_contests
 
 _PAIRS = np.array(list(combinations(range(4), 2)))
 # Which pairs are judged, from random numbers with a row a statement and a column a pair.

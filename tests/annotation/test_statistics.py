@@ -3,7 +3,7 @@ import pytest
 
 from benchmarks.statistics import rankings
 from commonwhy.annotation.analysis.agreement import Agreement, agreement_from_counts
-from commonwhy.annotation.analysis.bradley_terry import Contests, fit_contests
+from commonwhy.annotation.analysis.pairs.bradley_terry import Contests, fit_contests
 from commonwhy.core.intervals import Tally, rate_interval
 
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from commonwhy.annotation.analysis.bradley_terry import Contests, fit_contests
 from commonwhy.annotation.analysis.figures import figure_of
 from commonwhy.annotation.analysis.judged import Judged
+from commonwhy.annotation.analysis.pairs.bradley_terry import Contests, fit_contests
 from commonwhy.annotation.analysis.questions import NO_ITEM
 from commonwhy.core.intervals import Tally
 

@@ -1,0 +1,1 @@
+"""What only a pair criterion has: records, rankings and the side chosen."""
