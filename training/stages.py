@@ -14,6 +14,7 @@ from commonwhy.pipeline.stages.graph.index import load_graph
 from commonwhy.pipeline.stages.graph.settings import GraphSettings
 from commonwhy.pipeline.stages.markchom.settings import HeadSettings
 from commonwhy.training.corpus import Corpus, comve_corpus
+from commonwhy.training.markchom.classifier import train_head
 from commonwhy.training.recipes import Recipe
 from commonwhy.training.run import Run
 from commonwhy.training.sources import AllButOne, NoConcepts, Predicted
@@ -71,9 +72,6 @@ def train_stage(
                 f"A {settings.stage} needs pairs or options: give a ComVE folder as --data."
             )
         if isinstance(settings, HeadSettings):
-            # sentence-transformers takes seconds to import.
-            from commonwhy.training.markchom.classifier import train_head
-
             return train_head(run, comve)
         return (train_validator if settings.stage == "validator" else train_scorer)(run, comve)
     corpus = own or comve_corpus(comve)

@@ -36,16 +36,7 @@ _RUNNERS: dict[type[Step], Callable[[Any, Context], Measurement]] = {
     Generation: run_generation,
     Lead: run_lead,
 }
-_LIBRARIES = (
-    "torch",
-    "transformers",
-    "peft",
-    "ctranslate2",
-    "sentence-transformers",
-    "sacrebleu",
-    "rouge-score",
-    "nltk",
-)
+_LIBRARIES = ("torch", "transformers", "peft", "ctranslate2", "sacrebleu", "rouge-score", "nltk")
 
 
 def pending(steps: Iterable[Step], context: Context) -> list[Step]:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import get_args
 
 import torch
-from sentence_transformers.sentence_transformer.modules import Pooling as PoolingModule
 
 from commonwhy.pipeline.runtime.models import Model
 from commonwhy.pipeline.runtime.tokens import Tokenizer, encode, map_by_length
@@ -14,12 +13,11 @@ POOLINGS: tuple[Pooling, ...] = get_args(Pooling)
 
 
 class Embedder:
-    """Tokenizes for itself, since `SentenceTransformer.encode` cuts long text silently."""
+    """It stands in for `SentenceTransformer.encode`, which cuts long text silently."""
 
     def __init__(self, model: Model, tokenizer: Tokenizer) -> None:
         self._model, self._tokenizer = model, tokenizer
         self.width: int = model.config.hidden_size
-        self._pooling = PoolingModule(self.width, POOLINGS)
 
     @torch.no_grad()
     def __call__(self, texts: Sequence[str]) -> torch.Tensor:
@@ -33,5 +31,13 @@ class Embedder:
         batch = encode(self._tokenizer, texts).to(self._model.device)
         mask = batch["attention_mask"]
         tokens = self._model(batch["input_ids"], mask).last_hidden_state.float()
-        pooled = self._pooling({"token_embeddings": tokens, "attention_mask": mask})
-        return list(pooled["sentence_embedding"].cpu().view(len(texts), len(POOLINGS), -1))
+        return list(_pooled(tokens, mask.bool().unsqueeze(-1)).cpu())
+
+
+def _pooled(tokens: torch.Tensor, is_text: torch.Tensor) -> torch.Tensor:
+    pooled = {
+        "mean": (tokens * is_text).sum(dim=1) / is_text.sum(dim=1),
+        "max": tokens.masked_fill(~is_text, -torch.inf).amax(dim=1),
+        "cls": tokens[:, 0],
+    }
+    return torch.stack([pooled[name] for name in POOLINGS], dim=1)
