@@ -26,7 +26,7 @@ _STUDIES = select(*STUDY_COLUMNS).where(studies.c.hidden_at.is_(None))
 
 
 @dataclass(frozen=True)
-class Overview:
+class StudyProgress:
     study: Study
     systems: tuple[str, ...]
     statements: int
@@ -100,7 +100,7 @@ def study_statements(connection: Connection, study: int) -> list[Statement]:
     return [Statement(row.id, row.text, tuple(row.references), row.extra or {}) for row in rows]
 
 
-def overview(database: Database, name: str | int) -> Overview:
+def overview(database: Database, name: str | int) -> StudyProgress:
     with database.reading() as connection:
         study = find_study(connection, name)
         real = (items.c.study == study.id, items.c.expected.is_(None), items.c.is_asked)
@@ -111,7 +111,7 @@ def overview(database: Database, name: str | int) -> Overview:
         reserved = connection.execute(
             select(func.count()).select_from(tasks.join(items)).where(*real, tasks.c.expires_at > 0)
         ).scalar_one()
-        return Overview(
+        return StudyProgress(
             study,
             system_names(connection, study.id),
             count_rows(connection, statements, study.id, statements.c.id.is_not(None)),

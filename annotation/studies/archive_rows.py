@@ -117,7 +117,9 @@ def answers_in(table: Table, names: list[str], rows: list[Any]) -> set[tuple[str
     return {(name, value if isinstance(value, int) else "") for name, value in given}
 
 
-def require_fitting(rubric: Rubric, part: str, answers: Iterable[tuple[str, int | str]]) -> None:
+def require_valid_answers(
+    rubric: Rubric, part: str, answers: Iterable[tuple[str, int | str]]
+) -> None:
     for name, value in answers:
         if name not in rubric.by_name:
             raise UserError(f"The copy's part {part!r} has {name!r}, which is not in its rubric.")

@@ -26,13 +26,13 @@ from commonwhy.annotation.studies.pending import (
     imported_so_far,
     store_import,
 )
-from commonwhy.annotation.studies.placing import Judged, Placer
+from commonwhy.annotation.studies.placing import Placer, Subject
 from commonwhy.core.errors import UserError
 
 _ITEMS_AT_ONCE = 200
 
 # One annotator's answers to one item, for each output or pair that shares it.
-_Standing = dict[Question, dict[Judged, StoredAnswer]]
+_Standing = dict[Question, dict[Subject, StoredAnswer]]
 
 
 class Judgment(NamedTuple):
@@ -68,7 +68,7 @@ class _Given(NamedTuple):
     """A judgment, small enough for a million to be kept: it shares what it can with others."""
 
     annotator: ImportedAnnotator
-    judged: Judged
+    judged: Subject
     question: Question
     value: Value  # A pair's is that for the item's first explanation.
     place: str
@@ -270,8 +270,8 @@ class _Importer:
                 except UserError as error:
                     raise UserError(f"{answer.place}: {error}") from error
 
-    def _without_repeats(self, answers: list[_Given]) -> dict[tuple[Judged, Question], _Given]:
-        given: dict[tuple[Judged, Question], _Given] = {}
+    def _without_repeats(self, answers: list[_Given]) -> dict[tuple[Subject, Question], _Given]:
+        given: dict[tuple[Subject, Question], _Given] = {}
         for answer in answers:
             earlier = given.setdefault((answer.judged, answer.question), answer)
             if earlier.value != answer.value:
@@ -327,7 +327,7 @@ class _Importer:
         return stored
 
 
-def _kept_once(each: dict[Judged, StoredAnswer], sharers: list[Judged]) -> Iterator[StoredAnswer]:
+def _kept_once(each: dict[Subject, StoredAnswer], sharers: list[Subject]) -> Iterator[StoredAnswer]:
     """The first output's answer stands for all, and any that differs gets a further row."""
     if for_all := each.get(min(sharers)):
         yield for_all

@@ -17,7 +17,7 @@ from commonwhy.core.errors import UserError, name_some
 StudyTexts = dict[tuple[str, str | None], tuple[str, ...]]
 
 
-class Judged(NamedTuple):
+class Subject(NamedTuple):
     """An output, or a row of `pairs`. Those that read the same share an item."""
 
     output: int
@@ -30,11 +30,11 @@ class PlacedItem(NamedTuple):
     kind: str
     concepts: tuple[str, ...]
     asked: dict[Question, Question]  # Each gives itself, so that a million answers share it.
-    judged: list[Judged]
+    judged: list[Subject]
 
 
 class _Output(NamedTuple):
-    judged: Judged
+    judged: Subject
     explanation_item: int
     concepts_item: int | None
 
@@ -62,19 +62,19 @@ class Placer:
         for statement, system, output, *items in self.stored(
             schema.outputs, "statement system number explanation_item concepts_item"
         ):
-            self._outputs[statement, system] = found = _Output(Judged(output), *items)
+            self._outputs[statement, system] = found = _Output(Subject(output), *items)
             for item in filter(None, items):
                 self.items[item].judged.append(found.judged)
-        self._pairs: dict[tuple[int, int], tuple[int, Judged]] = {}
+        self._pairs: dict[tuple[int, int], tuple[int, Subject]] = {}
         for item, *pair in self.stored(schema.pairs, "item output other_output flipped"):
             if item is not None:
-                judged = Judged(*pair)
+                judged = Subject(*pair)
                 self._pairs[judged.output, judged.other_output] = item, judged
                 self.items[item].judged.append(judged)
 
     def place(
         self, statement: str, system: str, other_system: str, question: Question
-    ) -> tuple[int, Judged, Question, bool] | None:
+    ) -> tuple[int, Subject, Question, bool] | None:
         """The item, what is judged, the question as asked, and whether `system` is the item's
         second. None for a pair whose outputs read the same: it is a tie, and is not asked.
         """

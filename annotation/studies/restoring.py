@@ -25,7 +25,7 @@ from commonwhy.annotation.studies.archive_rows import (
     checked_rows,
     column_names,
     layouts,
-    require_fitting,
+    require_valid_answers,
 )
 from commonwhy.annotation.studies.creation import check_settings
 from commonwhy.annotation.studies.earlier_archives import (
@@ -112,7 +112,7 @@ def _read(file: BinaryIO) -> tuple[dict[str, Any], dict[Table, TableRows], int]:
             [parts[table].names] if parts[table].batches else layouts(table)
         ):
             raise altered(name)
-        require_fitting(settings["rubric"], name, parts[table].answers)
+        require_valid_answers(settings["rubric"], name, parts[table].answers)
     if (settings["pass_mark"] is None) == bool(parts[schema.practice_items].batches):
         raise altered(schema.practice_items.name)
     return settings, {table: parts[table] for table in STUDY_TABLES}, head["version"]
@@ -123,8 +123,8 @@ def _read_part(table: Table, rows: Iterable[Any]) -> TableRows:
     for batch in batched(rows):
         # A tool may have moved the list of columns behind the rows.
         if not part.batches and isinstance(batch[0], list):
-            fitting = (names for names in layouts(table) if len(names) == len(batch[0]))
-            part.names = next(fitting, part.names)
+            as_wide = (names for names in layouts(table) if len(names) == len(batch[0]))
+            part.names = next(as_wide, part.names)
         checked = checked_rows(table, part.names, batch)
         part.answers |= answers_in(table, part.names, checked)
         part.batches.append(pack(checked))

@@ -83,11 +83,11 @@ class JsonRows:
             for key, value in document.items()
             if isinstance(value, list) and value and isinstance(value[0], dict)
         }
-        fitting = [key for key, rows in lists.items() if self._has_header(rows[0])]
-        if len(fitting) > 1:
+        with_header = [key for key, rows in lists.items() if self._has_header(rows[0])]
+        if len(with_header) > 1:
             raise UserError(
                 f"{self._file.name} is one JSON object, with rows under each of "
-                f"{name_some(fitting)}. Save the list to read."
+                f"{name_some(with_header)}. Save the list to read."
             )
         if not lists:
             raise NoHeaderError(
@@ -95,7 +95,7 @@ class JsonRows:
                 f"{self._layout.wanted}. Its keys are {name_some(document)}. "
                 f"Give each row an object, {_SHAPE}. {self._layout.how_to_rename}"
             )
-        return lists[fitting[0]] if fitting else max(lists.values(), key=len)
+        return lists[with_header[0]] if with_header else max(lists.values(), key=len)
 
     def _has_header(self, value: object) -> bool:
         return isinstance(value, dict) and self._layout.is_header(self._with_paths(value))

@@ -19,7 +19,7 @@ class ProcessGroup:
 
 
 def join_process_group(device: str) -> ProcessGroup:
-    """In a team, each process gets a GPU of its own unless `device` is the CPU."""
+    """In a group, each process gets a GPU of its own unless `device` is the CPU."""
     if int(os.environ.get("WORLD_SIZE", 1)) == 1:
         return ProcessGroup(device)
     from accelerate import PartialState

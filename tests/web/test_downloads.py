@@ -8,7 +8,7 @@ from starlette.testclient import TestClient
 from benchmarks.harness.studies import make_study
 from commonwhy.web.server.downloads import download_routes
 from commonwhy.workflows.study import exporting
-from commonwhy.workflows.study.child_process import StoppedError
+from commonwhy.workflows.study.child_process import ChildKilledError
 
 
 @pytest.fixture
@@ -31,7 +31,7 @@ def client(sqlite):
     ("error", "status", "said"),
     [
         (OSError("disk <I/O> error"), 500, "The export failed: disk &lt;I/O&gt; error."),
-        (StoppedError(), 503, "lack of memory. Try again."),
+        (ChildKilledError(), 503, "lack of memory. Try again."),
     ],
 )
 def test_a_failed_download_says_why_and_leaves_nothing(

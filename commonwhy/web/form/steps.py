@@ -20,7 +20,7 @@ Reply = dict[str, Any]
 LARGEST_ID = 2**31 - 1
 
 
-class Step(BaseModel):
+class FormStep(BaseModel):
     """With nothing but its study, it asks for the current screen."""
 
     model_config = ConfigDict(extra="forbid")
@@ -35,16 +35,16 @@ class Step(BaseModel):
     with_study: bool = False  # Asks also for all that is the same on every screen.
 
 
-class StepByLink(Step):
+class StepByLink(FormStep):
     annotator: int | None = None  # Whom the page shows, once it has had a screen.
     move: bool = False  # Asks for a link to go on in another browser, and for no screen.
 
 
-class StepByName(Step):
+class StepByName(FormStep):
     name: str
 
 
-def take_step(database: Database, seat: Seat, step: Step, can_move: bool = False) -> Reply:
+def take_step(database: Database, seat: Seat, step: FormStep, can_move: bool = False) -> Reply:
     if step.consent:
         record_consent(database, seat)
     reply: Reply = {"screen": asdict(_screen(database, seat, step))}
@@ -60,7 +60,7 @@ def take_step(database: Database, seat: Seat, step: Step, can_move: bool = False
     return reply
 
 
-def _screen(database: Database, seat: Seat, step: Step) -> Screen:
+def _screen(database: Database, seat: Seat, step: FormStep) -> Screen:
     if step.submission:
         return judging.submit(database, seat, step.submission)
     if step.item:

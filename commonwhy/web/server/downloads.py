@@ -9,7 +9,7 @@ from starlette.responses import FileResponse, Response
 from commonwhy.core.errors import UserError, first_line
 from commonwhy.web.server.refusals import refusal
 from commonwhy.web.server.site import Site
-from commonwhy.workflows.study.child_process import StoppedError
+from commonwhy.workflows.study.child_process import ChildKilledError
 
 _log = logging.getLogger(__name__)
 
@@ -26,7 +26,7 @@ def download_routes(site: Site) -> APIRouter:
 
         try:
             content = site.in_child(export_one, study, file_name)
-        except StoppedError as error:
+        except ChildKilledError as error:
             return refusal(request, 503, str(error))
         except UserError as error:
             return refusal(request, 404, str(error))

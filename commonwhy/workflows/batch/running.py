@@ -31,7 +31,7 @@ def run_job(
     processes: ProcessGroup,
     stop: Event | None = None,
 ) -> Outcome | None:
-    """The team's processes share the parts. The first alone writes, and gets the outcome."""
+    """The group's processes share the parts. The first alone writes, and gets the outcome."""
     header = None if submission else _header(job)
     if output.is_dir():
         raise UserError(f"{output} is a folder. Give the name of a file.")

@@ -21,7 +21,7 @@ _IDLE_SECONDS = 120
 _working = threading.Lock()
 
 
-class StoppedError(UserError):
+class ChildKilledError(UserError):
     def __str__(self) -> str:
         return "The work was stopped, perhaps for lack of memory. Try again."
 
@@ -34,7 +34,7 @@ def run_in_child(database: Database, job: Callable[..., Result], *arguments: Any
     try:
         result: Result = pool.submit(_run, database.location, job, arguments).result()
     except loky.BrokenProcessPool as error:
-        raise StoppedError from error
+        raise ChildKilledError from error
     return result
 
 
