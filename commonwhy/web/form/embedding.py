@@ -7,13 +7,13 @@ import gradio as gr
 from commonwhy.web.rendering import STATIC, render
 
 
-def form_area(to_root: str = "../", script: str | None = None, **options: Any) -> gr.HTML:
-    """Shows what `embedded_form` returns. `to_root` leads from the page to the app's root.
+def form_area(script: str | None = None, **options: Any) -> gr.HTML:
+    """Shows what `embedded_form` returns.
 
     `script` is a file in web/static that listens to the form's events.
     """
     listening = (STATIC / script).read_text(encoding="utf-8") if script else ""
-    load = f"import(new URL('{to_root}form/judging-form.js', location));"
+    load = "import(new URL('../form/judging-form.js', location));"
     return gr.HTML("", js_on_load=load + listening, apply_default_css=False, **options)
 
 

@@ -4,20 +4,13 @@ import json
 from dataclasses import asdict
 from typing import get_args
 
-import gradio as gr
-
 from commonwhy.annotation.judging.screens import Item
 from commonwhy.annotation.rubrics.criteria import ItemKind
 from commonwhy.annotation.rubrics.guidelines import default_guidelines
 from commonwhy.annotation.rubrics.rubric import Rubric
-from commonwhy.web.form.embedding import embedded_form, form_area
+from commonwhy.web.form.embedding import embedded_form
 from commonwhy.web.form.layout import form_layout
 from commonwhy.web.rendering import markdown
-
-
-def form_preview() -> gr.HTML:
-    """Its value is what `preview_of` returns, or "" to show nothing."""
-    return form_area(elem_id="form-preview")
 
 
 def preview_of(rubric: Rubric) -> str:

@@ -6,7 +6,8 @@ import gradio as gr
 
 from commonwhy.annotation.rubrics.rubric import Rubric
 from commonwhy.core.errors import UserError
-from commonwhy.web.form.preview import form_preview, preview_of
+from commonwhy.web.form.embedding import form_area
+from commonwhy.web.form.preview import preview_of
 from commonwhy.web.frame import html
 from commonwhy.web.panels.actions import Form, Updates, on_action
 from commonwhy.web.panels.rubric_builder import RubricBuilder
@@ -29,7 +30,7 @@ class RubricChoice:
             self._concepts = gr.Checkbox(True, label="Ask about each concept too")
             html(render("panel.html", title="Preview of the form"))
             self._message = html()
-            self._preview = form_preview()
+            self._preview = form_area(elem_id="form-preview")
         previewed: list[Any] = [self._preset, self._builder.text, self._concepts]
         self.fields = [self._preset, self._concepts, *self._builder.fields]
         on_action(
