@@ -123,3 +123,15 @@ class Annotator:
     consented_at: float | None = None
     practice_attempt: int = 1
     practice_passed: bool | None = None
+
+
+@dataclass
+class ImportCounts:
+    """What came of a file of people's answers, or of a model's ratings."""
+
+    added: int = 0
+    changed: int = 0
+    unchanged: int = 0
+    unusable: int = 0  # A model's, among those three.
+    inconsistent: int = 0  # They differ between systems which wrote the same text.
+    identical: int = 0  # They compare two outputs which read the same, and are not stored.

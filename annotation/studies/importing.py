@@ -5,7 +5,7 @@ They are checked against one view of the study, with no lock held. `pending.py` 
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import replace
 from typing import NamedTuple
 
 from sqlalchemy import Connection
@@ -17,7 +17,7 @@ from commonwhy.annotation.store.annotators import fold
 from commonwhy.annotation.store.answers import Save, StoredAnswer, number_and_text
 from commonwhy.annotation.store.batches import ROWS_AT_ONCE, batched, pack
 from commonwhy.annotation.store.database import Database
-from commonwhy.annotation.store.records import Study
+from commonwhy.annotation.store.records import ImportCounts, Study
 from commonwhy.annotation.store.studies import check_name, find_study, get_study
 from commonwhy.annotation.studies.model_ratings import NO_REPLY, Rating, import_ratings
 from commonwhy.annotation.studies.pending import (
@@ -52,18 +52,6 @@ class Judgment(NamedTuple):
     reply: str = ""  # What a model said.
 
 
-@dataclass
-class Imported:
-    added: int = 0
-    changed: int = 0
-    unchanged: int = 0
-    # Answers that differ between systems which wrote the same text.
-    inconsistent: int = 0
-    # Answers that compare two outputs which read the same. These are not stored.
-    identical: int = 0
-    unusable: int = 0
-
-
 class _Given(NamedTuple):
     """A judgment, small enough for a million to be kept: it shares what it can with others."""
 
@@ -81,7 +69,7 @@ class _Given(NamedTuple):
 
 def import_judgments(
     database: Database, name: str, judgments: Iterable[Judgment], overwrite: bool = False
-) -> Imported:
+) -> ImportCounts:
     """All or nothing. An answer that differs from a stored one needs `overwrite`."""
     finish_import(database, get_study(database, name).id)
     with database.reading() as connection:
@@ -101,7 +89,7 @@ def import_judgments(
 
 def import_model_judgments(
     database: Database, name: str, judgments: Iterable[Judgment], overwrite: bool = False
-) -> Imported:
+) -> ImportCounts:
     """Each annotator is taken for a model, whose ratings are kept apart from people's answers."""
     with database.reading() as connection:
         study = find_study(connection, name)
@@ -131,7 +119,7 @@ def import_model_judgments(
             "and no other value in the file can be used either."
         )
     counts = import_ratings(database, study.id, by_rater, overwrite)
-    return Imported(**asdict(counts), identical=identical)
+    return replace(counts, identical=identical)
 
 
 def _turned(value: Value, turn: bool) -> Value:
@@ -159,7 +147,7 @@ class _Importer:
     def __init__(self, connection: Connection, study: Study, overwrite: bool, now: float) -> None:
         self._rubric, self._overwrite, self._now = study.rubric, overwrite, now
         self._round = study.round
-        self.counts = Imported()
+        self.counts = ImportCounts()
         self._placer = Placer(connection, study)
         self._models = {fold(name) for (name,) in self._placer.stored(schema.model_raters, "name")}
         criteria = study.rubric.criteria

@@ -11,6 +11,7 @@ from sqlalchemy import Connection, bindparam, delete, func, insert, select, upda
 from commonwhy.annotation.store.annotators import fold
 from commonwhy.annotation.store.batches import ROWS_AT_ONCE, batched
 from commonwhy.annotation.store.database import STREAMED, Database
+from commonwhy.annotation.store.records import ImportCounts
 from commonwhy.annotation.store.schema import model_raters, model_ratings
 from commonwhy.annotation.store.studies import MAX_NAME_LENGTH, check_name, find_study
 from commonwhy.core.errors import UserError, name_some
@@ -45,16 +46,6 @@ class RaterRecord:
     rater: ModelRater
     usable: int
     unusable: int
-
-
-@dataclass
-class ImportedRatings:
-    added: int = 0
-    changed: int = 0
-    unchanged: int = 0
-    unusable: int = 0  # Among those three.
-    # Ratings that differ from an earlier one for the same text, which is the one that is kept.
-    inconsistent: int = 0
 
 
 # A rating's item, criterion and concept.
@@ -119,9 +110,9 @@ def import_ratings(
     name: str | int,
     by_rater: Mapping[str, Sequence[Rating]],
     overwrite: bool = False,
-) -> ImportedRatings:
+) -> ImportCounts:
     """Nothing is stored unless all is right. If it is interrupted, importing again finishes it."""
-    counts, batches = ImportedRatings(), list[tuple[ModelRater, Sequence[Rating]]]()
+    counts, batches = ImportCounts(), list[tuple[ModelRater, Sequence[Rating]]]()
     with database.reading() as connection:
         study = find_study(connection, name).id
         raters = {fold(rater.name): rater for rater in _raters(connection, study).values()}
@@ -182,7 +173,7 @@ def _new_ratings(
     ratings: Sequence[Rating],
     stored: Mapping[Rated, int | None],
     overwrite: bool,
-    counts: ImportedRatings,
+    counts: ImportCounts,
 ) -> list[Rating]:
     given: dict[Rated, Rating] = {}
     for rating in sorted(ratings, key=lambda one: one.reply == NO_REPLY):

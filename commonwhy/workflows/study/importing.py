@@ -5,9 +5,9 @@ from pathlib import Path
 
 from commonwhy.annotation.store.annotators import annotator_names
 from commonwhy.annotation.store.database import Database
+from commonwhy.annotation.store.records import ImportCounts
 from commonwhy.annotation.store.studies import find_study, study_statements, system_names
 from commonwhy.annotation.studies.importing import (
-    Imported,
     import_judgments,
     import_model_judgments,
 )
@@ -62,7 +62,7 @@ def _target(
     return ImportTarget(study.rubric, systems, known, named, by_model, load_texts)
 
 
-def _outcome(done: Imported, rows: JudgmentRows, by_model: bool) -> Iterator[str]:
+def _outcome(done: ImportCounts, rows: JudgmentRows, by_model: bool) -> Iterator[str]:
     yield (
         f"Added {counted(done.added, 'model rating' if by_model else 'answer')}, "
         f"changed {done.changed:,}, and found {done.unchanged:,} already there."
