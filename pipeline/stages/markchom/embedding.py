@@ -38,6 +38,6 @@ def _pooled(tokens: torch.Tensor, is_text: torch.Tensor) -> torch.Tensor:
     pooled = {
         "mean": (tokens * is_text).sum(dim=1) / is_text.sum(dim=1),
         "max": tokens.masked_fill(~is_text, -torch.inf).amax(dim=1),
-        "cls": tokens[:, 0],
+        "cls": tokens[range(len(tokens)), is_text.int().argmax(dim=1).flatten()],
     }
     return torch.stack([pooled[name] for name in POOLINGS], dim=1)
