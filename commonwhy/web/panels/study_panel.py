@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 import gradio as gr
-from gradio.components.base import FormComponent
+from gradio.components import FormComponent
 from gradio.events import Dependency
 
 from commonwhy.annotation.store.records import Study
