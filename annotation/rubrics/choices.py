@@ -72,6 +72,11 @@ def choices_for(
     ]
 
 
+def choice_for(criterion: Criterion) -> MultipleChoice:
+    """Asked by itself, as in a table's column."""
+    return MultipleChoice((criterion,), "", _options([criterion], ""))
+
+
 def _options(group: list[Criterion], concept: str) -> tuple[Option, ...]:
     if len(group) > 1:
         return tuple(

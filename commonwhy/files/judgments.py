@@ -8,8 +8,10 @@ from functools import lru_cache
 from operator import itemgetter
 from pathlib import Path
 
+from commonwhy.annotation.rubrics.choices import choice_for
 from commonwhy.annotation.rubrics.criteria import Criterion
 from commonwhy.annotation.rubrics.kinds.yes_no import YesNo
+from commonwhy.annotation.rubrics.replies import chosen_option
 from commonwhy.annotation.rubrics.rubric import Question, Rubric
 from commonwhy.annotation.rubrics.scales import LOST, WON, Value
 from commonwhy.annotation.store.answers import MAX_COMMENT_LENGTH
@@ -187,11 +189,12 @@ class JudgmentRows:
                     f"under {name}, {error} Averages and other scales are not taken: give each "
                     "single rating, or leave the value blank to count it as unusable."
                 ) from error
-        # A model may dress its answer up, as in "**Yes.**". Anything else is unusable.
+        # A cell may dress up what only a file can hold, such as a system's name.
         with suppress(UserError):
             if isinstance(value := self._parse(criterion, stripped(cell).rstrip("."), pair), int):
                 return value
-        return cell
+        option = chosen_option(cell, choice_for(criterion)) if criterion.has_figure else None
+        return option.answers[0].value if option else cell
 
     def _parse(self, criterion: Criterion, cell: str, pair: tuple[str, str] | None) -> Value | None:
         systems = self._target.systems

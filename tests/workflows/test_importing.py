@@ -210,6 +210,24 @@ def test_a_model_s_answers_take_no_person_s_place(sqlite, tmp_path):
         import_file(sqlite, "study", table(LONG, "000,b,other,Clear,Hm,"), model_rater=True)
 
 
+@pytest.mark.parametrize(
+    ("criterion", "reply", "value"),
+    [
+        ("Clear", "Score: 2", 2),
+        ("Clear", "<think>Perhaps 1.</think>I would rate it 2. It is fine.", 2),
+        ("True", "Yes, because it is a fact.", 1),
+        ("True", "No, I cannot help with that.", None),
+        ("Better", "Verdict: tie", 1),
+    ],
+)
+def test_an_imported_reply_is_read_as_a_model_rater_s_own(sqlite, criterion, reply, value):
+    every_kind(sqlite)
+    other = "a" * (criterion == "Better")
+    rows = table(LONG, f'000,b,gpt,{criterion},"{reply}",{other}', "001,b,gpt,True,1,")
+    import_file(sqlite, "study", rows, model_rater=True)
+    assert {row.reply: row.value for row in rows_of(sqlite, schema.model_ratings)}[reply] == value
+
+
 def test_a_side_is_read_only_where_it_can_mean_one_system(sqlite):
     every_kind(sqlite)
     header = "id,system,other_system,annotator,Better,shown_first"

@@ -8,6 +8,7 @@ from sqlalchemy import select
 
 from benchmarks.harness.studies import EVERY_KIND, PAPER, Annotator, check, make_study, system
 from commonwhy.annotation.rubrics.choices import choices_for
+from commonwhy.annotation.rubrics.replies import chosen_option
 from commonwhy.annotation.rubrics.rubric import Rubric
 from commonwhy.annotation.store import schema
 from commonwhy.annotation.store.studies import overview, set_guidelines
@@ -16,7 +17,6 @@ from commonwhy.core.errors import BadTextError, UserError
 from commonwhy.core.warnings import collecting_warnings
 from commonwhy.pipeline.stages.chat.model import Reply
 from commonwhy.pipeline.stages.chat.remote import RemoteModel
-from commonwhy.workflows.study.model_rater.replies import chosen_option
 from commonwhy.workflows.study.model_rater.running import find_model, judge_with_model
 from tests.support.chat import KEY, completion, failure, mock_server
 
@@ -167,7 +167,8 @@ def serve(monkeypatch):
     ],
 )
 def test_a_reply_gives_its_answer_or_none(choice, reply, value):
-    option = chosen_option(Reply(reply) if isinstance(reply, str) else reply, choice)
+    reply = Reply(reply) if isinstance(reply, str) else reply
+    option = chosen_option(reply.text, choice, reply.cut_off)
     assert (option.answers[0].value if option else None) == value
 
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from filelock import BaseFileLock, FileLock, Timeout
 
 from commonwhy.annotation.rubrics.choices import MultipleChoice
+from commonwhy.annotation.rubrics.replies import chosen_option
 from commonwhy.annotation.store.batches import batched
 from commonwhy.annotation.store.database import Database
 from commonwhy.annotation.store.records import Study
@@ -35,7 +36,6 @@ from commonwhy.pipeline.stages.chat.address import CALLS_AT_ONCE
 from commonwhy.pipeline.stages.chat.model import ChatModel, Reply
 from commonwhy.pipeline.stages.chat.settings import ChatSettings
 from commonwhy.workflows.study.model_rater import prompts
-from commonwhy.workflows.study.model_rater.replies import chosen_option
 
 LoadModel = Callable[[Card, ChatSettings, Notify], ChatModel]
 
@@ -211,7 +211,7 @@ class _Run:
         # The items' sides were balanced over the systems when the study was made.
         swapped = False if call.item.kind == "pair" else None
         for choice, reply in zip(call.choices, replies, strict=True):
-            option = chosen_option(reply, choice)
+            option = chosen_option(reply.text, choice, reply.cut_off)
             if reply.failure:
                 self.failures.append((call.item.statement, reply.failure))
             else:

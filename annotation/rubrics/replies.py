@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from commonwhy.annotation.rubrics.choices import MultipleChoice, Option
 from commonwhy.core.stripping import without_thinking
-from commonwhy.pipeline.stages.chat.model import Reply
 
 # A mark ends a phrase unless it is part of a number, as in "2.5", "2-3" and "-1", or of a word.
 _BREAK = re.compile(r"((?!(?<=\d)[.,/](?=\d)|-(?=\d)|(?<=\w)['-](?=\w))[^\w\s]|_)")
@@ -46,27 +45,27 @@ class _Naming(NamedTuple):
     end: int
 
 
-def chosen_option(reply: Reply, choice: MultipleChoice) -> Option | None:
+def chosen_option(reply: str, choice: MultipleChoice, cut_off: bool = False) -> Option | None:
     """The option that opens the reply, or is announced as by "Score:", if it names no other.
 
     An option counts only as a phrase of its own, so "No doubt it is" does not say no.
     """
-    text, options = _folded(without_thinking(reply.text)), choice.options
+    text, options = _folded(without_thinking(reply)), choice.options
     if _DECLINING.search(text):
         return None
     phrases = _phrases(_with_answers_marked(text, choice))
-    is_unfinished = reply.cut_off and bool(phrases) and not phrases[-1].marks
+    is_unfinished = cut_off and bool(phrases) and not phrases[-1].marks
     namings = list(_namings(phrases[:-1] if is_unfinished else phrases, options))
     if len({naming.option for naming in namings}) != 1:
         return None
     for option, start, end in namings:
         before = phrases[start - 1] if start else None
         # A small model says "Answer:" and lists them all, until it is cut off.
-        if before and (before.words != _ANSWER or reply.cut_off):
+        if before and (before.words != _ANSWER or cut_off):
             continue
         rest = [phrase.words for phrase in phrases[end:]]
         begins_line = before is None or _NEW_LINE in before.marks
-        goes_on = bool(rest) or reply.cut_off
+        goes_on = bool(rest) or cut_off
         stands = _stands(phrases[start:end], begins_line, goes_on)
         if stands and not _turns(phrases[end - 1 :]) and not _wavers(rest, option, options):
             return option
