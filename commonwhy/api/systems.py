@@ -3,12 +3,10 @@
 import math
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import overload
 
 from commonwhy.core.errors import UserError
-from commonwhy.core.language import looks_foreign
 from commonwhy.core.statements import check_statement
 from commonwhy.core.text import MAX_EXPLANATION_LENGTH, check_text
 from commonwhy.pipeline import system as engine
@@ -138,10 +136,9 @@ class System:
             other: A second statement for each, when just one of the two is against common sense.
 
         Returns:
-            The probability that the statement is against common sense. With `other`, a `Choice`
-            whose index is 0 if `statement` is the one against common sense, and else 1.
-            If the pair can't be told apart, the index is None and `doubt` says why. For a
-            statement that isn't English, every probability is NaN.
+            The probability that the statement is against common sense, or NaN if it isn't
+            English. With `other`, a `Choice` whose index is 0 if `statement` is the likelier to
+            be against common sense, and else 1. If that is no finding, `doubt` says why.
         """
         texts = _texts(statement)
         found: list[float] | list[Choice]
@@ -151,8 +148,7 @@ class System:
         else:
             others = _texts(other)
             _require_as_many(texts, others, "other statements")
-            pairs = list(zip(texts, others, strict=True))
-            found = list(map(_only_if_sound, self._running.compare(pairs), pairs))
+            found = self._running.compare(list(zip(texts, others, strict=True)))
         return found[0] if isinstance(statement, str) else found
 
     @overload
@@ -174,13 +170,12 @@ class System:
 
         Returns:
             A `Choice` with the index of the best reason and the probability of each. For a
-            statement that isn't English, they are None and NaN.
+            statement that isn't English they mean nothing, and `doubt` says so.
         """
         texts = _texts(statement)
         groups = [_texts(reasons)] if isinstance(statement, str) else _groups(reasons)
         _require_as_many(texts, groups, "lists of reasons")
-        choices = self._running.choose(list(zip(texts, groups, strict=True)))
-        found = [_only_if_sound(one, [text]) for one, text in zip(choices, texts, strict=True)]
+        found = self._running.choose(list(zip(texts, groups, strict=True)))
         return found[0] if isinstance(statement, str) else found
 
     @overload
@@ -212,12 +207,6 @@ class System:
         ]
         found = self._running.rate(reasons) if reasons else []
         return found[0] if isinstance(statement, str) else found
-
-
-def _only_if_sound(choice: Choice, statements: Iterable[str]) -> Choice:
-    if any(map(looks_foreign, statements)):
-        choice = replace(choice, probabilities=(math.nan,) * len(choice.probabilities))
-    return replace(choice, index=None) if choice.doubt else choice
 
 
 def _texts(given: object) -> list[str]:

@@ -1,5 +1,6 @@
 """Score predictions, from files or from lists, against gold answers."""
 
+import math
 import os
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -104,12 +105,14 @@ def _measure_labels(
 
 
 def _answer(value: object, allowed: tuple[str, ...], is_gold: bool) -> Answer:
-    if isinstance(value, Choice) and value.likeliest < len(allowed):
-        return Answer(allowed[value.likeliest])
+    if isinstance(value, Choice) and value.index is not None and value.index < len(allowed):
+        return Answer(allowed[value.index])
     if "1" in allowed and not is_gold:
         value = value.nonsense_probability if isinstance(value, Explanation) else value
         if isinstance(value, Real) and 0 < float(value) < 1:
             return likelier(str(value))
+        if isinstance(value, Real) and math.isnan(value):
+            return Answer(NO_ANSWER, is_verdict=True)
     return as_answer("" if value is None else str(value), allowed, is_gold)
 
 

@@ -37,14 +37,18 @@ def test_one_statement_gives_one_result_and_many_a_list(system):
 def test_foreign_identical_and_both_sensible_input_gets_no_plain_answer(system):
     assert pd.isna(system.validate(RUSSIAN))
     assert system.explain(RUSSIAN).nonsense_probability is None
-    for found in (system.validate(RUSSIAN, NONSENSE), system.choose(RUSSIAN, WRONG_REASONS)):
-        assert found.index is None
-        assert all(map(pd.isna, found.probabilities))
-    same = system.validate(NONSENSE, NONSENSE.upper())
-    assert (same.index, same.doubt) == (None, "The two statements are the same.")
-    both = system.validate(SENSIBLE, STATEMENTS[1].references[0])
-    assert (both.index, both.doubt) == (None, "Both statements seem to make sense.")
-    assert commonwhy.score("a", [both], [both.likeliest])["accuracy"] == 100
+    assert commonwhy.score("a", system.validate([RUSSIAN, NONSENSE]), [1, 1])["accuracy"] == 50
+    doubted = {
+        "English": [system.validate(RUSSIAN, NONSENSE), system.choose(RUSSIAN, WRONG_REASONS)],
+        "the same": [system.validate(NONSENSE, NONSENSE.upper())],
+        "Both statements seem to make": [system.validate(SENSIBLE, STATEMENTS[1].references[0])],
+    }
+    for doubt, choices in doubted.items():
+        for choice in choices:
+            assert doubt in choice.doubt
+            assert choice.probabilities[choice.index] == max(choice.probabilities)
+            assert sum(choice.probabilities) == pytest.approx(1)
+            assert commonwhy.score("a", [choice], [choice.index])["accuracy"] == 100
 
 
 def test_validate_takes_singles_or_pairs(system):
