@@ -1,6 +1,5 @@
 """What the judging form does: show an item, go back, and save an answer or a skip."""
 
-import logging
 from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from typing import Any
@@ -19,7 +18,7 @@ from commonwhy.annotation.store.answers import (
     number_and_text,
     record_saves,
 )
-from commonwhy.annotation.store.database import Database, StorageError
+from commonwhy.annotation.store.database import Database
 from commonwhy.annotation.store.records import Annotator, Seat, Study
 from commonwhy.annotation.store.schema import (
     annotators,
@@ -32,8 +31,6 @@ from commonwhy.annotation.store.schema import (
 from commonwhy.annotation.store.studies import find_study
 from commonwhy.core.errors import UserError
 from commonwhy.core.text import check_text
-
-_log = logging.getLogger(__name__)
 
 _ANNOTATOR = select(*(annotators.c[one.name] for one in fields(Annotator))).where(
     annotators.c.study == bindparam("of_study"), annotators.c.number == bindparam("of_annotator")
@@ -107,16 +104,7 @@ def item_screen(database: Database, seat: Seat, key: str) -> Screen:
 
 def submit(database: Database, seat: Seat, submission: Submission) -> Screen:
     """Store the submission and return what comes next, once both are on disk."""
-    try:
-        return _sit(database, seat, lambda sitting: sitting.save(submission) or sitting.current())
-    except StorageError as error:
-        _log.error(
-            "An answer was not saved (study %d, annotator %d). %s",
-            seat.study,
-            seat.annotator,
-            error,
-        )
-        raise
+    return _sit(database, seat, lambda sitting: sitting.save(submission) or sitting.current())
 
 
 def _sit(database: Database, seat: Seat, step: Callable[["_Sitting"], Screen]) -> Screen:

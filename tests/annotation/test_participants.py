@@ -1,7 +1,6 @@
 """Pseudonyms, who is to be paid, and rounds."""
 
 import json
-import logging
 
 import pytest
 
@@ -19,7 +18,6 @@ from commonwhy.annotation.judging import assignment
 from commonwhy.annotation.rubrics.guidelines import default_guidelines
 from commonwhy.annotation.rubrics.rubric import Question
 from commonwhy.annotation.rubrics.scales import WON
-from commonwhy.annotation.store.database import StorageError
 from commonwhy.annotation.store.records import Design, PracticeItem
 from commonwhy.annotation.studies.creation import create_study
 from commonwhy.annotation.studies.importing import Judgment, import_judgments
@@ -152,18 +150,6 @@ def test_someone_who_was_only_invited_is_in_no_export(sqlite, tmp_path):
     assert json.loads(path.read_text())["annotators"]["rows"] == []
     assert snapshot_of(sqlite).annotators.empty
     assert import_file(sqlite, "study", path) == "This study is here already."
-
-
-def test_a_failed_save_is_logged(sqlite, caplog):
-    make_study(sqlite, 1)
-    ana = Annotator(sqlite, "ana")
-    item = ana.item()
-    with sqlite.writing() as connection:
-        connection.exec_driver_sql("DROP TABLE judgments")
-    with pytest.raises(StorageError):
-        ana.answer(item=item)
-    (record,) = caplog.records
-    assert (record.levelno, "no such table" in record.message) == (logging.ERROR, True)
 
 
 def test_guidelines_for_a_users_rubric_claim_nothing_of_the_statements():

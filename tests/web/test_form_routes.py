@@ -34,6 +34,18 @@ def test_a_failed_step_is_logged_and_the_annotator_is_not_told_the_path(
     assert "the disk is full" in caplog.text
 
 
+def test_a_failed_save_is_logged_once(sqlite, client, caplog):
+    step = {"study": make_study(sqlite, 1).id, "name": "ana"}
+    item = client.post("/evaluate/step", json=step).json()["screen"]["item"]
+    with sqlite.writing() as connection:
+        connection.exec_driver_sql("DROP TABLE history")
+    submission = {"key": item["key"], "revision": 0, "skip_reason": "Unclear."}
+    assert client.post("/evaluate/step", json=step | {"submission": submission}).status_code == 503
+    (message,) = (one.message for one in caplog.records if one.levelname == "ERROR")
+    assert message.startswith("An answer was not saved")
+    assert "no such table" in message
+
+
 def test_the_form_s_files_are_compressed_and_no_other_is_served(client):
     script = client.get("/form/sheet.js")
     assert script.headers["content-encoding"] == "gzip"

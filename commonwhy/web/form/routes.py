@@ -16,7 +16,7 @@ from commonwhy.annotation.access.joining import MOVE_MINUTES, decline_consent, i
 from commonwhy.annotation.store.annotators import take_seat
 from commonwhy.annotation.store.database import Database, StorageError
 from commonwhy.core.errors import UserError
-from commonwhy.web.form.steps import LARGEST_ID, Reply, StepByLink, StepByName, take_step
+from commonwhy.web.form.steps import LARGEST_ID, Reply, Step, StepByLink, StepByName, take_step
 from commonwhy.web.rendering import STATIC, render
 from commonwhy.web.server.refusals import redirect
 from commonwhy.web.server.visitors import COOKIES, remember
@@ -48,7 +48,7 @@ def form_routes(database: Database) -> APIRouter:
 
     @router.post("/judge/step")
     def step_by_link(request: Request, step: StepByLink) -> Reply:
-        with _errors_as_replies():
+        with _errors_as_replies(step):
             if step.sign_out:
                 # The cookie stays, so that the link takes this browser back to its own answers.
                 log_out(database, request.cookies[COOKIES["annotator"]])
@@ -65,7 +65,7 @@ def form_routes(database: Database) -> APIRouter:
 
     @router.post("/evaluate/step")
     def step_by_name(step: StepByName) -> Reply:
-        with _errors_as_replies():
+        with _errors_as_replies(step):
             seat = take_seat(database, step.study, step.name)
             if step.consent is False:
                 decline_consent(database, seat)
@@ -89,12 +89,13 @@ def _pass(request: Request) -> Pass:
 
 
 @contextmanager
-def _errors_as_replies() -> Iterator[None]:
+def _errors_as_replies(step: Step) -> Iterator[None]:
     try:
         yield
     except StorageError as error:
         # Its message names the database, which is for the researcher alone.
-        _log.error("A step of the judging form failed. %s", error)
+        failure = "An answer was not saved" if step.submission else "A step of the form failed"
+        _log.error("%s (study %d). %s", failure, step.study, error)
         raise HTTPException(503, "The database could not be written. Try again.") from error
     except UserError as error:
         raise HTTPException(409, str(error)) from error
