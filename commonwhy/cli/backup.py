@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from commonwhy.cli.options import Database, open_database
+from commonwhy.cli.options import Database
 
 
 def backup(
@@ -13,9 +13,6 @@ def backup(
     db: Database = None,
 ) -> None:
     """Copy the whole database, also while annotators are saving to it."""
-    from commonwhy.annotation.store.backup import back_up, require_existing
+    from commonwhy.annotation.store.backup import back_up
 
-    require_existing(db)
-    with open_database(db) as database:
-        back_up(database, file.expanduser())
-        print(f"Copied {database.name} to {file}.")
+    print(f"Copied {back_up(db, file.expanduser())} to {file}.")

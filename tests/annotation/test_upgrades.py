@@ -174,3 +174,11 @@ def test_a_backup_overwrites_nothing_and_needs_a_database(sqlite, tmp_path, refu
     assert "exists already" in refused("backup", sqlite.name)
     assert "no database" in refused("backup", tmp_path / "copy.db", "--db", tmp_path / "typo.db")
     assert not any(Path(tmp_path, name).exists() for name in ("copy.db", "typo.db"))
+
+
+def test_a_backup_does_not_upgrade_the_database_that_it_copies(tmp_path, run):
+    execute(tmp_path / "old.db", (SHARED_TEXTS / "0003.sql").read_text())
+    run("backup", tmp_path / "copy.db", "--db", tmp_path / "old.db")
+    for name in ("old.db", "copy.db"):
+        with closing(sqlite3.connect(tmp_path / name)) as connection:
+            assert connection.execute("SELECT * FROM commonwhy_version").fetchall() == [("0003",)]
