@@ -98,6 +98,7 @@ def test_a_filled_in_draft_is_never_lost(sqlite, folder, caplog):
         return (folder / name).read_bytes()
 
     sheet, methods = fill_in("datasheet.md", b"We paid well."), fill_in("methods.tex", b"\xe9")
+    plain = fill_in("methods.txt", b"Two raters were careless.")
     for _ in range(2):
         export_study(sqlite, "study", folder)
     second = fill_in("datasheet-new.md", b"Very well.")
@@ -105,7 +106,8 @@ def test_a_filled_in_draft_is_never_lost(sqlite, folder, caplog):
     files = contents(folder)
     assert (files["datasheet.md"], files["datasheet-new.md"]) == (sheet, second)
     assert files["datasheet-new-2.md"] == export_one(sqlite, "study", "datasheet.md")
-    assert files["methods-edited.tex"] == methods
+    assert (files["methods-edited.tex"], files["methods-edited.txt"]) == (methods, plain)
+    assert not any("edited-2" in name for name in files)
     assert files["methods.tex"] == export_one(sqlite, "study", "methods.tex")
     assert "datasheet-new.md" in caplog.text
 

@@ -16,15 +16,23 @@ _COMMENTS = {".md": "<!-- {} -->\n", ".tex": "% {}\n"}
 
 def stamped(draft: str, suffix: str) -> str:
     """With a last line by which a later export can tell whether it was edited."""
-    digest = sha256("".join(draft.split()).encode()).hexdigest()[:12]
-    return draft + _COMMENTS[suffix].format(f"commonwhy tells edits by this checksum: {digest}")
+    stamp = f"commonwhy tells edits by this checksum: {_sum(draft)}"
+    return draft + _COMMENTS[suffix].format(stamp)
+
+
+def stamp_of_plain_methods(text: str) -> str:
+    """A line of methods.tex. Plain text has no comments, and would carry its stamp into a paper."""
+    return _COMMENTS[".tex"].format(f"The checksum of methods.txt: {_sum(text)}")
 
 
 def was_edited(path: Path) -> bool:
     """A draft with no stamp counts as edited. An editor's line ends and wrapping are no edit."""
     if not path.is_file():
         return False
-    text = path.read_bytes().decode("utf-8-sig", "replace")
+    text = _read(path)
+    if path.suffix == ".txt":
+        latex = path.with_name("methods.tex")
+        return not latex.is_file() or stamp_of_plain_methods(text).strip() not in _read(latex)
     draft = text.rstrip().rpartition("\n")[0] + "\n"
     return stamped(draft, path.suffix).split() != text.split()
 
@@ -47,3 +55,11 @@ def holds_a_copy(path: Path, study: Study) -> bool:
                 "Move it, or export to another folder."
             )
     return path.is_file()
+
+
+def _sum(text: str) -> str:
+    return sha256("".join(text.split()).encode()).hexdigest()[:12]
+
+
+def _read(path: Path) -> str:
+    return path.read_bytes().decode("utf-8-sig", "replace")

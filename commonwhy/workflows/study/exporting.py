@@ -27,14 +27,22 @@ from commonwhy.core.atomic import replacing_together
 from commonwhy.core.errors import UserError
 from commonwhy.core.warnings import warn
 from commonwhy.files.writing import CSV_ENCODING, write_rows
-from commonwhy.workflows.study.earlier_export import holds_a_copy, spare_name, stamped, was_edited
+from commonwhy.workflows.study.earlier_export import (
+    holds_a_copy,
+    spare_name,
+    stamp_of_plain_methods,
+    stamped,
+    was_edited,
+)
 
 Writer = Callable[[IO[bytes]], object]
 
 _TEXTS: dict[str, Callable[[Report], str]] = {
     "table.tex": latex_table,
     "methods.txt": lambda report: methods_paragraph(report) + "\n",
-    "methods.tex": lambda report: stamped(latex_methods(report), ".tex"),
+    "methods.tex": lambda report: stamped(
+        latex_methods(report) + stamp_of_plain_methods(methods_paragraph(report)), ".tex"
+    ),
     "datasheet.md": lambda report: stamped(datasheet(report), ".md"),
     "guidelines.md": lambda report: report.study.guidelines + "\n",
 }
@@ -121,15 +129,20 @@ def _writers(
 
 def _keep_edited_drafts(folder: Path, writers: dict[str, Writer]) -> Iterator[str]:
     """Change the writers so that no edit is lost, and say what becomes of each draft."""
-    sheet, methods = folder / "datasheet.md", folder / "methods.tex"
+    sheet = folder / "datasheet.md"
     if sheet.name in writers and was_edited(sheet):
         writers[new := spare_name(sheet, "new")] = writers.pop(sheet.name)
         yield f"{sheet} may hold your answers, so it is kept. Today's figures are in {new}."
-    # A paper reads this one in beside the table, so it must never fall behind it.
-    if methods.name in writers and was_edited(methods):
-        edited = methods.read_bytes()
-        writers[kept := spare_name(methods, "edited")] = lambda file: file.write(edited)
-        yield f"{methods} is up to date again. The earlier one may hold your edits, and is {kept}."
+    # A paper reads these in beside the table, so they must never fall behind it.
+    for methods in (folder / "methods.tex", folder / "methods.txt"):
+        if methods.name in writers and was_edited(methods):
+            writers[kept := spare_name(methods, "edited")] = _copy_of(methods)
+            yield f"{methods} is up to date again. The earlier one may hold your edits: see {kept}."
+
+
+def _copy_of(path: Path) -> Writer:
+    content = path.read_bytes()
+    return lambda file: file.write(content)
 
 
 def _write_table(file: TextIO, table: pd.DataFrame) -> None:
