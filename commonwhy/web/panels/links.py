@@ -2,6 +2,7 @@
 
 from functools import partial
 from typing import Any
+from urllib.parse import urljoin
 
 import gradio as gr
 
@@ -124,12 +125,6 @@ class LinksPanel:
     def _issue(
         self, kind: LinkKind, labels: list[str], study: int | None, form: Form, request: gr.Request
     ) -> Updates:
-        # The address in the researcher's browser, which behind a proxy is not the server's own.
-        origin = request.headers.get("origin") or f"http://{request.headers['host']}"
-        if self._in_a_notebook:
-            # A notebook's proxy would not pass the link on, and would log its token.
-            assert request.request is not None
-            origin = f"http://127.0.0.1:{request.request.scope['server'][1]}"
         alike = (link for link in list_links(self._database, study) if link.kind == kind)
         if kind != "personal" and (valid := [str(link.id) for link in alike if not link.revoked]):
             warn(
@@ -138,9 +133,19 @@ class LinksPanel:
             )
         for label in labels:
             token = issue_link(self._database, kind, label, study)
-            form[self.issued][hash_token(token)] = f"{origin}/join/{token}"
+            form[self.issued][hash_token(token)] = urljoin(self._page(request), f"../join/{token}")
         outcome = f"Issued {counted(len(labels), f'{kind} link')}."
         return self.start_over(study, form, request, outcome)
+
+    def _page(self, request: gr.Request) -> str:
+        """The address in the researcher's browser, which behind a proxy is not the server's own."""
+        if self._in_a_notebook:
+            # A notebook's proxy would not pass the link on, and would log its token.
+            assert request.request is not None
+            return f"http://127.0.0.1:{request.request.scope['server'][1]}"
+        # Only the first of these has a proxy's prefix.
+        told = request.headers.get("referer") or request.headers.get("origin")
+        return str(told or f"http://{request.headers['host']}")
 
     def _study(self, form: Form) -> int | None:
         return self._selector.study_to_change(form).id if self._selector else None
