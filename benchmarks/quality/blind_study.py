@@ -20,13 +20,15 @@ from commonwhy.training.experiments.blind_study import LABELS, REFERENCES
 OUTSIDE = LABELS.with_name("model_written_test_statements.csv")
 
 
-def sampled(comve: Comve) -> list[Statement]:
-    """200 test statements that are not in train, and that no labelled sheet has held before."""
+def unseen_statements(comve: Comve) -> tuple[list[Statement], list[Statement]]:
+    """Test statements that are in neither train nor an older sheet: this study's, and the rest."""
     test = comve.statements("test")
     seen = {
         gist(one.text) for one in comve.statements("train") + random.Random(0).sample(test, 100)
     }
-    return random.Random(1).sample([one for one in test if gist(one.text) not in seen], 200)
+    unseen = [one for one in test if gist(one.text) not in seen]
+    sampled = random.Random(1).sample(unseen, 200)
+    return sampled, [one for one in unseen if one not in sampled]
 
 
 def read(path: Path) -> pd.DataFrame:
@@ -43,7 +45,7 @@ def explained(system: str, statements: Path, graph: Path | None) -> pd.Series:
 
 def outputs(comve: Comve, work: Path, outside: bool, graph: Path | None) -> pd.DataFrame:
     """A row for each statement and system."""
-    chosen = sampled(comve)
+    chosen, _ = unseen_statements(comve)
     test = pd.DataFrame({"id": one.id, "statement": one.text} for one in chosen)
     parts = []
     for name, statements in [("test", test), *[("outside", read(OUTSIDE))] * outside]:

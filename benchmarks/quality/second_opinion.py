@@ -11,7 +11,7 @@ from commonwhy.data.comve import Comve
 from commonwhy.pipeline.catalog import find_system
 from commonwhy.pipeline.runtime.runtime import Runtime
 from commonwhy.pipeline.stages.second_opinion import first_of, second_of
-from commonwhy.training.data.written import written_pairs
+from commonwhy.training.data.written import LONGER_PAIRS, written_pairs
 
 
 def errors(logits):
@@ -24,7 +24,10 @@ def errors(logits):
 def measure(saved, comve):
     runtime, fitted = Runtime(), None
     first, second = (runtime.load(part(saved), print).stage for part in (first_of, second_of))
-    for label, pairs in (("ComVE", comve.pairs("dev")), ("Model-written", written_pairs("dev"))):
+    for label, pairs in (
+        ("ComVE", comve.pairs("dev")),
+        ("Longer", written_pairs("dev", LONGER_PAIRS)),
+    ):
         texts = [pair.nonsense for pair in pairs] + [pair.sensible for pair in pairs]
         logits = np.array(first.nonsense_logits(texts))
         asked = np.flatnonzero(list(map(saved.card.settings.doubts, texts, logits)))

@@ -1,4 +1,4 @@
-"""A validator's errors on model-written pairs about time, number, cause and comparison."""
+"""A validator's errors on model-written pairs."""
 
 import argparse
 
@@ -6,11 +6,11 @@ import pandas as pd
 
 from commonwhy.core.intervals import Tally, rate_interval
 from commonwhy.pipeline.runtime.loading import open_system
-from commonwhy.training.data.written import written_pairs
+from commonwhy.training.data.written import LONGER_PAIRS, SHORT_PAIRS, written_pairs
 
 
-def measure(name, split):
-    rows, system = pd.DataFrame(written_pairs(split)), open_system(name)
+def measure(name, pairs):
+    rows, system = pd.DataFrame(pairs), open_system(name)
     sensible, nonsense = (
         pd.Series(system.validate(rows[side].tolist())) for side in ("sensible", "nonsense")
     )
@@ -30,5 +30,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--system", default="best")
     parser.add_argument("--split", choices=["dev", "test"], default="dev")
+    parser.add_argument("--longer", action="store_true", help="In place of the short ones")
     options = parser.parse_args()
-    measure(options.system, options.split)
+    pairs_file = LONGER_PAIRS if options.longer else SHORT_PAIRS
+    measure(options.system, written_pairs(options.split, pairs_file))

@@ -36,8 +36,8 @@ def train(
     recipe: Annotated[
         str,
         typer.Option(
-            help="best, cpu or paper. A conceptor also has graph, and a generator facts, "
-            "adapters and all-weights."
+            help="best, cpu or paper. A validator also has longer, a conceptor key-concepts and "
+            "graph, and a generator facts, adapters and all-weights."
         ),
     ] = "best",
     base_model: Annotated[

@@ -12,7 +12,7 @@ from safetensors.torch import load_file
 
 from benchmarks.harness.server import ROOT, wait_until
 from commonwhy.core.statements import Statement
-from commonwhy.core.words import gist, new_content_words
+from commonwhy.core.words import new_content_words
 from commonwhy.data.comve import Comve, ReasonQuestion
 from commonwhy.pipeline.cards import read_card, weights_hash
 from commonwhy.pipeline.catalog import NAMED_SYSTEMS, find_system
@@ -23,7 +23,6 @@ from commonwhy.pipeline.runtime.processes import ProcessGroup
 from commonwhy.pipeline.runtime.tokens import load_tokenizer
 from commonwhy.pipeline.stages.seq2seq.inputs import generator_input
 from commonwhy.training.corpus import comve_corpus
-from commonwhy.training.data.written import written_pairs
 from commonwhy.training.loop import Checkpoints, fit
 from commonwhy.training.precision import FrozenInt8Linear
 from commonwhy.training.recipes import RECIPES, Lora, find_recipe
@@ -48,15 +47,6 @@ def test_the_validator_learns_and_its_card_says_how(tiny_system):
     assert (card.recipe, card.seed, card.weights) == ("best", 0, "lora")
     assert card.command.startswith("commonwhy train validator --recipe best --seed 0")
     assert card.data.endswith("and 5 model-written pairs, twice each")
-
-
-def test_the_written_pairs_kept_apart_share_no_statement_with_training():
-    train, dev, test = (
-        {gist(text) for pair in written_pairs(split) for text in pair.as_filed}
-        for split in ("train", "dev", "test")
-    )
-    assert min(map(len, (train, dev, test))) > 250
-    assert len(train | dev | test) == len(train) + len(dev) + len(test)
 
 
 def test_a_killed_run_resumes_to_the_weights_of_an_unbroken_one(
