@@ -40,7 +40,9 @@ class Analysis:
     def judged(self) -> dict[str, Judged]:
         """What counts toward the figures, by criterion."""
         snapshot = self.snapshot
-        answers, questions = in_step(snapshot, self.answers), in_step(snapshot, self.questions)
+        answers = in_step(snapshot, self.answers)
+        # Averaged anew, since the ties of identical texts count as far as the other pairs do.
+        questions = self.questions if answers is self.answers else average_raters(snapshot, answers)
         return {
             name: Judged(
                 name,

@@ -121,3 +121,25 @@ def test_shared_outputs_count_as_far_as_a_systems_own_are_judged(db, in_a_new_ro
         assert summary["Reasonable"].tolist() == [0.8, 0.8]
         assert summary["Reasonable_n"].tolist() == [100, judged / 0.8]
         assert gaps["p"].tolist() == [1]
+
+
+def test_pairs_that_a_new_round_inherits_name_no_winner(db):
+    """`a` beats `b` only where `b` writes a bare negation, and the new system writes it too."""
+    ids, alike = np.arange(100), range(20)
+    rubric = {"name": "Better", "kind": "pair", "question": "Which is better?"}
+    systems = outputs(ids, "a") | outputs(ids, "b", alike=alike)
+    commonwhy.create_study("first", statements(ids), systems, rubric=rubric, db=db)
+
+    def pairs(other, some):
+        better = np.where(some < 20, "a", "tie")
+        whose = {"system": "a", "other_system": other, "annotator": "x"}
+        return pd.DataFrame({"id": some, **whose, "Better": better})
+
+    commonwhy.add_answers("first", pairs("b", ids), db=db)
+    commonwhy.create_study("study", like="first", outputs=outputs(ids, "new", alike=alike), db=db)
+    report = commonwhy.read_report("study", db)
+    assert report.differences["second"].tolist() == ["b"]
+    assert report.summary["Better"].isna().tolist() == [False, False, True]
+    gaps = gaps_after(db, [pairs("new", ids[20:60])]).query("first == 'a'")
+    assert gaps["difference"].tolist() == [0.2, 0.2]
+    assert gaps["statements"].tolist() == [100, 50]
