@@ -43,7 +43,7 @@ def test_a_failed_download_says_why_and_leaves_nothing(
     (temporary := tmp_path / "temporary").mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(temporary))
     monkeypatch.setattr(exporting, "write_archive", fail)
-    response = client.get("/download/export.zip?study=study")
+    response = client.get("/download/private.zip?study=study")
     assert (response.status_code, said in response.text) == (status, True)
     assert list(temporary.iterdir()) == []
 
