@@ -386,7 +386,7 @@ STUDY_TABLES = (
     *(practice_items, practice_answers, rulings, model_raters, model_ratings),
 )
 
-# What is left to unpack of an import: see studies/pending.py.
+# What is left to unpack of an import: see studies/pending_imports.py.
 import_batches = Table(
     "import_batches", metadata, _goes_with_study(), _key("number"), _required("saves", LargeBinary)
 )

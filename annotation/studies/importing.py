@@ -1,6 +1,6 @@
 """Take in judgments that were made elsewhere, such as in a spreadsheet.
 
-They are checked against one view of the study, with no lock held. `pending.py` stores them.
+They are checked against one view of the study, with no lock held. `pending_imports.py` stores them.
 """
 
 from collections import defaultdict
@@ -20,7 +20,7 @@ from commonwhy.annotation.store.database import Database
 from commonwhy.annotation.store.records import ImportCounts, Study
 from commonwhy.annotation.store.studies import check_name, find_study, get_study
 from commonwhy.annotation.studies.model_ratings import NO_REPLY, Rating, import_ratings
-from commonwhy.annotation.studies.pending import (
+from commonwhy.annotation.studies.pending_imports import (
     ImportedAnnotator,
     finish_import,
     imported_so_far,

@@ -34,7 +34,7 @@ from commonwhy.annotation.studies.earlier_archives import (
     upgraded,
 )
 from commonwhy.annotation.studies.hidden import Draft, drafting
-from commonwhy.annotation.studies.pending import reading_study
+from commonwhy.annotation.studies.pending_imports import reading_study
 from commonwhy.core.errors import UserError, first_line
 
 _Event = tuple[str, str, Any]  # From ijson: where in the file, what kind, and the value.

@@ -9,7 +9,7 @@ from commonwhy.annotation.store.records import Study
 from commonwhy.annotation.store.vacancies import count_vacancies
 from commonwhy.annotation.studies.hidden import Draft
 from commonwhy.annotation.studies.item_rows import Row
-from commonwhy.annotation.studies.pending import finish_import, reading_study
+from commonwhy.annotation.studies.pending_imports import finish_import, reading_study
 
 _PRACTICE = (schema.practice_items, schema.practice_answers)
 _ANSWERS = (

@@ -26,7 +26,7 @@ from commonwhy.annotation.store.records import Study
 from commonwhy.annotation.store.schema import annotators, items, judgments, rulings
 from commonwhy.annotation.store.studies import find_study, get_study
 from commonwhy.annotation.studies.blind_items import BlindItem, read_items
-from commonwhy.annotation.studies.pending import finish_import, reading_study
+from commonwhy.annotation.studies.pending_imports import finish_import, reading_study
 from commonwhy.core.errors import UserError
 from commonwhy.core.text import check_text
 

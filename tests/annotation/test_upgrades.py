@@ -21,7 +21,7 @@ from commonwhy.annotation.access.credentials import issue_link, list_links
 from commonwhy.annotation.store import schema
 from commonwhy.annotation.store.database import Database
 from commonwhy.annotation.studies.participants import list_participants
-from commonwhy.annotation.studies.pending import finish_imports
+from commonwhy.annotation.studies.pending_imports import finish_imports
 from commonwhy.workflows.study.exporting import export_study
 from commonwhy.workflows.study.importing import import_file
 from tests.support.formats import STORED, execute, store_in_format

@@ -14,7 +14,7 @@ from fastapi import FastAPI
 from starlette.responses import FileResponse
 
 from commonwhy.annotation.access.credentials import has_password
-from commonwhy.annotation.studies.pending import finish_imports, pending_studies
+from commonwhy.annotation.studies.pending_imports import finish_imports, pending_studies
 from commonwhy.core.errors import UserError
 from commonwhy.web.form.routes import form_routes
 from commonwhy.web.frame import import_page, served_pages

@@ -22,7 +22,7 @@ from commonwhy.annotation.report.methods import methods_paragraph
 from commonwhy.annotation.report.tables import ALWAYS, OPTIONAL, Table
 from commonwhy.annotation.store.database import Database
 from commonwhy.annotation.studies.archive import write_archive
-from commonwhy.annotation.studies.pending import reading_study
+from commonwhy.annotation.studies.pending_imports import reading_study
 from commonwhy.core.atomic import replacing_together
 from commonwhy.core.errors import UserError
 from commonwhy.core.warnings import warn

@@ -7,7 +7,7 @@ from commonwhy.annotation.analysis.snapshot import take_snapshot
 from commonwhy.annotation.report.cases import CasePage, page_of_cases
 from commonwhy.annotation.report.overview import Overview
 from commonwhy.annotation.store.database import Database
-from commonwhy.annotation.studies.pending import reading_study
+from commonwhy.annotation.studies.pending_imports import reading_study
 
 _browsed: dict[tuple[str, str, str], Cases] = {}
 
