@@ -9,7 +9,7 @@ from commonwhy.metrics.concepts import Concepts, concept_precision, concept_reca
 from commonwhy.metrics.measures import Measure
 from commonwhy.metrics.meteor import has_wordnet, meteor
 from commonwhy.metrics.rouge import rouge
-from commonwhy.metrics.scripts import spaced
+from commonwhy.metrics.tokenizing import spaced
 
 
 def measure_explanations(

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 from rouge_score.rouge_scorer import RougeScorer
 
 from commonwhy.metrics.measures import Measure
-from commonwhy.metrics.scripts import words
+from commonwhy.metrics.tokenizing import words
 
 _KINDS = {"rouge_1": "rouge1", "rouge_2": "rouge2", "rouge_l": "rougeL", "rouge_lsum": "rougeLsum"}
 

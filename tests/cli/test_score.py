@@ -11,7 +11,7 @@ from commonwhy.metrics.bleu import official_bleu
 from commonwhy.metrics.calibration import expected_calibration_error
 from commonwhy.metrics.concepts import concept_precision, concept_recall
 from commonwhy.metrics.measures import compare
-from commonwhy.metrics.scripts import words
+from commonwhy.metrics.tokenizing import words
 from tests.support import need, write_rows
 from tests.support.tiny import STATEMENTS
 
