@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
 
 import pandas as pd
 from sqlalchemy import Connection, Table, Text, cast
 
 from commonwhy.annotation.rubrics.scales import WON
 from commonwhy.annotation.store import schema
+from commonwhy.annotation.store.batches import batched
 from commonwhy.annotation.store.database import STREAMED
 from commonwhy.annotation.store.exported_rows import exported_columns, exported_rows
 from commonwhy.annotation.store.records import Study
@@ -144,9 +144,7 @@ def _frame(connection: Connection, table: Table, study: Study) -> pd.DataFrame:
         *(cast(one, Text) if one.name == "answers" else one for one in query.selected_columns)
     )
     rows = map(tuple, connection.execute(query, execution_options=STREAMED))
-    parts = []
-    while part := list(islice(rows, _ROWS_AT_ONCE)):
-        parts.append(pd.DataFrame(part, columns=names))
+    parts = [pd.DataFrame(part, columns=names) for part in batched(rows, _ROWS_AT_ONCE)]
     frame = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=names)
     numbers: dict[str, type] = {"seconds": float, "system": float}
     numbers |= dict.fromkeys(_WHOLE_NUMBERS, int)

@@ -14,7 +14,7 @@ from pydantic import (
 )
 
 from commonwhy.annotation.rubrics.kinds import KINDS
-from commonwhy.annotation.rubrics.scales import Scale
+from commonwhy.annotation.rubrics.scales import Scale, plain
 from commonwhy.core.errors import name_some
 from commonwhy.core.validation import WITHOUT_NUL
 
@@ -128,7 +128,7 @@ class Criterion(BaseModel):
                 f"scale must list 2 to {MAX_SCALE_POINTS} labels, from worst to best, "
                 f"not {len(self.labels)}"
             )
-        if len({" ".join(label.casefold().split()) for label in self.labels}) < len(self.labels):
+        if len(set(map(plain, self.labels))) < len(self.labels):
             raise ValueError("scale has the same label twice")
         for value, label in enumerate(self.labels, self.start):
             if _number_of(label) not in (None, value):

@@ -19,6 +19,7 @@ ALPHA = 0.05
 _AT_EACH_END = 0.1
 
 Floats = NDArray[np.float64]
+Places = NDArray[np.intp]
 PerStudy: TypeAlias = Any  # A float, or for many studies an array of them.
 Interval = tuple[PerStudy, PerStudy]
 

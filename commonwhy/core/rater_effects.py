@@ -8,18 +8,15 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from commonwhy.core.differences import SAME_RATERS, RaterVariance
-from commonwhy.core.intervals import Floats, PerStudy, sum_of_squares
+from commonwhy.core.intervals import Floats, PerStudy, Places, sum_of_squares
 
 # For the degrees of freedom, raters are taken to cause at least this share of the answers'
 # variance, much as Imbens and Kolesár (2016) take theirs from a working model.
 _WORKING_SHARE = 0.2
 # An imbalance this small beside the answers' own weights is a few missing answers, or chance.
 _NEGLIGIBLE = 0.5
-
-Places = NDArray[np.intp]
 
 
 @dataclass(frozen=True)

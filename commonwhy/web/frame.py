@@ -16,8 +16,7 @@ from commonwhy.web.server.visitors import require
 PRIVATE: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden"}
 # For listeners that run models. Visitors take turns.
 RUNS_MODELS: dict[str, Any] = {
-    "api_visibility": "private",
-    "show_progress": "hidden",
+    **PRIVATE,
     "concurrency_id": "models",
     "concurrency_limit": 4,
     "trigger_mode": "always_last",

@@ -3,15 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse.csgraph import connected_components
 from scipy.special import expit
 
-from commonwhy.core.intervals import Floats, Interval, Tally, rate_interval
+from commonwhy.core.intervals import Floats, Interval, Places, Tally, rate_interval
 
 _MOST_STEPS = 500
-
-Places = NDArray[np.intp]
 
 
 class Contests(NamedTuple):

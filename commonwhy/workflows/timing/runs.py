@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 import ctranslate2
 import psutil
@@ -29,7 +28,6 @@ from commonwhy.pipeline.stages.seq2seq.inputs import generator_input
 from commonwhy.pipeline.stages.seq2seq.settings import GeneratorSettings
 from commonwhy.pipeline.steps import Options
 
-Result = TypeVar("Result")
 # The statements of each call, as indexes, under the call's mode.
 Calls = Sequence[tuple[str, Sequence[int]]]
 
@@ -42,11 +40,10 @@ class Timings:
     queries: dict[int, Query] = field(default_factory=dict)
     peak_bytes: int = 0
 
-    def clock(self, mode: str, stage: str, count: int, work: Callable[[], Result]) -> Result:
+    def clock(self, mode: str, stage: str, count: int, work: Callable[[], object]) -> None:
         started = time.perf_counter()
-        result = work()
+        work()
         self.seconds[mode, stage].append((time.perf_counter() - started) / count)
-        return result
 
 
 def time_system(
