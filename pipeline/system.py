@@ -85,10 +85,8 @@ class System:
             try:
                 yield from self._load(step.stage, retried)
                 yield Started(step.stage)
-                started, work = (
-                    time.perf_counter(),
-                    partial(step.work, self.stages, options or Options()),
-                )
+                started = time.perf_counter()
+                work = partial(step.work, self.stages, options or Options())
                 device = self.stages.runtime.device_name or "cpu"
                 done = yield from in_parts_that_fit(work, [traces[at] for at in due], device)
             except ModelUnavailableError as error:

@@ -116,12 +116,8 @@ class Placer:
 
 
 def study_texts(connection: Connection, study: int) -> StudyTexts:
-    statements, systems, items, outputs = (
-        schema.statements.c,
-        schema.systems.c,
-        schema.items.c,
-        schema.outputs.c,
-    )
+    statements, systems = schema.statements.c, schema.systems.c
+    items, outputs = schema.items.c, schema.outputs.c
     query = select(
         statements.id, statements.text, systems.name, items.explanation, outputs.original
     ).where(

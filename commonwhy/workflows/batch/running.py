@@ -35,10 +35,8 @@ def run_job(
     header = None if submission else _header(job)
     if output.is_dir():
         raise UserError(f"{output} is a folder. Give the name of a file.")
-    parts, faulty = (
-        Parts(job.work, parts_folder(output)),
-        len(job.table.rows) - len(job.work.inputs),
-    )
+    parts = Parts(job.work, parts_folder(output))
+    faulty = len(job.table.rows) - len(job.work.inputs)
     with parts.held(processes):
         parts.finish(lambda done, total: progress(faulty + done, faulty + total), processes, stop)
         return None if processes.rank else _write(job, parts.rows(), output, header)

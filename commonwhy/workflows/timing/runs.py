@@ -59,10 +59,8 @@ def time_system(
             if isinstance(event, Failed):
                 raise event.error
             if isinstance(event, Finished):
-                stage, traces = (
-                    "picking" if event.stage == "judge" else event.stage,
-                    [*event.traces],
-                )
+                stage = "picking" if event.stage == "judge" else event.stage
+                traces = list(event.traces)
                 timings.seconds[mode, stage].append(event.seconds / len(traces))
         timings.queries |= {at: t.query for at, t in zip(indexes, traces, strict=True) if t.query}
 
