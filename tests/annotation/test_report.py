@@ -17,7 +17,7 @@ from commonwhy.annotation.studies.creation import create_study
 from commonwhy.core.errors import UserError
 from commonwhy.core.statements import Statement
 from commonwhy.files.statements import read_statements
-from commonwhy.files.study_files import read_outputs
+from commonwhy.files.study.outputs import read_outputs
 from commonwhy.workflows.study.exporting import export_study
 from commonwhy.workflows.study.importing import import_file
 from commonwhy.workflows.study.reporting import find_cases, study_report

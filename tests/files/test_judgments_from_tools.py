@@ -7,7 +7,7 @@ from commonwhy.annotation.store.records import Design, Output, Settings, SystemO
 from commonwhy.annotation.studies.creation import create_study
 from commonwhy.core.errors import UserError
 from commonwhy.core.statements import Statement
-from commonwhy.files.judgments import ImportTarget, JudgmentRows
+from commonwhy.files.study.judgments import ImportTarget, JudgmentRows
 from commonwhy.workflows.study.importing import import_file
 
 RUBRIC = Rubric.from_data(

@@ -8,8 +8,8 @@ from commonwhy.annotation.store.records import Design, Output, SystemOutputs
 from commonwhy.annotation.studies.creation import create_study
 from commonwhy.core.statements import Statement
 from commonwhy.core.warnings import collecting_warnings
-from commonwhy.files.judgments import ImportTarget, JudgmentRows
-from commonwhy.files.study_files import read_outputs
+from commonwhy.files.study.judgments import ImportTarget, JudgmentRows
+from commonwhy.files.study.outputs import read_outputs
 from commonwhy.workflows.study.cleaning import fit_outputs
 from commonwhy.workflows.study.importing import import_file
 from tests.support import read_rows, write_rows

@@ -13,9 +13,9 @@ from commonwhy.annotation.store import schema
 from commonwhy.annotation.store.studies import study_statements
 from commonwhy.core.errors import UserError
 from commonwhy.core.warnings import collecting_warnings
-from commonwhy.files.known_answers import read_checks, read_practice
 from commonwhy.files.rows import Rows
 from commonwhy.files.statements import read_statements
+from commonwhy.files.study.known_answers import read_checks, read_practice
 from commonwhy.workflows.study.creating import make_study
 from commonwhy.workflows.study.exporting import export_study
 from commonwhy.workflows.study.importing import import_file

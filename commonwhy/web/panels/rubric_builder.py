@@ -8,7 +8,7 @@ import gradio as gr
 from commonwhy.annotation.rubrics.rubric_text import with_criterion, without_criterion
 from commonwhy.core.errors import UserError
 from commonwhy.core.warnings import warn
-from commonwhy.files.rubrics import read_rubric
+from commonwhy.files.study.rubrics import read_rubric
 from commonwhy.web.frame import message_area
 from commonwhy.web.panels.actions import Form, Updates, on_action
 from commonwhy.web.rendering import notice, render

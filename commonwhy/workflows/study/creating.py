@@ -30,11 +30,11 @@ from commonwhy.core.progress import Notify
 from commonwhy.core.statements import Statement
 from commonwhy.core.warnings import warn
 from commonwhy.data.comve import Comve
-from commonwhy.files.known_answers import read_checks, read_practice
 from commonwhy.files.layouts import Layout
 from commonwhy.files.rows import Rows, TableSource
 from commonwhy.files.statements import read_statements, split_concepts
-from commonwhy.files.study_files import read_outputs
+from commonwhy.files.study.known_answers import read_checks, read_practice
+from commonwhy.files.study.outputs import read_outputs
 from commonwhy.files.tables import read_table
 from commonwhy.pipeline.catalog import BUNDLED
 from commonwhy.pipeline.system import System

@@ -16,9 +16,9 @@ from commonwhy.annotation.studies.restoring import restore_archive
 from commonwhy.core.text import counted
 from commonwhy.core.warnings import collecting_warnings
 from commonwhy.files.column_names import GivenNames, parse_column_names
-from commonwhy.files.judgments import ImportTarget, JudgmentRows, is_study_copy
 from commonwhy.files.reading import json_as_utf8
 from commonwhy.files.rows import TableSource
+from commonwhy.files.study.judgments import ImportTarget, JudgmentRows, is_study_copy
 
 
 def import_file(

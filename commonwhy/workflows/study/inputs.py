@@ -15,7 +15,7 @@ from commonwhy.core.validation import first_fault
 from commonwhy.files.column_names import ColumnNames
 from commonwhy.files.reading import read_text
 from commonwhy.files.rows import Rows, TableSource
-from commonwhy.files.rubrics import read_rubric
+from commonwhy.files.study.rubrics import read_rubric
 from commonwhy.workflows.study.options import StudyOptions
 
 

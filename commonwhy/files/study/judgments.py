@@ -30,15 +30,15 @@ from commonwhy.files.cells import (
     without_point,
 )
 from commonwhy.files.column_names import check_our_names
-from commonwhy.files.criterion_cells import preference_of, value_of
 from commonwhy.files.headers import Columns, scan
 from commonwhy.files.json_rows import has_key
-from commonwhy.files.judged_texts import TEXT_COLUMNS, JudgedTexts
 from commonwhy.files.layouts import HOW_TO_RENAME, Layout, NoHeaderError, plain_heading
-from commonwhy.files.option_columns import answer_reader
 from commonwhy.files.reading import Line
 from commonwhy.files.rows import TableSource
-from commonwhy.files.work_status import WorkStatus
+from commonwhy.files.study.criterion_cells import preference_of, value_of
+from commonwhy.files.study.judged_texts import TEXT_COLUMNS, JudgedTexts
+from commonwhy.files.study.option_columns import answer_reader
+from commonwhy.files.study.work_status import WorkStatus
 
 MAX_JUDGMENTS_BYTES = 200 * 2**20
 

@@ -10,10 +10,10 @@ from commonwhy.annotation.store.records import Check, PracticeItem
 from commonwhy.annotation.studies.checks import vet
 from commonwhy.core.errors import UserError, name_some
 from commonwhy.core.warnings import warn
-from commonwhy.files.criterion_cells import criterion_columns, value_of
 from commonwhy.files.layouts import Layout
 from commonwhy.files.rows import TableSource
 from commonwhy.files.statements import ALIASES, references_by_row
+from commonwhy.files.study.criterion_cells import criterion_columns, value_of
 from commonwhy.files.tables import Table, read_table
 
 _KNOWN = r"id|statement|explanation|otherexplanation|concept|feedback|reference\d+"
