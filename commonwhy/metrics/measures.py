@@ -1,6 +1,6 @@
 """What all metrics share: a score from 0 to 100, its interval, and a paired test."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -38,10 +38,6 @@ class Measure:
             return _in_percent(rate_interval(Tally.of(self.rows)))
         low, high = bayesian_bootstrap(self.rows, self.corpus)
         return min(low, self.value), max(high, self.value)
-
-
-def intervals(measures: Mapping[str, Measure]) -> dict[str, Interval]:
-    return {name: measure.interval for name, measure in measures.items()}
 
 
 def compare(ours: Measure, theirs: Measure) -> Difference:

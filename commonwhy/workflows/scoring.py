@@ -18,7 +18,7 @@ from commonwhy.files.cells import listed_texts, without_point
 from commonwhy.files.rows import TableSource
 from commonwhy.files.verdicts import NO_ANSWER, Answer, as_answer, likelier, read_answers
 from commonwhy.metrics.accuracy import accuracy
-from commonwhy.metrics.measures import Measure, compare, intervals
+from commonwhy.metrics.measures import Measure, compare
 from commonwhy.pipeline.results import Choice, Explanation, Reason
 from commonwhy.pipeline.system import System
 
@@ -63,11 +63,11 @@ def score_predictions(
             sides, gold, tuple("01" if subtask.lower() == "a" else OPTION_LABELS)
         )
     scores: dict[str, Any] = {"items": len(next(iter(ours.values())).rows)}
-    for name, interval in intervals(ours).items():
-        scores[name], scores[f"{name}_interval"] = ours[name].value, interval
-        scores[f"{name}_settings"] = ours[name].settings
+    for name, measure in ours.items():
+        scores[name], scores[f"{name}_interval"] = measure.value, measure.interval
+        scores[f"{name}_settings"] = measure.settings
         if theirs and name in theirs[0] and name != "copy_bleu":
-            gap = compare(ours[name], theirs[0][name])
+            gap = compare(measure, theirs[0][name])
             scores[f"{name}_against"] = theirs[0][name].value
             scores[f"{name}_difference"], scores[f"{name}_p"] = gap.value, gap.p
             scores[f"{name}_difference_interval"] = gap.interval

@@ -13,7 +13,7 @@ from commonwhy.core.intervals import Tally, rate_interval
 from commonwhy.core.progress import Notify
 from commonwhy.data.comve import Comve
 from commonwhy.metrics.explanations import measure_explanations
-from commonwhy.metrics.measures import Measure, compare, intervals
+from commonwhy.metrics.measures import Measure, compare
 from commonwhy.pipeline.runtime.processes import ProcessGroup
 from commonwhy.pipeline.stages.graph.index import Graph, load_graph
 from commonwhy.training.experiments.records import Figure, Results
@@ -52,18 +52,12 @@ class Context:
 
 
 def figures_of(measures: Mapping[str, Measure], prefix: str = "") -> dict[str, Figure]:
-    return {
-        prefix + name: Figure(
-            value=round(measures[name].value, 2), interval=(round(low, 2), round(high, 2))
-        )
-        for name, (low, high) in intervals(measures).items()
-    }
+    return {prefix + name: _rounded(one.value, one.interval) for name, one in measures.items()}
 
 
 def paired_lead(first: Measure, second: Measure) -> Figure:
     lead = compare(first, second)
-    low, high = lead.interval
-    return Figure(value=round(lead.value, 2), interval=(round(low, 2), round(high, 2)))
+    return _rounded(lead.value, lead.interval)
 
 
 def percent(yes: Sequence[float], of: Sequence[float] | None = None) -> Figure:
@@ -71,7 +65,9 @@ def percent(yes: Sequence[float], of: Sequence[float] | None = None) -> Figure:
     hits = np.array(yes, dtype=np.float64)
     asked = np.ones_like(hits) if of is None else np.array(of, dtype=np.float64)
     low, high = rate_interval(Tally(hits, asked))
-    return Figure(
-        value=round(100 * float(hits.sum() / asked.sum()), 2),
-        interval=(round(100 * low, 2), round(100 * high, 2)),
-    )
+    return _rounded(100 * float(hits.sum() / asked.sum()), (100 * low, 100 * high))
+
+
+def _rounded(value: float, interval: tuple[float, float]) -> Figure:
+    low, high = interval
+    return Figure(value=round(value, 2), interval=(round(low, 2), round(high, 2)))
