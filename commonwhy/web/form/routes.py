@@ -16,7 +16,7 @@ from commonwhy.annotation.access.joining import MOVE_MINUTES, decline_consent, i
 from commonwhy.annotation.store.annotators import take_seat
 from commonwhy.annotation.store.database import Database, StorageError
 from commonwhy.core.errors import UserError
-from commonwhy.web.form.steps import LARGEST_ID, Reply, Step, StepByLink, StepByName, take_step
+from commonwhy.web.form.steps import LARGEST_ID, FormStep, Reply, StepByLink, StepByName, take_step
 from commonwhy.web.rendering import STATIC, render
 from commonwhy.web.server.refusals import redirect
 from commonwhy.web.server.visitors import COOKIES, remember
@@ -89,7 +89,7 @@ def _pass(request: Request) -> Pass:
 
 
 @contextmanager
-def _errors_as_replies(step: Step) -> Iterator[None]:
+def _errors_as_replies(step: FormStep) -> Iterator[None]:
     try:
         yield
     except StorageError as error:
