@@ -18,7 +18,10 @@ _CELL = Markup(
 def explanation_html(found: Explanation) -> str:
     shown = {"System": found.system, **_fields(found)}
     if found.candidates and len(found.candidates) > 1:
-        shown["Candidates"] = "\n".join(f"{c.score:.2f}  {c.text}" for c in found.candidates)
+        shown["Candidates"] = "\n".join(
+            f"{one.score:.2f}  {one.text}" + f"  ({_source(one.concepts)})" * bool(found.concepts)
+            for one in found.candidates
+        )
     return _table(
         _CELL.format("th", name) + _CELL.format("td", text) for name, text in shown.items() if text
     )
@@ -27,7 +30,10 @@ def explanation_html(found: Explanation) -> str:
 def explanations_html(found: Sequence[Explanation]) -> str:
     rows = [_fields(one) for one in found[:_ROWS_SHOWN]]
     names = list(dict.fromkeys(name for row in rows for name, text in row.items() if text))
-    lines = [_row("td", [number, *map(row.get, names)]) for number, row in enumerate(rows)]
+    lines = [
+        _row("td", [number, *(row.get(name, "") for name in names)])
+        for number, row in enumerate(rows)
+    ]
     rest = f"<p>{len(found) - len(rows):,} more are not shown.</p>" * (len(found) > len(rows))
     return _table([_row("th", ["", *names]), *lines]) + rest
 
@@ -46,9 +52,24 @@ def _fields(found: Explanation) -> dict[str, str]:
     return {
         "Statement": found.statement,
         "Verdict": _verdict_in_words(found),
-        "Explanation": found.explanation or "",
         "Concepts": ", ".join(concept.text for concept in found.concepts or ()),
+        "Explanation": found.explanation or "",
+        **about_the_explanation(found),
     }
+
+
+def about_the_explanation(found: Explanation) -> dict[str, str]:
+    """What it was written from, and whether it convinces, as far as the system can say."""
+    about = {}
+    if found.concepts and found.written_from is not None:
+        about["Written"] = _source(found.written_from)
+    if found.convincing is not None:
+        about["Convincing"] = "yes" if found.convincing else "no, though it is the best candidate"
+    return about
+
+
+def _source(concepts: Sequence[str]) -> str:
+    return f"from {', '.join(concepts)}" if concepts else "without the concepts"
 
 
 def _verdict_in_words(found: Explanation) -> str:

@@ -108,6 +108,8 @@ class Explanation:
     nonsense_verdict: Verdict | None
     # Whether the judge's score for the explanation reaches its threshold.
     convincing: bool | None = None
+    # The concepts that the explanation was written from. The fallback has none.
+    written_from: tuple[str, ...] | None = None
 
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal, get_args
 
 from scipy.special import expit
 
-from commonwhy.core.errors import UserError
+from commonwhy.core.errors import NoReplyError, UserError
 from commonwhy.core.words import gist
 from commonwhy.pipeline.cards import Stage
 from commonwhy.pipeline.catalog import SystemSpec
@@ -79,17 +79,27 @@ def _generate(
     ]
 
 
-def _fall_back(stages: "StageLoader", _: Options, traces: Sequence[Trace]) -> Stream[list[Trace]]:
+def _fall_back(
+    stages: "StageLoader", options: Options, traces: Sequence[Trace]
+) -> Stream[list[Trace]]:
     """Add what the generator writes with no concepts. The judge then picks again."""
-    with stages.using("generator") as generator:
-        added = yield from generator.stream([Query(one.statement, as_fact=True) for one in traces])
+    queries = [Query(trace.statement, as_fact=True) for trace in traces]
+    try:
+        with stages.using("generator") as generator:
+            added = yield from generator.stream(queries)
+    except NoReplyError:
+        # A statement that gets no reply keeps the candidates that it has.
+        if len(traces) == 1:
+            return list(traces)
+        first = yield from _fall_back(stages, options, traces[:1])
+        return first + (yield from _fall_back(stages, options, traces[1:]))
     widened = []
     for trace, fallback in zip(traces, added, strict=True):
         assert trace.generation
         known = {gist(one.text) for one in trace.candidates}
         if new := tuple(one for one in fallback.candidates or () if gist(one.text) not in known):
             unpicked = replace(trace.generation, candidates=trace.candidates + new, convincing=None)
-            trace = replace(trace, generation=unpicked)
+            trace = replace(trace, generation=unpicked, fell_back=True)
         widened.append(trace)
     return widened
 

@@ -25,6 +25,8 @@ class Trace:
     extraction: Extraction | None = None
     query: Query | None = None
     generation: Generation | None = None
+    # Whether a candidate was added without the concepts, since none of theirs convinced.
+    fell_back: bool = False
     # To choose among, and the scorer's logit for each.
     reasons: tuple[str, ...] = ()
     reason_logits: tuple[float, ...] = ()
@@ -67,4 +69,5 @@ class Trace:
             system=system,
             nonsense_verdict=self.verdict,
             convincing=self.convincing,
+            written_from=generation.concepts if generation else None,
         )

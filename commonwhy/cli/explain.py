@@ -15,6 +15,7 @@ from commonwhy.cli.systems import open_system
 from commonwhy.core.errors import UserError
 from commonwhy.core.language import NOT_ENGLISH, looks_foreign
 from commonwhy.pipeline.concept_choice import DEFAULT_K, check_k, split_typed_concepts
+from commonwhy.pipeline.display import about_the_explanation
 from commonwhy.pipeline.results import Explanation
 from commonwhy.pipeline.templates import check_template
 from commonwhy.pipeline.verdicts import WORDING
@@ -148,6 +149,7 @@ def _describe(found: Explanation) -> str:
         )
     if found.explanation is not None:
         lines["Explanation"] = found.explanation
+    lines |= about_the_explanation(found)
     return "\n".join(f"{label + ':':<13}{value}" for label, value in lines.items())
 
 

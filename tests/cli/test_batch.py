@@ -1,6 +1,7 @@
 import pytest
 
 import commonwhy
+from commonwhy.pipeline.catalog import find_system
 from commonwhy.pipeline.system import System
 from tests.support import read_rows, write_rows
 from tests.support.serving import launch_two
@@ -41,7 +42,10 @@ def test_a_file_keeps_its_columns_and_a_bad_row_its_place(run, refused, tiny_sys
     run("explain", "--input", given, "--output", out, "--system", tiny_system)
     first, bad, last = read_rows(out)
     results = "nonsense_probability nonsense_verdict concepts explanation explanation_score"
-    assert list(first) == f"id Statement note {results} error".split()
+    threshold = find_system(str(tiny_system)).cards["judge"].settings.threshold
+    assert list(first) == f"id Statement note {results} convincing written_from error".split()
+    assert first["convincing"] == str(float(first["explanation_score"]) >= threshold)
+    assert first["written_from"] == first["concepts"]
     assert (first["nonsense_verdict"], last["nonsense_verdict"]) == ("nonsense", "sensible")
     rated = commonwhy.load(tiny_system).rate(NONSENSE, first["explanation"])
     assert float(first["explanation_score"]) == pytest.approx(rated, abs=0.02)

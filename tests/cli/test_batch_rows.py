@@ -22,7 +22,7 @@ class Echo:
 
     def explain(self, texts, options):
         blank = {"nonsense_probability": 0.9, "concepts": (), "candidates": ()}
-        blank["nonsense_verdict"] = "nonsense"
+        blank |= {"nonsense_verdict": "nonsense", "convincing": None, "written_from": ()}
         return [SimpleNamespace(**blank, explanation=check_statement(text)) for text in texts]
 
 

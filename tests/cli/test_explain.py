@@ -12,13 +12,14 @@ from tests.support.tiny import NONSENSE, RUSSIAN, SENSIBLE
 def test_json_has_the_documented_shape(run, tiny_system):
     found = json.loads(run("explain", NONSENSE, "--system", tiny_system, "-k", 2, "--json"))
     keys = "statement nonsense_probability prompt concepts explanation candidates system"
-    keys += " nonsense_verdict"
+    keys += " nonsense_verdict convincing written_from"
     assert list(found) == keys.split()
     assert (found["statement"], found["system"]) == (NONSENSE, "tiny")
     assert 0.5 < found["nonsense_probability"] < 1
     assert found["prompt"].endswith("knowledge about <mask>.")
     assert [list(concept) for concept in found["concepts"]] == [["text", "probability"]] * 2
-    assert list(found["candidates"][0]) == ["text", "score"]
+    assert list(found["candidates"][0]) == ["text", "score", "concepts"]
+    assert found["written_from"] == [concept["text"] for concept in found["concepts"]]
 
 
 def test_what_a_system_lacks_is_null_and_given_concepts_are_used(run, paper_bert):
@@ -37,7 +38,7 @@ def test_a_system_without_verdicts_still_names_another_language(run, paper_bert)
 def test_a_command_explains_even_what_makes_sense(run, tiny_system):
     printed = run("explain", SENSIBLE, "--system", tiny_system)
     assert "seems to make sense" in printed
-    assert "Explanation:" in printed
+    assert all(line in printed for line in ("Explanation:", "Written:     from", "Convincing:"))
 
 
 @pytest.mark.parametrize(

@@ -153,10 +153,11 @@ def test_the_link_goes_through_the_notebook_s_proxy(sqlite, monkeypatch, place, 
 
 def test_results_show_in_a_cell_as_tables_and_text_stays_text():
     concepts = (Concept("<i>", 0.5),)
-    found = Explanation("<b>$5", 0.99, None, concepts, "A & B", None, "best", "nonsense")
+    found = Explanation("<b>$5", 0.99, None, concepts, "A & B", None, "best", "nonsense", False, ())
     for shown in (found._repr_html_(), Explanations([found] * 60)._repr_html_()):
         for text in ("&lt;b&gt;$5", "Against common sense", "99.0%", "&lt;i&gt;", "A &amp; B"):
             assert text in shown
+        assert ("without the concepts" in shown, "no, though" in shown) == (True, True)
     assert "10 more are not shown" in shown
     assert "75.0%" in Choice(1, (0.25, 0.75))._repr_html_()
 

@@ -20,7 +20,14 @@ from commonwhy.workflows.batch.parts import Inputs, Results, Work
 # With a large generator, a CPU takes seconds for each row, and progress waits for a whole part.
 _ROWS_EXPLAINED_AT_ONCE_ON_A_CPU = 4
 _VERDICT = ("nonsense_probability", "nonsense_verdict")
-_EXPLAINED = (*_VERDICT, "concepts", "explanation", "explanation_score")
+_EXPLAINED = (
+    *_VERDICT,
+    "concepts",
+    "explanation",
+    "explanation_score",
+    "convincing",
+    "written_from",
+)
 
 
 @dataclass(frozen=True)
@@ -51,6 +58,8 @@ def explaining(
                 "|".join(concept.text for concept in found.concepts or ()),
                 found.explanation,
                 score,
+                found.convincing,
+                "|".join(found.written_from or ()),
             )
             for found, score in zip(explained, _scores(system, explained, select), strict=True)
         ]

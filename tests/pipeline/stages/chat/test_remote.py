@@ -195,6 +195,20 @@ def test_a_server_between_our_stages_falls_back_only_if_no_concept_convinces(
     assert written == ([from_concepts] if convincing else [(SENSIBLE, ()), from_concepts])
     assert (found.explanation, found.convincing) == (written[0][0], True)
     assert len(requests) == (3 if convincing else 4)
+    assert found.written_from == written[0][1]
+
+
+def test_a_fallback_that_gets_no_reply_leaves_the_candidates(
+    serve, tiny_system, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(
+        "commonwhy.pipeline.stages.picking.LogisticJudge.scores",
+        lambda _, reasons, *stages: [0.8 if one.text == SENSIBLE else 0.1 for one in reasons],
+    )
+    serve(lambda asked, _: FACT if "Key word" in asked else SENSIBLE * (NONSENSE in asked))
+    system = commonwhy.load(system_file(tmp_path, f"like = '{tiny_system}'"))
+    found = [(one.explanation, one.convincing) for one in system.explain(["Fish walk.", NONSENSE])]
+    assert found == [(FACT, False), (SENSIBLE, True)]
 
 
 def test_visitors_choose_only_among_what_was_named_at_the_start(serve):
