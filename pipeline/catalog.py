@@ -60,6 +60,12 @@ class SystemSpec:
         """Whether its generator has a prompt for when no concept led to a convincing candidate."""
         return bool(getattr(self.saved("generator").card.settings, "fallback_prompts", ()))
 
+    @property
+    def writes_from_each_concept(self) -> bool:
+        """Whether its generator takes the concepts one at a time, and not all together."""
+        prompts = getattr(self.saved("generator").card.settings, "prompts", ())
+        return any("{concept}" in prompt for prompt in prompts)
+
     def needs(self, stage: Stage) -> tuple[Stage, ...]:
         """The stage, after those that it asks."""
         return (*self.saved(stage).card.settings.asks, stage)

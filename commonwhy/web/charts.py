@@ -10,7 +10,6 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from commonwhy.pipeline.results import Concept
 from commonwhy.training.experiments.records import Figure
 from commonwhy.training.experiments.tables import Filled
 
@@ -26,28 +25,6 @@ _LAYOUT: dict[str, Any] = {
 }
 _LEGEND = {"orientation": "h", "y": 1.02, "yanchor": "bottom"}
 _AXIS: dict[str, Any] = {"fixedrange": True, "automargin": True, "zeroline": False}
-
-
-def concept_chart(concepts: Sequence[Concept], kind: str) -> go.Figure:
-    probabilities = [concept.probability or 0 for concept in concepts]
-    bars = go.Bar(
-        x=probabilities,
-        y=[_label(concept.text) for concept in concepts],
-        orientation="h",
-        text=[f"{probability:.3f}" for probability in probabilities],
-        textposition="outside",
-        cliponaxis=False,
-        hoverinfo="skip",
-    )
-    return go.Figure(bars, _LAYOUT).update_layout(
-        height=80 + 32 * len(concepts),
-        xaxis={
-            **_AXIS,
-            "range": [0, 1.25 * max(probabilities, default=1)],
-            "title": f"Probability ({kind})",
-        },
-        yaxis={**_AXIS, "autorange": "reversed", "type": "category", "ticksuffix": "  "},
-    )
 
 
 def rates_chart(points: pd.DataFrame) -> go.Figure:

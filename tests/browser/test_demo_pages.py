@@ -43,6 +43,7 @@ def test_compare_shows_each_system_or_what_it_lacks(server, visit):
     page = visit(f"{server.url}/compare/")
     page.get_by_role("button", name="Compare").click()
     expect(card(page, "systems", "paper-bert").locator(".tag")).to_have_count(3)
+    expect(card(page, "systems", "paper-bert")).to_contain_text("Written from")
     expect(card(page, "systems", "paper-t5")).to_contain_text("Written without concepts")
     expect(card(page, "systems", "paper-kg")).to_contain_text("commonwhy data conceptnet")
     expect(card(page, "systems", "light")).to_have_count(0)

@@ -30,6 +30,6 @@ def test_the_page_downloads_conceptnet_and_tries_again_after_a_failure(visit, of
             edge = '/a/\t/r/HasProperty\t/c/en/elephant\t/c/en/heavy\t{"weight": 1}\n'
             (tmp_path / "dump.csv.gz").write_bytes(gzip.compress(edge.encode()))
             button.press("Enter")
-            expect(page.locator("#prompt")).to_contain_text("elephant –HasProperty→ heavy")
+            expect(page.locator("#concepts")).to_contain_text("elephant –HasProperty→ heavy")
             expect(button).to_be_hidden()
-            expect(page.locator("#concept-chart .point")).to_have_count(1)
+            expect(page.locator("#concepts .bar")).to_have_count(1)

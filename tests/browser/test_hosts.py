@@ -30,7 +30,7 @@ def test_the_demo_works_in_a_frame_behind_nginx_and_shares_a_link(demo, visit, t
         frame.get_by_label("openai:other").check()
         frame.get_by_label("Statement", exact=True).fill(statement)
         page.keyboard.press("Enter")
-        expect(frame.locator("#explanation .quiet").first).to_have_text(statement)
+        expect(frame.locator("#verdict .typed")).to_have_text(statement)
         link = frame.get_by_role("link", name="Link to this statement").evaluate("a => a.href")
         assert link.startswith(f"{public}?statement=Fish")
 

@@ -9,7 +9,8 @@ from commonwhy.pipeline.runtime.loading import StageLoader
 from commonwhy.pipeline.runtime.served import ServedSystems
 from commonwhy.pipeline.steps import VALIDATE
 from commonwhy.pipeline.trace import Trace
-from commonwhy.web.pages.explain import Visit, _ExplainPage
+from commonwhy.web.explaining.visit import Ask, Visit
+from commonwhy.web.pages.explain import _ExplainPage
 from commonwhy.web.server.site import Site
 from commonwhy.web.side_by_side import Comparison, SideBySide
 from commonwhy.web.waiting import Asks
@@ -39,11 +40,14 @@ def explain_page(database, served):
 )
 def test_a_link_spends_nothing_on_a_private_server(sqlite, served, is_demo, name, selected, runs):
     page, visit = explain_page(None if is_demo else sqlite, served), Visit()
-    query = {"statement": "Fish walk.", "system": name}
+    query = {"statement": "Fish walk.", "system": name, "k": "5", "concepts": "leg"}
     request = SimpleNamespace(state=RESEARCHER.state, query_params=query)
     shown = page.ask_as_linked("", visit, request)
     assert shown.get(page.system) == selected
     assert (shown.get(page.asks) == 1, bool(visit.asks.count)) == (runs, runs)
+    if not runs:
+        page.ask("Fish walk.", visit, request)
+    assert (shown[page.k], visit.latest.edited) == (5, "leg")
 
 
 @pytest.mark.parametrize(
@@ -59,8 +63,8 @@ def test_a_failure_takes_the_place_of_running(sqlite, served, monkeypatch, caplo
 
     monkeypatch.setattr(StageLoader, "load", fail)
     page = explain_page(sqlite, served)
-    shown = last_shown(page.answer(Visit("Fish walk."), "paper-bert", "trained", 3, RESEARCHER))
-    assert words in shown[page.verdict]
+    shown = last_shown(page.answer(Visit(Ask("Fish walk.")), "paper-bert", "", 3, RESEARCHER))
+    assert words in shown[page.results.verdict]
     assert str(error) in caplog.text
 
     with gr.Blocks(analytics_enabled=False):

@@ -257,6 +257,7 @@ def test_every_handler_checks_the_role_itself(pages):
         public = listener.api_visibility != "private"
         assert not public or listener.api_name in ("explain", "validate", "choose")
         arguments = [None] * (1 if listener.inputs_as_dict else len(listener.inputs))
+        arguments += [None] * listener.collects_event_data
         with pytest.raises(gr.Error, match="may not"):
             list(listener.fn(*([request, *arguments] if public else [*arguments, request])))
 

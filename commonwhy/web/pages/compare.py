@@ -1,18 +1,21 @@
 """Compare: every system's concepts and explanation for one statement, as in the paper's Table 8."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import gradio as gr
 
 from commonwhy.core.errors import UserError
 from commonwhy.core.statements import check_statement
-from commonwhy.pipeline.concept_choice import used_concepts
+from commonwhy.pipeline.runtime.served import ServedSystems
 from commonwhy.pipeline.steps import Options
 from commonwhy.pipeline.trace import Trace
+from commonwhy.web.explaining.way import Way
 from commonwhy.web.frame import html
 from commonwhy.web.rendering import render
 from commonwhy.web.server.site import Site
 from commonwhy.web.side_by_side import Comparison, SideBySide
+from commonwhy.web.system_choices import system_choices
 
 _ABOUT = "Each system explains it, whatever its verdict. The concepts that it used are marked."
 
@@ -27,21 +30,19 @@ def lay_out(site: Site, _blocks: gr.Blocks) -> None:
             button = gr.Button("Compare", variant="primary")
         offered = [name for name, system in served.systems.items() if system.spec.has("generator")]
         at_first = [name for name in offered if name not in served.on_request]
-        systems = gr.CheckboxGroup(offered, value=at_first, label="Systems")
+        choices = system_choices(map(served.get, offered))
+        systems = gr.CheckboxGroup(choices, value=at_first, label="Systems", elem_classes="systems")
     cards = SideBySide(served, offered, "systems")
-    cards.attach([statement.submit, button.click], _read, [statement, systems])
+    cards.attach([statement.submit, button.click], partial(_read, served), [statement, systems])
 
 
-def _read(typed: str, names: list[str]) -> Comparison:
+def _read(served: ServedSystems, typed: str, names: list[str]) -> Comparison:
     trace = Trace(check_statement(typed or ""))
     if not names:
         raise UserError("Choose at least one system.")
-    return Comparison([trace], lambda system: system.plan(Options(verdicts=False)), _show, names)
 
+    def show(name: str, traces: Sequence[Trace]) -> str:
+        way = Way(served.get(name).spec, *traces)
+        return render("compare.html", name=name, way=way, shown=way.candidates[0])
 
-def _show(name: str, traces: Sequence[Trace]) -> str:
-    (trace,) = traces
-    found, written = trace.result(name), trace.generation
-    saw_concepts = bool(written and written.concepts)
-    used = used_concepts(trace.concepts, found.explanation or "") if saw_concepts else []
-    return render("compare.html", name=name, found=found, saw_concepts=saw_concepts, used=used)
+    return Comparison([trace], lambda system: system.plan(Options(verdicts=False)), show, names)

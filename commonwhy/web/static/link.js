@@ -7,13 +7,23 @@ new MutationObserver(() => {
   if (link) history.replaceState({ asked: link.search.slice(1) }, "", link.href);
 }).observe(element, { childList: true, attributeFilter: ["href"], subtree: true });
 
-function remember() {
-  const statement = document.querySelector("#statement textarea").value;
-  const system = document.querySelector("#system input:checked").value;
-  history.replaceState({ asked: String(new URLSearchParams({ statement, system })) }, "");
+function remember(target) {
+  const fields = {
+    statement: "#statement textarea",
+    system: "#system input:checked",
+    template: "#template textarea",
+    k: "#k input",
+    ...(target.closest("#concepts") && { concepts: "#edited textarea" }),
+  };
+  const asked = new URLSearchParams();
+  for (const [name, selector] of Object.entries(fields)) {
+    // The settings are not in the page until they have been unfolded.
+    asked.set(name, document.querySelector(selector)?.value ?? "");
+  }
+  history.replaceState({ asked: String(asked) }, "");
 }
 
-document.addEventListener("keydown", (event) => {
-  if (event.key === "Enter" && !event.shiftKey && event.target.closest("#statement")) remember();
+document.addEventListener("keydown", ({ key, shiftKey, target }) => {
+  if (key === "Enter" && !shiftKey && target.closest("#statement, #template, #edited")) remember(target);
 });
-document.addEventListener("click", (event) => event.target.closest("#explain") && remember());
+document.addEventListener("click", ({ target }) => target.closest("#explain, #again") && remember(target));
