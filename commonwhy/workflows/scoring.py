@@ -105,7 +105,7 @@ def _measure_labels(
 
 
 def _answer(value: object, allowed: tuple[str, ...], is_gold: bool) -> Answer:
-    if isinstance(value, Choice) and value.index is not None and value.index < len(allowed):
+    if isinstance(value, Choice) and value.index < len(allowed):
         return Answer(allowed[value.index])
     if "1" in allowed and not is_gold:
         value = value.nonsense_probability if isinstance(value, Explanation) else value

@@ -116,7 +116,7 @@ def choosing(path: TableSource, system: System, submission: bool = False) -> Job
         ]
         questions = [(row[0], list(one.values())) for row, one in zip(rows, offered, strict=True)]
         choices = zip(offered, system.choose(questions), strict=True)
-        labels = [(list(reasons)[choice.likeliest], choice.doubt) for reasons, choice in choices]
+        labels = [(list(reasons)[choice.index], choice.doubt) for reasons, choice in choices]
         if submission:
             return [(label,) for label, _ in labels]
         return [(None if doubt else label, doubt) for label, doubt in labels]
