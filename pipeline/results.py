@@ -62,16 +62,10 @@ class Reason:
 class Choice:
     """Reasons weighed against each other. The probabilities are in their order and sum to 1."""
 
-    # The API gives None where there is a doubt.
-    index: int | None
+    index: int
     probabilities: tuple[float, ...]
     # Why the choice is no finding, such as "Both statements seem to make sense."
     doubt: str = ""
-
-    @property
-    def likeliest(self) -> int:
-        """The index if one has to be given, as in ComVE's subtasks."""
-        return self.probabilities.index(max(self.probabilities))
 
     def _repr_html_(self) -> str:
         from commonwhy.pipeline.display import choice_html
@@ -92,6 +86,8 @@ class Generation:
     candidates: tuple[Candidate, ...] | None
     concepts: tuple[str, ...] = ()  # Those that the explanation was written from.
     convincing: bool | None = None  # None where nothing picked.
+    # Each text that came with a model's thinking, beside the whole reply.
+    originals: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True)

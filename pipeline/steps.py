@@ -98,7 +98,12 @@ def _fall_back(
         assert trace.generation
         known = {gist(one.text) for one in trace.candidates}
         if new := tuple(one for one in fallback.candidates or () if gist(one.text) not in known):
-            unpicked = replace(trace.generation, candidates=trace.candidates + new, convincing=None)
+            unpicked = replace(
+                trace.generation,
+                candidates=trace.candidates + new,
+                convincing=None,
+                originals=fallback.originals + trace.generation.originals,
+            )
             trace = replace(trace, generation=unpicked, fell_back=True)
         widened.append(trace)
     return widened
@@ -116,7 +121,9 @@ def _pick(stages: "StageLoader", _: Options, traces: Sequence[Trace]) -> list[Tr
     picked = []
     for trace in traces:
         rated = [replace(one, score=next(scores)) for one in trace.candidates]
-        picked.append(replace(trace, generation=best_of(rated, judge.threshold)))
+        assert trace.generation
+        best = replace(best_of(rated, judge.threshold), originals=trace.generation.originals)
+        picked.append(replace(trace, generation=best))
     return picked
 
 

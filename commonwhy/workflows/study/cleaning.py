@@ -30,7 +30,8 @@ def _without_giveaways(system: SystemOutputs, strip: bool) -> SystemOutputs:
         if (plain := without_markdown(answer)) != written:
             found["thinking"] |= answer != written
             found["Markdown"] |= plain != answer
-            cleaned[item] = replace(output, explanation=plain, original=storable(written))
+            original = output.original or storable(written)
+            cleaned[item] = replace(output, explanation=plain, original=original)
     if not cleaned:
         return system
     what, ids = " and ".join(name for name in found if found[name]), name_some(cleaned)

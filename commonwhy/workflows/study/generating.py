@@ -11,13 +11,14 @@ from commonwhy.annotation.store.records import Output, SystemOutputs
 from commonwhy.core.errors import UserError, name_by_cause
 from commonwhy.core.progress import Notify
 from commonwhy.core.statements import Statement
-from commonwhy.core.text import counted
+from commonwhy.core.text import counted, storable
 from commonwhy.core.warnings import warn
 from commonwhy.files.statements import require_ids
 from commonwhy.files.writing import writing_text
 from commonwhy.pipeline.runtime.processes import ProcessGroup
 from commonwhy.pipeline.steps import Options
 from commonwhy.pipeline.system import System
+from commonwhy.pipeline.trace import Trace
 from commonwhy.workflows.batch import kept
 from commonwhy.workflows.batch.jobs import explaining_work
 from commonwhy.workflows.batch.parts import FinishedRow, Inputs, Parts, Results
@@ -38,12 +39,9 @@ def generating(
 
     def run(rows: Sequence[Inputs]) -> list[Results]:
         predicted = None if known_concepts is None else [row[1:] for row in rows]
-        explained = system.explain([row[0] for row in rows], Options(verdicts=False), predicted)
+        traces = system.run([row[0] for row in rows], Options(verdicts=False), predicted)
         provenance.note()
-        return [
-            (found.explanation or "", [concept.text for concept in found.concepts or ()])
-            for found in explained
-        ]
+        return list(map(_results, traces))
 
     work = explaining_work(system, inputs, run, "study", known_concepts is None)
     parts = Parts(work, kept.folder_for(work.fingerprint))
@@ -86,9 +84,16 @@ class _Provenance:
         return "; in another run, on ".join(sorted(runs))
 
 
+def _results(trace: Trace) -> Results:
+    assert trace.generation
+    explanation = trace.generation.explanation
+    original = dict(trace.generation.originals).get(explanation)
+    return explanation, trace.concepts, original and storable(original)
+
+
 def _output(row: FinishedRow) -> Output:
     """A failure is judged as an empty output, since leaving it out would flatter the system."""
     if row.results is None:
         return Output("", provenance={"error": row.error})
-    explanation, concepts = row.results
-    return Output(explanation, tuple(concepts))
+    explanation, concepts, original = row.results
+    return Output(explanation, tuple(concepts), original=original)

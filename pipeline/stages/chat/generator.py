@@ -131,7 +131,14 @@ class ChatGenerator(Generator):
         written = tuple(distinct.values())
         fresh = tuple(one for one in written if not repeats(one.text, query.statement)) or written
         scored = self._settings.picks and (query.as_fact or not self._settings.remote)
-        return Generation(fresh[0].text, fresh if scored else None, fresh[0].concepts)
+        originals = tuple(
+            (_usable_text(reply), reply.text)
+            for _, reply in answered
+            if without_thinking(reply.text) != reply.text.strip()
+        )
+        return Generation(
+            fresh[0].text, fresh if scored else None, fresh[0].concepts, originals=originals
+        )
 
 
 def _shown(reply: Reply) -> str:

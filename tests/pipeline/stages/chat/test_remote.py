@@ -270,3 +270,16 @@ def test_a_study_keeps_its_replies_through_a_stop_and_a_filter(
     run("study", "create", "whole", *options)
     assert len(requests) == 3 + 2 + 1
     assert set(commonwhy.read_report("whole").outputs["explanation"]) == {FACT}
+
+
+@pytest.mark.parametrize("picks", [False, True])
+def test_a_study_keeps_the_thinking_of_a_system_that_it_ran(
+    serve, run, sqlite, tiny_system, tmp_path, picks
+):
+    reply = f"<think>One fact is enough.</think>\n**{FACT}**"
+    serve(lambda *_: reply)
+    system = system_file(tmp_path, f"like = '{tiny_system}'") if picks else "openai:mock"
+    statements = write_rows(tmp_path / "in.csv", [["statement"], [NONSENSE]])
+    run("study", "create", "pilot", "--statements", statements, "--system", system)
+    (output,) = commonwhy.read_report("pilot").outputs.itertuples()
+    assert (output.explanation, output.original_explanation) == (FACT, reply)
