@@ -103,8 +103,9 @@ class Results:
         options = Options(concepts=[row.concept.text], verdicts=False)
         steps = [step for step in system.plan(options) if step is not FALL_BACK]
         try:
-            alone = Way(system.spec, *system.start([way.trace.statement], options))
-            events = _in_turns(system.events([alone.trace], steps, options), turn)
+            (trace,) = system.start([way.trace.statement], options)
+            alone = Way(system.spec, trace)
+            events = _in_turns(system.events([trace], steps, options), turn)
             with failing_in_words(system), closing(events):
                 for event in events:
                     alone = alone.after(event)

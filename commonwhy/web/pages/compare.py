@@ -42,7 +42,7 @@ def _read(served: ServedSystems, typed: str, names: list[str]) -> Comparison:
         raise UserError("Choose at least one system.")
 
     def show(name: str, traces: Sequence[Trace]) -> str:
-        way = Way(served.get(name).spec, *traces)
+        way = Way(served.get(name).spec, traces[0])
         return render("compare.html", name=name, way=way, shown=way.candidates[0])
 
     return Comparison([trace], lambda system: system.plan(Options(verdicts=False)), show, names)
