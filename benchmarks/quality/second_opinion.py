@@ -1,4 +1,7 @@
-"""Fit the weights of a system's second opinion on dev, and say what it gains."""
+"""Fit the weights of a system's second opinion on dev, and say what it gains.
+
+It asks about doubted statements of any length, so the longer ones show what `most_words` is for.
+"""
 
 import argparse
 from pathlib import Path

@@ -88,12 +88,13 @@ def measure_rouge(trials, generator):
 
 
 def measure_new_raters(trials, generator):
+    """Many cases lie within a point of the target, so all get four times the studies."""
     print("Raters | false winners | if raters were ignored | power for 0.2 on 100 statements")
     for name, crowds in rounds.CROWDS.items():
         cases = product(YES_NO_AND_SCALE, (20, 50, 200), (0.1, 0.3, 0.5))
         false, ignoring = np.max(
             [
-                rounds.simulate_new_raters(design, crowds, size, spread, 0, trials, generator)
+                rounds.simulate_new_raters(design, crowds, size, spread, 0, 4 * trials, generator)
                 for design, size, spread in cases
             ],
             axis=0,

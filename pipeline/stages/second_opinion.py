@@ -25,6 +25,8 @@ class OpinionSettings(Settings):
     second_revision: str | None = None
     # The second is asked when the first gives the likelier verdict less than this probability.
     asked_under: float = Field(gt=0.5, lt=1)
+    # A small chat model misjudges statements that take a step of reasoning, as long ones do.
+    most_words: int | None = Field(default=None, ge=1)
     # A logistic regression on the logits of the two, fitted on dev.
     first_weight: float
     second_weight: float
@@ -32,6 +34,10 @@ class OpinionSettings(Settings):
 
     def doubts(self, statement: str, first_logit: float) -> bool:
         return float(expit(abs(first_logit))) < self.asked_under and not looks_foreign(statement)
+
+    def asks_about(self, statement: str, first_logit: float) -> bool:
+        is_short = self.most_words is None or len(statement.split()) <= self.most_words
+        return is_short and self.doubts(statement, first_logit)
 
 
 def first_of(saved: SavedStage) -> SavedStage:
@@ -72,7 +78,9 @@ class SecondOpinion(Validator):
     def assess(self, statements: Sequence[str]) -> Stream[list[Assessment]]:
         settings, logits = self._settings, self.nonsense_logits(statements)
         assessments = list(map(Assessment, logits))
-        doubted = [at for at, text in enumerate(statements) if settings.doubts(text, logits[at])]
+        doubted = [
+            at for at, text in enumerate(statements) if settings.asks_about(text, logits[at])
+        ]
         if not doubted:
             return assessments
         second = yield from in_thread(self._load_second)

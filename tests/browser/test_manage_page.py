@@ -205,17 +205,17 @@ def test_rulings_reservations_practice_and_a_models_ratings(running, visit, tmp_
 
 def test_what_was_typed_outlasts_a_change_of_the_earlier_study(running, visit):
     server, database = running
-    make_study(database, 1, "First", raters=2, seed=5, consent="Of the first.")
-    make_study(database, 1, "Second", raters=3, seed=6, consent="Of the second.")
+    make_study(database, 1, "Autumn", raters=2, seed=5, consent="Of the first.")
+    make_study(database, 1, "Winter", raters=3, seed=6, consent="Of the second.")
     page = visit(f"{server.url}/studies/")
     reveal(page, "New study", "tab")
-    page.get_by_label("Name of the new study").fill("Third")
+    page.get_by_label("Name of the new study").fill("Spring")
     page.get_by_label("Raters for each output").fill("3")
     reveal(page, "Ask for consent")
     page.get_by_label("Consent text").fill("My own.")
     page.get_by_label("A new round").check()
     expect(page.get_by_label("Seed")).to_have_value("6")
-    choose(page, page.locator("#new-study").get_by_label("Study", exact=True), "First")
+    choose(page, page.locator("#new-study").get_by_label("Study", exact=True), "Autumn")
     expect(page.get_by_label("Seed")).to_have_value("5")
     expect(page.get_by_label("Consent text")).to_have_value("My own.")
     with page.expect_event("dialog") as asked:
@@ -224,8 +224,8 @@ def test_what_was_typed_outlasts_a_change_of_the_earlier_study(running, visit):
     assert asked.value.type == "beforeunload"
     page.get_by_label("Judge everything afresh").press("Space")
     button(page, "Create the study").press("Enter")
-    expect(page.get_by_text("“Third” is ready")).to_be_visible()
-    made = get_study(database, "Third")
+    expect(page.get_by_text("“Spring” is ready")).to_be_visible()
+    made = get_study(database, "Spring")
     assert (made.raters, made.seed, made.consent) == (3, 5, "My own.")
     assert (made.round, made.details) == (2, {"afresh": True})
     page.once("dialog", lambda dialog: dialog.dismiss())

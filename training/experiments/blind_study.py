@@ -47,7 +47,8 @@ def blind_study_table() -> Table:
         "systems-reasonable",
         "How often the explanation is Reasonable",
         "The figures are percentages of 200 statements from ComVE's test split, model-labelled "
-        "blind. The lead of best is a paired difference, in points.",
+        "blind. The outputs of best and light are those of version 0.2.0. The lead of best is a "
+        "paired difference, in points.",
         [
             Column("Reasonable", "test"),
             Column("Lead of best", "test_lead"),

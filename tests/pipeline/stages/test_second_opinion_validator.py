@@ -51,6 +51,13 @@ def test_a_doubted_verdict_weighs_in_the_answer_of_the_generator(folder, plain, 
     assert all("opinion of chat" in one.assessment.note for one in traces)
 
 
+def test_a_long_statement_gets_the_first_verdict_alone(folder):
+    system = open_system(str(folder), Runtime("cpu", plain=True))
+    short, long = system.verdicts([" ".join(["fish"] * count) for count in (12, 13)])
+    assert "opinion of chat" in short.assessment.note
+    assert (long.nonsense_logit, long.assessment.note) == (1, "")
+
+
 def test_every_way_of_asking_gives_one_verdict(folder):
     system = open_system(str(folder), Runtime("cpu", plain=True))
     first, second, shouted = system.validate([NONSENSE, SENSIBLE, NONSENSE.upper().rstrip(".")])
