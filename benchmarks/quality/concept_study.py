@@ -115,7 +115,9 @@ def report(sets):
                 print(f"  {label}: {shown(measure)}{behind}")
             warned = its[its["warned"] == 1]
             right = (warned["reasonable"] == 0).sum()
-            print(f"  Warned of {len(warned)}, {right} rightly. Fallback: {its['fallback'].sum()}.")
+            print(f"  Warned of {len(warned)}, {right} rightly.")
+            if its["fallback"].notna().all():
+                print(f"  The fallback won {its['fallback'].sum():g} times.")
 
 
 if __name__ == "__main__":

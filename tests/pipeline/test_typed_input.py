@@ -28,4 +28,4 @@ def test_typed_concepts_are_split_as_people_write_lists(typed, concepts):
 )
 def test_a_choice_between_two_statements_is_a_finding_only_when_they_differ(first, alone, doubt):
     verdicts = [verdict("Fish fly.", chance) for chance in alone]
-    assert doubt_about_pair((first, 1 - first), verdicts) == doubt
+    assert doubt_about_pair(["Fish fly.", "Fish swim."], (first, 1 - first), verdicts) == doubt

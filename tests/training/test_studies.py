@@ -1,8 +1,10 @@
 """The figures that come from stored labels."""
 
+import json
+
 import pytest
 
-from commonwhy.training.experiments.catalog import find_tables
+from commonwhy.training.experiments.catalog import find_tables, steps_of
 from commonwhy.training.experiments.records import Results
 from commonwhy.training.experiments.study_runs import judged_shares
 from commonwhy.training.experiments.tables import fill
@@ -35,3 +37,8 @@ def test_table_7_comes_from_the_stored_labels(run, comve, tmp_path):
     ours, theirs = fresh["Relevant: paper-kg"], fresh["Relevant: paper-bert"]
     gap = theirs["rate"].value - ours["rate"].value
     assert ours["lead"].value == pytest.approx(gap, abs=0.011)
+
+
+def test_the_settings_of_every_bundled_systems_step_can_be_stored():
+    settings = [step.settings() for step in steps_of(find_tables(["systems"]), ())]
+    assert json.loads(json.dumps(settings)) == settings

@@ -38,7 +38,7 @@ class SystemTest(Step):
             "recipe": card.recipe,
             "seed": card.seed,
             "version": spec.version(stages),
-            "stages": [spec.cards[stage].settings.model_dump() for stage in stages],
+            "stages": [spec.cards[stage].settings.model_dump(mode="json") for stage in stages],
         }
 
     def work(self) -> Mapping[str, float]:
