@@ -79,6 +79,12 @@ def _generate(
     ]
 
 
+def _needs_a_fallback(trace: Trace) -> bool:
+    """Someone who typed concepts asked for an explanation from them, convincing or not."""
+    predicted = trace.query is not None and bool(trace.query.concepts) and not trace.query.given
+    return predicted and trace.convincing is False
+
+
 def _fall_back(
     stages: "StageLoader", options: Options, traces: Sequence[Trace]
 ) -> Stream[list[Trace]]:
@@ -143,7 +149,5 @@ VALIDATE = Step("validator", _validate)
 EXTRACT = Step("conceptor", _extract, lambda trace: trace.extraction is None)
 GENERATE = Step("generator", _generate)
 PICK = Step("judge", _pick, lambda trace: bool(trace.candidates) and trace.convincing is None)
-FALL_BACK = Step(
-    "generator", _fall_back, lambda trace: bool(trace.concepts) and trace.convincing is False
-)
+FALL_BACK = Step("generator", _fall_back, _needs_a_fallback)
 SCORE_REASONS = Step("scorer", _score)

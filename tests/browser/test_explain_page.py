@@ -172,7 +172,8 @@ def remote(tiny_system, offline, tmp_path_factory):
         if HANGS in question:
             return None
         if word := re.search("Key word: (.*)", question):
-            return f"It is {'not ' * word[1].startswith('z')}about {word[1]}."
+            denies = word[1].startswith("z") or "Sadly" in question
+            return f"It is {'not ' * denies}about {word[1]}."
         return PLAIN
 
     with (
@@ -228,6 +229,12 @@ def test_a_concept_stands_beside_its_candidate_and_a_fallback_is_named(remote, v
     expect(origin).to_contain_text("Written from zebra. You chose it")
 
     generate_from(page, "zebra, zoo")
+    expect(page.locator("td.led-to")).to_have_text(
+        ["It is not about zebra.", "It is not about zoo."]
+    )
+    expect(page.locator("#explanation .warning")).to_be_visible()
+
+    explain(page, f"Sadly, {NONSENSE}")
     expect(origin).to_contain_text("The fallback won")
     expect(shown).to_have_text(PLAIN)
     expect(concept(page, "No concept")).to_have_attribute("aria-pressed", "true")

@@ -137,7 +137,6 @@ def test_the_papers_recipe_trains_all_weights_into_a_working_system(
         ("validator", ["--recipe", "graph"], "no recipe 'graph'"),
         ("validator", ["--template", "1"], "takes no --template"),
         ("conceptor", ["--template", "why"], "no template why"),
-        ("validator", ["--data", "nowhere"], "commonwhy data comve"),
         ("conceptor", ["--data-share", "0"], "nothing to train on"),
         ("conceptor", ["--start-from", "paper-t5"], "has no conceptor with this recipe's"),
         ("generator", ["--start-from", "best"], "Flan-T5 generator is in light"),
@@ -147,6 +146,11 @@ def test_the_papers_recipe_trains_all_weights_into_a_working_system(
 )
 def test_mistakes_are_named(refused, tiny_bases, tiny_comve, tmp_path, stage, options, cause):
     assert cause in refused(*training_arguments(stage, tiny_bases, tiny_comve, tmp_path), *options)
+
+
+def test_missing_data_names_the_command_that_gets_it(refused, tiny_bases, tmp_path):
+    arguments = training_arguments("validator", tiny_bases, "nowhere", tmp_path)
+    assert "commonwhy data comve" in refused(*arguments)
 
 
 @pytest.mark.parametrize(

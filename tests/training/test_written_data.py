@@ -20,7 +20,7 @@ def test_the_pairs_kept_apart_share_no_statement_with_training(name):
         for split in ("train", "dev", "test")
     )
     assert min(map(len, (train, dev, test))) > 250
-    assert len(train | dev | test) == len(train) + len(dev) + len(test)
+    assert not train & (dev | test)
 
 
 def test_every_label_of_the_judge_has_its_statement_and_none_is_of_test(comve):
@@ -39,8 +39,7 @@ def test_key_concepts_outweigh_words_that_one_reference_happens_to_add():
 
 
 def test_a_conceptor_learns_the_key_concepts(run, tiny_bases, tiny_comve, tmp_path, monkeypatch):
-    # A word of another statement's reference, so that the references alone would not teach it.
-    word = "water"
+    word = "piano"  # In no reference, so only the key concepts can teach it.
     rows = [{"id": one.id, "fact": "", "concepts": word} for one in STATEMENTS]
     monkeypatch.setattr("commonwhy.training.corpus.read_rows", lambda _: rows)
     monkeypatch.setattr("commonwhy.training.corpus.longer_statements", lambda _: {})

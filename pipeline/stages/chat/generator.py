@@ -19,6 +19,9 @@ from commonwhy.pipeline.runtime.tokens import as_plain_text
 from commonwhy.pipeline.stages.chat.model import Bonuses, ChatModel, Reply
 from commonwhy.pipeline.stages.chat.settings import ChatSettings
 
+# A model may pass over a poor prediction, but a reply without a user's own word is written again,
+# with this bonus.
+_PUSH = 7.0
 _WHOLE_SENTENCES = re.compile(r".*[.!?](?=\s|$)")
 
 
@@ -108,6 +111,19 @@ class ChatGenerator(Generator):
             latest[index], (query, is_first) = reply, asked[index]
             if is_first and (text := _shown(reply)):
                 yield Words(query.statement, text)
+        ignored = [
+            index
+            for index, (query, _) in enumerate(asked)
+            if query.given
+            and not self._settings.remote
+            and not all(find_concept(word, latest[index].text) for word in bonuses[index])
+        ]
+        if ignored:
+            pushes = [dict.fromkeys(bonuses[index], _PUSH) for index in ignored]
+            for grown in self._model.stream([questions[index] for index in ignored], pushes):
+                if grown:
+                    latest[ignored[grown[0]]] = grown[1]
+                yield Waiting("generator")
         replies = (latest[index] for index in range(len(questions)))
         return [
             self._collect(query, [(question, next(replies)) for question in group])

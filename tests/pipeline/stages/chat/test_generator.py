@@ -38,6 +38,18 @@ def test_typed_and_predicted_concepts_get_the_same_prompts_and_steering():
     assert typed.bonuses == predicted.bonuses == [{"big": 2}, {"stable": 2}]
 
 
+@pytest.mark.parametrize("typed", [True, False])
+def test_only_a_typed_concept_that_was_passed_over_is_pushed(typed):
+    class Stubborn:
+        def stream(self, _questions, bonuses):
+            pushed = (bonus.get("stable", 0) > SETTINGS.bonus for bonus in bonuses)
+            return enumerate(Reply(STABLE if one else BIG) for one in pushed)
+
+    query = Query(STATEMENT, ("big", "stable"), given=typed, as_fact=True)
+    (found,) = ChatGenerator(Stubborn(), SETTINGS).generate([query])
+    assert [one.text for one in found.candidates] == ([BIG, STABLE] if typed else [BIG])
+
+
 def test_without_concepts_one_plain_question_is_asked():
     model = Scripted(BIG)
     (found,) = ChatGenerator(model, SETTINGS).generate([Query(STATEMENT, as_fact=True)])
