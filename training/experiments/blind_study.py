@@ -1,6 +1,5 @@
 """How often each system's explanation is Reasonable, in one blind, model-labelled sheet."""
 
-import csv
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from commonwhy.pipeline.catalog import NAMED_SYSTEMS
-from commonwhy.training.data import DATA
+from commonwhy.training.data import DATA, read_rows
 from commonwhy.training.experiments.steps import Step
 from commonwhy.training.experiments.tables import Column, Row, Table
 
@@ -38,8 +37,7 @@ def fingerprint(labels: Path) -> str:
 
 def labelled_rows(labels: Path) -> list[dict[str, str]]:
     """By id, so that every system's rows are in one order."""
-    with labels.open(encoding="utf-8", newline="") as file:
-        return sorted(csv.DictReader(file), key=lambda row: row["id"])
+    return sorted(read_rows(labels.name), key=lambda row: row["id"])
 
 
 def blind_study_table() -> Table:
