@@ -100,6 +100,11 @@ class Study(Settings):
     details: dict[str, Any] = field(default_factory=dict, hash=False)
 
     @property
+    def is_blind(self) -> bool:
+        """All but a live study, whose rater chose each output on Explain and saw its system."""
+        return not self.details.get("live")
+
+    @property
     def settings(self) -> Settings:
         return Settings(**{one.name: getattr(self, one.name) for one in fields(Settings)})
 
