@@ -14,7 +14,7 @@ from tqdm import tqdm
 from transformers import get_linear_schedule_with_warmup
 
 from commonwhy.core.atomic import replacing
-from commonwhy.core.errors import UserError
+from commonwhy.core.errors import NotFiniteError, UserError
 from commonwhy.pipeline.cards import Settings
 from commonwhy.pipeline.runtime.models import Model
 from commonwhy.pipeline.runtime.processes import ProcessGroup
@@ -30,6 +30,7 @@ Example = TypeVar("Example")
 
 _WARMUP_SHARE = 0.06
 _BATCHES_SORTED_TOGETHER = 20
+_DIVERGED = "Training diverged. Start again with a lower --learning-rate."
 
 
 class Task(Protocol[Example]):
@@ -131,7 +132,8 @@ def fit(
             bar.set_postfix(loss=f"{loss.item():.3f}", refresh=False)
         if processes.size > 1:
             _add_up_gradients(list(trained.values()), processes)
-        torch.nn.utils.clip_grad_norm_(trained.values(), 1.0)
+        if not torch.nn.utils.clip_grad_norm_(trained.values(), 1.0).isfinite():
+            raise UserError(_DIVERGED)
         optimizer.step()
         schedule.step()
         optimizer.zero_grad()
@@ -169,11 +171,14 @@ def _add_up_gradients(weights: Sequence[torch.Tensor], processes: ProcessGroup) 
 def _keep_if_best(
     progress: Progress, task: Task[Example], trained: dict[str, torch.Tensor]
 ) -> None:
-    score, figures, settings = task.evaluate()
+    try:
+        score, figures, settings = task.evaluate()
+    except NotFiniteError:
+        raise UserError(_DIVERGED) from None
     shown = ", ".join(f"{name} {value:g}" for name, value in figures.items())
     tqdm.write(f"Dev at step {progress.step}: {shown}", file=sys.stderr)
     if not math.isfinite(score):
-        raise UserError("Training diverged. Start again with a lower --learning-rate.")
+        raise UserError(_DIVERGED)
     if score >= progress.best_score:
         progress.best_step, progress.best_score = progress.step, score
         progress.best_figures, progress.best_settings = figures, settings.model_dump()

@@ -19,6 +19,10 @@ class ModelUnavailableError(UserError):
     """A model could not be downloaded, converted or loaded."""
 
 
+class NotFiniteError(ModelUnavailableError):
+    """A model's output has an infinity or a NaN."""
+
+
 class DownloadError(ModelUnavailableError):
     def __init__(self, message: str, model: str = "") -> None:
         super().__init__(message)

@@ -9,6 +9,7 @@ import torch
 
 from commonwhy.core.errors import ModelUnavailableError, first_line
 from commonwhy.pipeline.results import Candidate
+from commonwhy.pipeline.runtime.finite import require_finite
 from commonwhy.pipeline.runtime.tokens import Tokenizer, encode
 from commonwhy.pipeline.stages.seq2seq.inputs import NO_REPEAT_NGRAM
 from commonwhy.pipeline.stages.seq2seq.settings import GeneratorSettings
@@ -51,6 +52,7 @@ class Int8BeamSearch:
         results = self._translator.translate_batch(
             source_tokens(self._tokenizer, texts), **search_options(self._settings)
         )
+        require_finite([score for result in results for score in result.scores], "generator")
         return [
             [
                 Candidate(self._decode(tokens), math.exp(score))

@@ -53,17 +53,21 @@ def cpu_capabilities() -> dict[str, Any]:
     return dict(getattr(torch.cpu, "get_capabilities", dict)())
 
 
+def has_bf16(gpu: torch.device) -> bool:
+    if gpu.type == "mps":
+        return torch.backends.mps.is_macos_or_newer(14, 0)
+    return gpu.type == "cuda" and torch.cuda.get_device_capability(gpu) >= (8, 0)
+
+
 def inference_dtype(device: torch.device) -> torch.dtype:
-    """Never fp16, in which T5 gives NaNs."""
-    if device.type == "cuda" and torch.cuda.get_device_capability(device) >= (8, 0):
-        return torch.bfloat16
-    return torch.float32
+    """Never fp16, in which T5 gives NaNs. Training follows this, and is untried in bf16 on MPS."""
+    return torch.bfloat16 if device.type != "mps" and has_bf16(device) else torch.float32
 
 
 def chat_dtype(device: torch.device, plain: bool) -> torch.dtype | Literal["auto"]:
-    """16 bits on a GPU, so that `best` fits one of 15 GB."""
+    """16 bits on a GPU, so that `best` fits one of 15 GB. Some models overflow in fp16."""
     if device.type != "cpu":
-        return torch.bfloat16 if inference_dtype(device) == torch.bfloat16 else torch.float16
+        return torch.bfloat16 if has_bf16(device) else torch.float16
     if not plain:
         return "auto"  # As it was saved, since fp32 would take twice the memory.
     return torch.bfloat16 if cpu_capabilities().get("avx512_bf16") else torch.float32

@@ -2,21 +2,31 @@
 
 import io
 import json
+import shutil
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from huggingface_hub import constants, snapshot_download
+from huggingface_hub.errors import GatedRepoError, RepositoryNotFoundError
 from tqdm import tqdm
 
-from commonwhy.core.errors import DownloadError, first_line
+from commonwhy.core.errors import DownloadError, UserError, first_line
 from commonwhy.core.progress import Notify
 
 # Hub repositories also hold the same weights for other frameworks, several times the size.
-_NEEDED = ["*.json", "model*.safetensors", "*.model", "vocab.txt", "merges.txt", "*.jinja"]
+_WEIGHTS = ["model*.safetensors"]
+_SMALL_FILES = ["*.json", "*.model", "vocab.txt", "merges.txt", "*.jinja"]
 _SUBFOLDERS = ["*/*"]
 
+# Given a folder with all but the weights, and their bytes, it may refuse the download by raising.
+Check = Callable[[Path, int], None]
 
-def fetch(name: str, revision: str | None = None, notify: Notify | None = None) -> Path:
+
+def fetch(
+    name: str, revision: str | None = None, notify: Notify | None = None, check: Check | None = None
+) -> Path:
     """Return the folder that holds the model, downloading it if it isn't in the cache."""
     if Path(name).is_dir():
         return Path(name)
@@ -24,26 +34,54 @@ def fetch(name: str, revision: str | None = None, notify: Notify | None = None) 
     if cached:
         return cached
     try:
-        folder = snapshot_download(
-            name,
-            revision=revision,
-            allow_patterns=_NEEDED,
-            ignore_patterns=_SUBFOLDERS,
-            tqdm_class=_reporting_bar(name, notify) if notify else None,
-        )
+        return _download(name, revision, notify, check)
+    except UserError:
+        raise
     # The hub's client raises its own errors, its HTTP library's and the file system's.
     except Exception as error:
         if revision is None and (cached := _newest_cached(name)):
             return cached
-        raise DownloadError(
-            f"Could not get the model {name} ({first_line(error)}). Check the name and the "
-            "connection to huggingface.co, then run `commonwhy data models`, or copy the model "
-            "from another machine's Hugging Face cache.",
-            name,
-        ) from error
-    if not any(Path(folder).glob("*.safetensors")):
+        raise DownloadError(_what_to_do(name, error), name) from error
+
+
+def _download(name: str, revision: str | None, notify: Notify | None, check: Check | None) -> Path:
+    """The small files come first, since they may show that the weights are not worth getting."""
+    get = partial(snapshot_download, name, ignore_patterns=_SUBFOLDERS)
+    bar = _reporting_bar(name, notify) if notify else None
+    folder = Path(get(revision=revision, allow_patterns=_SMALL_FILES, tqdm_class=bar))
+    if _cached(name, folder.name):
+        return folder
+    listed = get(revision=folder.name, allow_patterns=_WEIGHTS, tqdm_class=bar, dry_run=True)
+    if not listed:
         raise DownloadError(f"The model {name} has no safetensors weights.", name)
-    return Path(folder)
+    if check:
+        check(folder, sum(file.file_size or 0 for file in listed))
+    missing = sum(file.file_size or 0 for file in listed if file.will_download)
+    if missing > (free := shutil.disk_usage(folder).free):
+        raise DownloadError(
+            f"The model {name} takes {missing / 1e9:.1f} GB, and {free / 1e9:.1f} GB are free in "
+            f"{constants.HF_HUB_CACHE}. Make room there, or set HF_HOME to another folder.",
+            name,
+        )
+    return Path(get(revision=folder.name, allow_patterns=_WEIGHTS, tqdm_class=bar))
+
+
+def _what_to_do(name: str, error: Exception) -> str:
+    if isinstance(error, GatedRepoError):
+        return (
+            f"The model {name} is gated. Accept its licence at https://huggingface.co/{name}, "
+            "then log in with `hf auth login`, or set HF_TOKEN."
+        )
+    if isinstance(error, RepositoryNotFoundError):
+        return (
+            f"Could not get the model {name}, which is neither a folder nor on the hub. "
+            "Check the name. For a private model, log in with `hf auth login`."
+        )
+    return (
+        f"Could not get the model {name} ({first_line(error)}). Check the name and the "
+        "connection to huggingface.co, then run `commonwhy data models`, or copy the model "
+        "from another machine's Hugging Face cache."
+    )
 
 
 def revision_of(folder: Path) -> str | None:
@@ -61,7 +99,7 @@ def _cached(name: str, revision: str) -> Path | None:
             snapshot_download(
                 name,
                 revision=revision,
-                allow_patterns=_NEEDED,
+                allow_patterns=_SMALL_FILES + _WEIGHTS,
                 ignore_patterns=_SUBFOLDERS,
                 local_files_only=True,
             )

@@ -153,5 +153,6 @@ class StageLoader:
         card = self.spec.cards.get("generator")
         if not card or card.settings.kind != "chat" or card.base_revision or self.spec.sends_to:
             return []
-        files = sorted(self.runtime.fetch_base(card, self.notify).glob("*.safetensors"))
+        self.runtime.prepare(self.spec.saved("generator"), self.notify)
+        files = sorted(self.runtime.fetch_base(card).glob("*.safetensors"))
         return [(str(path), path.stat().st_size, path.stat().st_mtime) for path in files]

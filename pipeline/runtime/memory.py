@@ -3,6 +3,7 @@
 import ctypes
 import gc
 import platform
+import sys
 from pathlib import Path
 
 import psutil
@@ -16,9 +17,17 @@ def release_freed_memory() -> None:
 
 
 def available_memory() -> int:
-    """In bytes. A container's limit counts too, which psutil doesn't see."""
-    free, limit_file = psutil.virtual_memory().available, Path("/sys/fs/cgroup/memory.max")
-    limit = limit_file.read_text().strip() if limit_file.is_file() else ""
-    if limit.isdigit():
-        return min(free, max(0, int(limit) - psutil.Process().memory_info().rss))
-    return free
+    """In bytes."""
+    unused = _container_limit() - psutil.Process().memory_info().rss
+    return min(psutil.virtual_memory().available, max(0, unused))
+
+
+def total_memory() -> int:
+    return min(psutil.virtual_memory().total, _container_limit())
+
+
+def _container_limit() -> int:
+    """psutil doesn't see it."""
+    path = Path("/sys/fs/cgroup/memory.max")
+    limit = path.read_text().strip() if path.is_file() else ""
+    return int(limit) if limit.isdigit() else sys.maxsize

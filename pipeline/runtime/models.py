@@ -17,6 +17,10 @@ Model = Any
 
 Role = Stage | Literal["sentence encoder", "named-entity model"]
 
+# For every `from_pretrained` of a model. On CUDA, transformers would otherwise swap layers for
+# unpinned code from the hub, which needs a connection and a C compiler.
+NO_REMOTE_CODE: dict[str, Any] = {"trust_remote_code": False, "use_kernels": False}
+
 _LOADERS: dict[Role, Any] = {
     "validator": transformers.AutoModelForSequenceClassification,
     "scorer": transformers.AutoModelForSequenceClassification,
@@ -33,7 +37,7 @@ def load_base(role: Role, folder: Path) -> Model:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:
-        model = _LOADERS[role].from_pretrained(folder, dtype=torch.float32)
+        model = _LOADERS[role].from_pretrained(folder, dtype=torch.float32, **NO_REMOTE_CODE)
     except (OSError, ValueError, SafetensorError) as error:
         raise ModelUnavailableError(
             f"Could not load {folder} as a {role}: {first_line(error)}."

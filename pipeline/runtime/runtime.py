@@ -17,7 +17,9 @@ from commonwhy.pipeline.stages import find_kind
 if TYPE_CHECKING:
     import torch
 
+    from commonwhy.pipeline.runtime.hub import Check
     from commonwhy.pipeline.runtime.models import Model
+    from commonwhy.pipeline.runtime.placement import Footprint
     from commonwhy.pipeline.stages.chat.model import ChatModel
     from commonwhy.pipeline.stages.chat.settings import ChatSettings
 
@@ -46,10 +48,13 @@ class Runtime:
         self, device: str = "auto", graph: Path | None = None, plain: bool = False
     ) -> None:
         self._asked_device, self.graph, self.plain = device, graph, plain
+        # Whether a model on the CPU gets integer weights. Without them it runs a GPU's code.
+        self.quantises = not plain
         # Gets ConceptNet if it is missing. It is set only once a user has asked for that.
         self.download_graph: Callable[[Notify], object] | None = None
         self._fetched: dict[tuple[str, str | None], Path] = {}
         self._shared: dict[Hashable, object] = {}
+        self._placed: dict[Footprint, torch.device] = {}
 
     @cached_property
     def device(self) -> "torch.device":
@@ -62,6 +67,29 @@ class Runtime:
     def device_name(self) -> str | None:
         """None until a stage has asked for the device."""
         return str(self.device) if "device" in vars(self) else None
+
+    @property
+    def allowed_devices(self) -> list["torch.device"]:
+        """A device that the user named is never swapped for another."""
+        import torch
+
+        may_move = self._asked_device == "auto" and self.device.type != "cpu"
+        return [self.device, torch.device("cpu")] if may_move else [self.device]
+
+    def device_for(self, model: "Footprint") -> "torch.device":
+        """Where a generator runs. It is settled once, so all its stages and calls agree."""
+        from commonwhy.pipeline.runtime.placement import where_it_fits
+
+        if len(self.allowed_devices) == 1:
+            return self.device
+        with _LOADING:
+            if model not in self._placed:
+                self._placed[model] = where_it_fits(model, self.device)
+            return self._placed[model]
+
+    def turn_on(self, device: "torch.device") -> AbstractContextManager[object]:
+        """The lock for the calls of one model, whether a stage makes them or a model rater."""
+        return _ON_MPS if device.type == "mps" else threading.Lock()
 
     def prepare(self, saved: SavedStage, notify: Notify) -> type[Loadable]:
         """Download and convert what the stage needs, and return its class."""
@@ -110,12 +138,18 @@ class Runtime:
                 raise does_not_fit(what, self.device_name or "cpu") from None
             raise
 
-    def fetch(self, name: str, revision: str | None, notify: Notify | None = None) -> Path:
+    def fetch(
+        self,
+        name: str,
+        revision: str | None,
+        notify: Notify | None = None,
+        check: "Check | None" = None,
+    ) -> Path:
         """The folder of a model from the hub, downloaded if need be."""
         from commonwhy.pipeline.runtime import hub
 
         if (name, revision) not in self._fetched:
-            self._fetched[name, revision] = hub.fetch(name, revision, notify)
+            self._fetched[name, revision] = hub.fetch(name, revision, notify, check)
         return self._fetched[name, revision]
 
     def fetch_base(self, card: Card, notify: Notify | None = None) -> Path:
@@ -136,6 +170,6 @@ class Runtime:
         if self.plain:
             return model.to(self.device).eval()
         trim_relative_positions(model)
-        if has_int8(self.device):
+        if self.quantises and has_int8(self.device):
             quantise_layers(model)
         return ready_on(model, self.device)

@@ -13,6 +13,7 @@ from commonwhy.core.words import is_concept_word, lemmas, lemmas_in, tokens
 from commonwhy.pipeline.cards import SavedStage
 from commonwhy.pipeline.protocols import Conceptor
 from commonwhy.pipeline.results import Concept, Extraction, Prompt
+from commonwhy.pipeline.runtime.finite import require_finite
 from commonwhy.pipeline.runtime.models import Model, load_trained
 from commonwhy.pipeline.runtime.runtime import Runtime
 from commonwhy.pipeline.runtime.tokens import (
@@ -100,6 +101,7 @@ class MaskedConceptor(Conceptor):
 
         def extract_batch(batch: list[str]) -> list[Extraction]:
             logits = self.logits(batch, chosen).cpu().double()
+            require_finite(logits, "conceptor")
             return [
                 Extraction(
                     self._top_concepts(statement, row, k),

@@ -9,6 +9,7 @@ from commonwhy.core.errors import UserError
 from commonwhy.pipeline.cards import SavedStage
 from commonwhy.pipeline.protocols import Loadable, Scorer, Validator
 from commonwhy.pipeline.results import Reason
+from commonwhy.pipeline.runtime.finite import require_finite
 from commonwhy.pipeline.runtime.models import Model, load_base, load_trained
 from commonwhy.pipeline.runtime.runtime import Runtime
 from commonwhy.pipeline.runtime.shared_base import SharedBase
@@ -53,6 +54,7 @@ class _NliStage(Loadable):
         return logits[:, self._contradiction] - logits[:, self._entailment]
 
     def _calibrated(self, scores: torch.Tensor) -> list[float]:
+        require_finite(scores, self._settings.stage)
         return (scores * self._settings.scale + self._settings.shift).tolist()
 
 

@@ -29,7 +29,7 @@ def tiny_hub(tiny_bases, tmp_path, monkeypatch):
         fang_zhang.BERT: "conceptor",
     }
 
-    def fetch(name, revision=None, notify=None):
+    def fetch(name, revision=None, notify=None, check=None):
         if name not in models:
             raise DownloadError(f"Could not get the model {name}.", name)
         return tiny_bases / models[name]

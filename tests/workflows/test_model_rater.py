@@ -231,14 +231,14 @@ def test_it_goes_on_after_a_sample_a_stop_and_a_crash_without_asking_twice(sqlit
             stop.set()
         if len(model.asked) == 7 and stop.is_set():
             stop.clear()
-            raise MemoryError
+            raise ZeroDivisionError
         return "Perhaps \x00\ud800" if len(model.asked) == 1 else "No"
 
     model = Fake(answer)
     assert "replied to 2 questions, 1 of them with no usable" in model.judge(sqlite, sample=1)
     assert "It was stopped" in model.judge(sqlite, stop=stop)
     assert len(model.asked) == 5
-    with pytest.raises(MemoryError):
+    with pytest.raises(ZeroDivisionError):
         model.judge(sqlite)
     model.judge(sqlite)
     assert "replied to 0 questions. It had replied to 10 before" in model.judge(sqlite)

@@ -6,6 +6,7 @@ import zlib
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import partial
@@ -24,14 +25,16 @@ from transformers import (
     StoppingCriteriaList,
 )
 
-from commonwhy.core.errors import BadTextError, ModelUnavailableError
+from commonwhy.core.errors import BadTextError
 from commonwhy.core.words import find_concept
 from commonwhy.pipeline.events import in_thread
 from commonwhy.pipeline.quantised.decoder import Decoder, Floats
+from commonwhy.pipeline.runtime.finite import require_finite
 from commonwhy.pipeline.runtime.models import Model
 from commonwhy.pipeline.runtime.tokens import load_tokenizer
 from commonwhy.pipeline.stages.chat.model import Bonuses, Reply, messages
 from commonwhy.pipeline.stages.chat.settings import ChatSettings
+from commonwhy.pipeline.stages.chat.suitability import require_chat_template
 
 # Some chat templates print today's date, which would change the outputs from day to day.
 _FIXED_DATE = "{% macro strftime_now(format) %}01 January 2026{% endmacro %}"
@@ -69,10 +72,7 @@ class LocalModel(ABC):
         self._folder, self._settings, self._facts = folder, settings, facts
         self._limit = settings.max_new_tokens or _NEW_TOKENS
         self._tokenizer = load_tokenizer(folder)
-        if not self._tokenizer.chat_template:
-            raise ModelUnavailableError(
-                f"{facts['model']} has no chat template. Choose an instruction-tuned model."
-            )
+        require_chat_template(facts["model"], self._tokenizer)
         self._end_tokens = {self._tokenizer.eos_token_id}
         if (folder / "generation_config.json").is_file():
             self._end_tokens |= set(np.ravel(GenerationConfig.from_pretrained(folder).eos_token_id))
@@ -163,6 +163,7 @@ class LocalModel(ABC):
         return scores
 
     def _choose(self, writing: _Writing, logits: Floats) -> int:
+        require_finite(logits, f"chat model {self._facts['model']}")
         if not writing.tokens:
             writing.first_logits = logits[writing.watched].tolist()
         scores = self._with_bonuses(writing, logits)
@@ -210,7 +211,7 @@ class TransformersModel(LocalModel):
     def __init__(
         self,
         model: Model,
-        turn: threading.Lock,
+        turn: AbstractContextManager[object],
         folder: Path,
         facts: dict[str, object],
         settings: ChatSettings,

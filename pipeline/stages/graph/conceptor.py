@@ -17,6 +17,7 @@ from commonwhy.core.progress import Notify
 from commonwhy.pipeline.cards import SavedStage
 from commonwhy.pipeline.protocols import Conceptor
 from commonwhy.pipeline.results import Concept, Extraction
+from commonwhy.pipeline.runtime.finite import require_finite
 from commonwhy.pipeline.runtime.runtime import Runtime
 from commonwhy.pipeline.stages.graph.index import default_index, load_graph
 from commonwhy.pipeline.stages.graph.neighbours import Neighbours
@@ -37,6 +38,7 @@ class Selector:
     def probabilities(self, features: NDArray[np.float32]) -> NDArray[np.float64]:
         inner, inner_bias, outer, outer_bias = self.layers
         logits = np.maximum(features @ inner + inner_bias, 0) @ outer + outer_bias
+        require_finite(logits, "conceptor")
         probabilities: NDArray[np.float64] = expit(logits[:, 0].astype(np.float64))
         return probabilities
 

@@ -10,6 +10,7 @@ import torch
 from num2words import num2words
 
 from commonwhy.core.words import FUNCTION_WORDS, WORD
+from commonwhy.pipeline.runtime.finite import require_finite
 from commonwhy.pipeline.runtime.models import Model
 from commonwhy.pipeline.runtime.tokens import Tokenizer, as_plain_text, encode, map_by_length
 
@@ -55,7 +56,9 @@ class Preprocessor:
     @torch.no_grad()
     def _unname(self, texts: list[str]) -> list[str]:
         batch = encode(self._tokenizer, texts)
-        labels = self._model(**batch.to(self._model.device)).logits.argmax(dim=2).tolist()
+        logits = self._model(**batch.to(self._model.device)).logits
+        require_finite(logits, "named-entity model")
+        labels = logits.argmax(dim=2).tolist()
         unnamed = []
         for text, tokens, row in zip(texts, batch.encodings, labels, strict=True):
             names: list[tuple[int, int]] = []

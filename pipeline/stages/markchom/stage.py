@@ -13,6 +13,7 @@ from commonwhy.core.progress import Notify
 from commonwhy.pipeline.cards import SavedStage
 from commonwhy.pipeline.protocols import Scorer, Validator
 from commonwhy.pipeline.results import Reason
+from commonwhy.pipeline.runtime.finite import require_finite
 from commonwhy.pipeline.runtime.models import load_base, ready_on
 from commonwhy.pipeline.runtime.runtime import Runtime
 from commonwhy.pipeline.runtime.tokens import load_tokenizer
@@ -75,4 +76,6 @@ class HeadStage(Validator, Scorer):
 
     @torch.no_grad()
     def _logits(self, texts: Sequence[str]) -> list[float]:
-        return self._head(self._embed(texts)[:, self._pooling]).tolist() if texts else []
+        logits = self._head(self._embed(texts)[:, self._pooling]).tolist() if texts else []
+        require_finite(logits, "classifier")
+        return logits

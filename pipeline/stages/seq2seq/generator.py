@@ -6,13 +6,17 @@ from dataclasses import replace
 from typing import Protocol, Self
 
 import torch
+from transformers import AutoConfig
 
 from commonwhy.core.progress import Notify
 from commonwhy.core.words import gist
 from commonwhy.pipeline.cards import SavedStage
 from commonwhy.pipeline.protocols import Generator
 from commonwhy.pipeline.results import Candidate, Generation, Query
+from commonwhy.pipeline.runtime.devices import inference_dtype
+from commonwhy.pipeline.runtime.finite import require_finite
 from commonwhy.pipeline.runtime.models import Model, load_trained
+from commonwhy.pipeline.runtime.placement import Footprint, bytes_in, count_parameters
 from commonwhy.pipeline.runtime.runtime import Runtime
 from commonwhy.pipeline.runtime.tokens import (
     Tokenizer,
@@ -51,6 +55,7 @@ class TorchBeamSearch:
             return_dict_in_generate=True,
             output_scores=True,
         )
+        require_finite(found.sequences_scores, "generator")
         decoded = self._tokenizer.batch_decode(found.sequences, skip_special_tokens=True)
         candidates = [
             Candidate(text.strip(), math.exp(score))
@@ -66,7 +71,7 @@ class BeamGenerator(Generator):
     @classmethod
     def prepare(cls, saved: SavedStage, runtime: Runtime, notify: Notify) -> None:
         base = runtime.fetch_base(saved.card, notify)
-        if _runs_in_int8(runtime):
+        if _runs_in_int8(saved, runtime):
             from commonwhy.pipeline.quantised.conversion import converted_generator
 
             converted_generator(saved.folder, saved.card, base, notify)
@@ -74,7 +79,7 @@ class BeamGenerator(Generator):
     @classmethod
     def load(cls, saved: SavedStage, runtime: Runtime) -> Self:
         base, settings = runtime.fetch_base(saved.card), saved.settings(GeneratorSettings)
-        if _runs_in_int8(runtime):
+        if _runs_in_int8(saved, runtime):
             # A GPU has no use for CTranslate2.
             from commonwhy.pipeline.quantised.beam_search import Int8BeamSearch
             from commonwhy.pipeline.quantised.conversion import converted_generator
@@ -102,5 +107,11 @@ class BeamGenerator(Generator):
         return Generation(fresh[0].text, candidates, query.concepts)
 
 
-def _runs_in_int8(runtime: Runtime) -> bool:
-    return runtime.device.type == "cpu" and not runtime.plain
+def _runs_in_int8(saved: SavedStage, runtime: Runtime) -> bool:
+    if not runtime.quantises or runtime.device.type == "cpu":
+        return runtime.quantises
+    base = runtime.fetch_base(saved.card)
+    config = AutoConfig.from_pretrained(base, trust_remote_code=False)
+    parameters = count_parameters(config, bytes_in(base))
+    on_gpu = parameters * inference_dtype(runtime.device).itemsize
+    return runtime.device_for(Footprint(saved.card.model_name, on_gpu, parameters)).type == "cpu"

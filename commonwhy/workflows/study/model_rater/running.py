@@ -32,6 +32,8 @@ from commonwhy.core.text import counted
 from commonwhy.core.warnings import warn
 from commonwhy.pipeline.cards import Card
 from commonwhy.pipeline.catalog import SystemSpec, find_system
+from commonwhy.pipeline.events import result_of
+from commonwhy.pipeline.runtime.out_of_memory import in_parts_that_fit
 from commonwhy.pipeline.stages.chat.address import CALLS_AT_ONCE
 from commonwhy.pipeline.stages.chat.model import ChatModel, Reply
 from commonwhy.pipeline.stages.chat.settings import ChatSettings
@@ -201,8 +203,9 @@ class _Run:
 
     def _ask(self, call: _Call) -> list[Reply]:
         questions = [prompts.question(self._study, call.item, choice) for choice in call.choices]
+        device = str(self._model.provenance().get("device", "cpu"))
         try:
-            return self._model.reply(questions)
+            return result_of(in_parts_that_fit(self._model.reply, questions, device))
         except BadTextError as error:
             return [Reply("", failure=str(error))] * len(questions)
 

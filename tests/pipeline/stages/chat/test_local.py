@@ -8,7 +8,7 @@ from commonwhy.core.stripping import without_thinking
 from commonwhy.pipeline.catalog import find_system
 from commonwhy.pipeline.events import Finished, Words
 from commonwhy.pipeline.quantised.decoder import Decoder, converted_decoder
-from commonwhy.pipeline.runtime import hub
+from commonwhy.pipeline.runtime import hub, placement
 from commonwhy.pipeline.runtime.loading import open_system
 from commonwhy.pipeline.runtime.runtime import Runtime
 from commonwhy.pipeline.stages.chat import loading
@@ -154,7 +154,7 @@ def test_a_thought_that_the_template_opened_is_no_explanation(small, monkeypatch
 
 
 def test_a_model_that_will_not_fit_says_so_and_offers_light(monkeypatch):
-    monkeypatch.setattr(loading, "available_memory", lambda: 1e7)
+    monkeypatch.setattr(placement, "available_memory", lambda: 1e7)
     with pytest.raises(commonwhy.UserError, match=r"needs 0\.2 GB of memory.*system light"):
         commonwhy.load(small_chat_system(), device="cpu").explain(TEXTS[0])
 
