@@ -33,7 +33,8 @@ def time_ours(repeats: int) -> tuple[float, int]:
     if converted is None:
         raise SystemExit("This generator doesn't run quantised.")
     decoder = Decoder(converted, source, transformers.AutoConfig.from_pretrained(source))
-    prefix = QuantisedModel(decoder, source, {}, settings).prefix
+    prefix = QuantisedModel(decoder, source, {}, settings, None).prefix
+    read = decoder.read_prefix(prefix)
 
     def once() -> float:
         left = iter(range(WRITTEN))
@@ -42,7 +43,7 @@ def time_ours(repeats: int) -> tuple[float, int]:
             return None if next(left, None) is None else int(logits.argmax())
 
         started = time.perf_counter()
-        list(decoder.decode(prefix, [prefix[-READ:]], choose))
+        list(decoder.decode(read, [prefix[-READ:]], choose))
         return time.perf_counter() - started
 
     once()

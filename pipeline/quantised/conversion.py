@@ -13,7 +13,7 @@ from ctranslate2.specs.model_spec import visit_spec
 from commonwhy.core.errors import ModelUnavailableError
 from commonwhy.core.progress import Notify
 from commonwhy.pipeline.cards import Card, read_card, weights_hash
-from commonwhy.pipeline.quantised.cache import building, cached_path
+from commonwhy.pipeline.quantised.cache import cached_path, ensure_whole, is_whole
 from commonwhy.pipeline.quantised.smoothing import needs_smoothing, smooth
 from commonwhy.pipeline.runtime.models import Model, load_trained
 from commonwhy.pipeline.runtime.tokens import load_tokenizer
@@ -22,6 +22,7 @@ from commonwhy.pipeline.stages.seq2seq.settings import GeneratorSettings
 # Without VNNI, products are summed in pairs in 16 bits. Smoothing pairs the largest weights with
 # the largest activations, which overflows at 127. On dev, 96 is closer to fp32 than 84 or 127.
 _LARGEST_SMOOTHED_WEIGHT = 96
+_FORMAT = 2
 _CHILD = (
     "import sys; sys.path[:0] = sys.argv[4:];"
     "from commonwhy.pipeline.quantised.conversion import convert; convert(*sys.argv[1:4])"
@@ -31,7 +32,7 @@ _CHILD = (
 def converted_generator(folder: Path, card: Card, base_folder: Path, notify: Notify) -> Path:
     """The converted model's folder, which exists only once it is whole."""
     target = cached_path("generators", _cache_key(folder, card, base_folder))
-    if not target.is_dir():
+    if not is_whole(target):
         notify(f"Converting {card.base_model} for the CPU. This is done once.")
         # A child hands its gigabytes of fp32 weights back to the system when it ends.
         child = subprocess.run(
@@ -53,12 +54,14 @@ def converted_generator(folder: Path, card: Card, base_folder: Path, notify: Not
 
 def convert(folder: str, base_folder: str, target: str) -> None:
     """The child's work. It holds the lock itself, since it can outlive a killed parent."""
-    with building(Path(target)) as partial:
-        if partial:
-            card = read_card(Path(folder))
-            model = load_trained(Path(folder), card, Path(base_folder))
-            assert isinstance(card.settings, GeneratorSettings)
-            write_int8(model, Path(base_folder), card.settings, partial)
+
+    def write(partial: Path) -> None:
+        card = read_card(Path(folder))
+        model = load_trained(Path(folder), card, Path(base_folder))
+        assert isinstance(card.settings, GeneratorSettings)
+        write_int8(model, Path(base_folder), card.settings, partial)
+
+    ensure_whole(Path(target), write)
 
 
 def write_int8(model: Model, base_folder: Path, settings: GeneratorSettings, target: Path) -> None:
@@ -77,7 +80,9 @@ def write_int8(model: Model, base_folder: Path, settings: GeneratorSettings, tar
                 visit_spec(spec, _round_with_headroom)
             return spec
 
-    Converter(str(base_folder)).convert(str(target), quantization=None if smoothed else "int8")
+    Converter(str(base_folder)).convert(
+        str(target), quantization=None if smoothed else "int8", force=True
+    )
 
 
 def _round_with_headroom(layer: Any, name: str, weight: torch.Tensor) -> None:
@@ -90,4 +95,4 @@ def _round_with_headroom(layer: Any, name: str, weight: torch.Tensor) -> None:
 def _cache_key(folder: Path, card: Card, base_folder: Path) -> str:
     base = card.base_revision or weights_hash(base_folder)
     runtime = version("ctranslate2").partition(".")[0]
-    return f"{base} {weights_hash(folder)} {runtime} {_LARGEST_SMOOTHED_WEIGHT}"
+    return f"{base} {weights_hash(folder)} {runtime} {_LARGEST_SMOOTHED_WEIGHT} {_FORMAT}"

@@ -1,7 +1,8 @@
 """Run a converted language model in ONNX Runtime, on the CPU."""
 
-import hashlib
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,18 +10,21 @@ import onnxruntime
 import torch
 from numpy.typing import NDArray
 from transformers import PreTrainedConfig
+from transformers.modeling_rope_utils import ROPE_INIT_FUNCTIONS
 
 from commonwhy.core.errors import ModelUnavailableError, first_line
 from commonwhy.core.progress import Notify
 from commonwhy.pipeline.quantised import decoder_graph
-from commonwhy.pipeline.quantised.cache import building, cached_path
+from commonwhy.pipeline.quantised.cache import cached_path, ensure_whole, is_whole
+from commonwhy.pipeline.runtime.adapters import Adapter
+from commonwhy.pipeline.runtime.tokens import token_tree
 
 Floats = NDArray[np.float32]
 # Each layer's keys and values for the tokens read so far.
 KVCache = list[Floats]
 
-_GRAPH_VERSION = 2
-_ROOT = -1
+_GRAPH_VERSION = 3
+_ERRORS_ONLY = 3
 
 
 def converted_decoder(
@@ -28,12 +32,17 @@ def converted_decoder(
 ) -> Path:
     """The converted model's folder. `identity` tells the source's weights from any others."""
     target = cached_path("decoders", f"{identity} {bits} {_GRAPH_VERSION}")
-    if not target.is_dir():
+    if not is_whole(target):
         notify(f"Converting {name} for the CPU. This is done once.")
-        with building(target) as partial:
-            if partial:
-                decoder_graph.write_decoder(source, config, bits, partial)
-    return target
+    return ensure_whole(target, partial(decoder_graph.write_decoder, source, config, bits))
+
+
+@dataclass(frozen=True)
+class Prefix:
+    """The start that a stage's prompts share, as it was read under that stage's adapter."""
+
+    cache: KVCache
+    adapter_inputs: dict[str, Floats]
 
 
 class Decoder:
@@ -51,6 +60,8 @@ class Decoder:
         options.enable_cpu_mem_arena = options.enable_mem_pattern = False
         # Idle threads that spin would take the cores from the other stages.
         options.add_session_config_entry("session.force_spinning_stop", "1")
+        # It would warn of each of an adapter's inputs, for having a default.
+        options.log_severity_level = _ERRORS_ONLY
         onnxruntime.disable_telemetry_events()
         try:
             self._session = onnxruntime.InferenceSession(
@@ -63,15 +74,13 @@ class Decoder:
                 f"Delete {folder}, and it will be made again."
             ) from error
         self._inputs = [given.name for given in self._session.get_inputs()]
-        self._embeddings = decoder_graph.read_weight(source, decoder_graph.EMBEDDINGS)
-        self._width = decoder_graph.head_width(config)
-        theta = config.rope_parameters["rope_theta"]
-        self._frequencies = theta ** -(np.arange(0, self._width, 2) / self._width)
-        self._prefixes: dict[tuple[int, ...], KVCache] = {}
+        self._weights = decoder_graph.weight_files(source)
+        self._embeddings = decoder_graph.read_weight(self._weights, decoder_graph.EMBEDDINGS)
+        self._width, self._frequencies = decoder_graph.head_width(config), _frequencies(config)
 
     def decode(
         self,
-        prefix: Sequence[int],
+        prefix: Prefix,
         tails: Sequence[Sequence[int]],
         choose: Callable[[int, Floats], int | None],
     ) -> Iterator[int]:
@@ -80,11 +89,11 @@ class Decoder:
         `choose` gets a prompt's index and logits. It returns the next token, or None to end there.
         The index is then yielded, and the work stops if no more is asked for.
         """
-        prefix_cache, cache = self.read_prefix(prefix), self._empty_cache()
-        tokens, attends, ends = _merged(tails)
+        cache = self._empty_cache()
+        tokens, attends, ends = token_tree(tails)
         running: Sequence[int] = range(len(tails))
         while True:
-            logits, cache = self._forward(tokens, attends, ends, prefix_cache, cache)
+            logits, cache = self._forward(tokens, attends, ends, prefix, cache)
             chosen = zip(running, ends, map(choose, running, logits), strict=True)
             going_on = [(index, end, token) for index, end, token in chosen if token is not None]
             yield from running
@@ -94,41 +103,48 @@ class Decoder:
             attends = np.hstack([attends[ends], np.eye(len(tokens), dtype=bool)])
             ends = list(range(len(tokens)))
 
-    def read_prefix(self, prefix: Sequence[int]) -> KVCache:
-        """A long prefix takes far longer than a reply, so each is kept, also on disk."""
-        if tuple(prefix) not in self._prefixes:
-            key = hashlib.sha256(repr(list(prefix)).encode()).hexdigest()[:24]
-            path = self._folder / f"prefix-{key}.npz"
-            if not path.is_file():
-                with building(path) as partial:
-                    if partial:
-                        with partial.open("wb") as file:
-                            np.savez(file, *self._read(prefix))
-            with np.load(path) as saved:
-                self._prefixes[tuple(prefix)] = list(saved.values())
-        return self._prefixes[tuple(prefix)]
+    def read_prefix(self, tokens: Sequence[int], adapter: Adapter | None = None) -> Prefix:
+        """A long prefix takes far longer than a reply, so each is kept on disk."""
+        start = Prefix(self._empty_cache(), self._adapter_inputs(adapter) if adapter else {})
+        if not tokens:
+            return start
+
+        def write(folder: Path) -> None:
+            _, cache = self._forward(
+                tokens, np.tri(len(tokens), dtype=bool), [0], start, start.cache
+            )
+            np.save(folder / "keys.npy", cache[::2])
+            np.save(folder / "values.npy", cache[1::2])
+
+        key = f"{self._folder.name} {adapter and adapter.identity} {list(tokens)}"
+        folder = ensure_whole(cached_path("prefixes", key), write)
+        keys, values = (np.load(folder / name, "r") for name in ("keys.npy", "values.npy"))
+        cache = [part for layer in zip(keys, values, strict=True) for part in layer]
+        return Prefix(cache, start.adapter_inputs)
+
+    def _adapter_inputs(self, adapter: Adapter) -> dict[str, Floats]:
+        adapter.require_fit(decoder_graph.layer_shapes(self._weights))
+        return {
+            f"{name}.{part}": matrix.T.contiguous().numpy()
+            for name, update in adapter.updates.items()
+            for part, matrix in (("down", update.down), ("up", update.up))
+        }
 
     def _empty_cache(self) -> KVCache:
         groups = self._config.num_key_value_heads
         shapes = [(groups, self._width, 0), (groups, 0, self._width)]
         return [np.zeros(shape, np.float32) for shape in shapes * self._config.num_hidden_layers]
 
-    def _read(self, tokens: Sequence[int]) -> KVCache:
-        empty = self._empty_cache()
-        if not tokens:
-            return empty
-        return self._forward(tokens, np.tri(len(tokens), dtype=bool), [0], empty, empty)[1]
-
     def _forward(
         self,
         tokens: Sequence[int],
         attends: NDArray[np.bool_],
         wanted: Sequence[int],
-        prefix: KVCache,
+        prefix: Prefix,
         cache: KVCache,
     ) -> tuple[Floats, KVCache]:
         """`attends` has a row for each token, and a column for each token after the prefix."""
-        config, prefix_length = self._config, prefix[0].shape[2]
+        config, prefix_length = self._config, prefix.cache[0].shape[2]
         positions = prefix_length + attends.sum(axis=1) - 1
         angles = positions[:, np.newaxis, np.newaxis] * self._frequencies
         mask = np.where(attends, 0, -np.inf)
@@ -142,24 +158,17 @@ class Decoder:
         values = [
             *(one.astype(np.float32) for one in floats),
             *(np.array(one, np.int64) for one in integers),
-            *prefix,
+            *prefix.cache,
             *cache,
         ]
-        logits, *cache = self._session.run(None, dict(zip(self._inputs, values, strict=True)))
+        inputs = dict(zip(self._inputs, values, strict=True)) | prefix.adapter_inputs
+        logits, *cache = self._session.run(None, inputs)
         return logits, cache
 
 
-def _merged(tails: Sequence[Sequence[int]]) -> tuple[list[int], NDArray[np.bool_], list[int]]:
-    """The tails as a tree: its tokens, which of them each attends to, and where each tail ends."""
-    nodes: dict[tuple[int, int], int] = {}
-    ends = []
-    for tail in tails:
-        node = _ROOT
-        for token in tail:
-            node = nodes.setdefault((node, token), len(nodes))
-        ends.append(node)
-    attends = np.eye(len(nodes), dtype=bool)
-    for (parent, _), node in nodes.items():
-        if parent != _ROOT:
-            attends[node] |= attends[parent]
-    return [token for _, token in nodes], attends, ends
+def _frequencies(config: PreTrainedConfig) -> NDArray[np.float64]:
+    """How far each pair of a head's channels turns from one position to the next."""
+    rope, width = config.rope_parameters, decoder_graph.head_width(config)
+    if rope["rope_type"] == "default":
+        return np.asarray(rope["rope_theta"] ** -(np.arange(0, width, 2) / width))
+    return ROPE_INIT_FUNCTIONS[rope["rope_type"]](config)[0].double().numpy()

@@ -7,6 +7,7 @@ Unlike theirs, this graph also takes any attention mask, which `decoder.py` need
 The weights are read and rounded one layer at a time, so the whole model is never in memory.
 """
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -29,15 +30,20 @@ _PAGE = 65_536
 
 
 def is_supported(config: PreTrainedConfig) -> bool:
+    if config.model_type not in ("llama", "smollm3", "qwen2", "qwen3"):
+        return False
+    inputs = (config.hidden_size, config.intermediate_size, _heads_width(config))
     return (
-        config.model_type in ("llama", "smollm3")
-        and config.hidden_act == "silu"
-        and config.rope_parameters["rope_type"] == "default"
-        and config.hidden_size % (2 * _BLOCK) == config.intermediate_size % (2 * _BLOCK) == 0
-        and not (config.attention_bias or config.mlp_bias)
+        config.hidden_act == "silu"
+        and config.rope_parameters["rope_type"] in ("default", "llama3")
+        and not any(size % (2 * _BLOCK) for size in inputs)
         and not getattr(config, "use_sliding_window", False)
         and not hasattr(config, "quantization_config")
     )
+
+
+def _heads_width(config: PreTrainedConfig) -> int:
+    return int(config.num_attention_heads * head_width(config))
 
 
 def head_width(config: PreTrainedConfig) -> int:
@@ -45,19 +51,33 @@ def head_width(config: PreTrainedConfig) -> int:
     return int(getattr(config, "head_dim", None) or usual)
 
 
-def read_weight(folder: Path, name: str) -> torch.Tensor:
-    """Mapped from its file, in the precision that it was saved in."""
+def weight_files(folder: Path) -> dict[str, Path]:
+    """Each weight's name, with the file that holds it."""
+    files: dict[str, Path] = {}
     for path in sorted(folder.glob("model*.safetensors")):
         with safe_open(path, "pt") as file:
-            if name in file.keys():  # noqa: SIM118
-                weight: torch.Tensor = file.get_tensor(name)
-                return weight
-    raise FileNotFoundError(f"{folder} has no weight {name}")
+            files |= dict.fromkeys(file.keys(), path)
+    return files
+
+
+def layer_shapes(files: Mapping[str, Path]) -> dict[str, tuple[int, ...]]:
+    """The outputs and inputs of each layer that takes an adapter."""
+    return {
+        name.removesuffix(".weight"): tuple(read_weight(files, name).shape)
+        for name in files
+        if name.endswith("_proj.weight")
+    }
+
+
+def read_weight(files: Mapping[str, Path], name: str) -> torch.Tensor:
+    """Mapped from its file, in the precision that it was saved in."""
+    with safe_open(files[name], "pt") as file:
+        weight: torch.Tensor = file.get_tensor(name)
+        return weight
 
 
 def write_decoder(source: Path, config: PreTrainedConfig, bits: int, target: Path) -> None:
     """See `decoder.Decoder` for the graph's inputs and outputs."""
-    target.mkdir()
     layers = range(config.num_hidden_layers)
     with (target / _WEIGHTS_FILE).open("wb") as weights:
         graph, hidden = _Graph(source, config, bits, weights), "hidden"
@@ -67,7 +87,7 @@ def write_decoder(source: Path, config: PreTrainedConfig, bits: int, target: Pat
         last = graph.norm(graph.add("Gather", hidden, "wanted"), "model.norm")
         head = "model.embed_tokens" if config.tie_word_embeddings else "lm_head"
         # Rounding costs most in the layer that chooses the word.
-        graph.add("Identity", graph.linear(last, head, bits=8), name="logits")
+        graph.add("Identity", graph.product(last, head, bits=8), name="logits")
 
     def floats(*names: str) -> list[onnx.ValueInfoProto]:
         return [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in names]
@@ -77,6 +97,7 @@ def write_decoder(source: Path, config: PreTrainedConfig, bits: int, target: Pat
         *floats("hidden", "cos", "sin", "mask"),
         *(helper.make_tensor_value_info(n, TensorProto.INT64, None) for n in ("wanted", "lengths")),
         *floats(*(f"prefix_{name}" for name in cache), *cache),
+        *floats(*graph.adapter_inputs),
     ]
     outputs = floats("logits", *(f"all_{name}" for name in cache))
     model = helper.make_model(
@@ -89,7 +110,9 @@ def write_decoder(source: Path, config: PreTrainedConfig, bits: int, target: Pat
 
 class _Graph:
     def __init__(self, source: Path, config: PreTrainedConfig, bits: int, file: BinaryIO) -> None:
-        self._source, self._config, self._bits, self._file = source, config, bits, file
+        self._source, self._config = weight_files(source), config
+        self._bits, self._file = bits, file
+        self.adapter_inputs: list[str] = []
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[TensorProto] = []
 
@@ -106,6 +129,8 @@ class _Graph:
         queries, keys, values = (
             self._shaped(self.linear(normed, f"{own}.{part}_proj"), 0, -1, width) for part in "qkv"
         )
+        if config.model_type == "qwen3":
+            queries, keys = self.norm(queries, f"{own}.q_norm"), self.norm(keys, f"{own}.k_norm")
         # Every fourth layer of SmolLM3 has no positions.
         if getattr(config, "no_rope_layers", None) is None or config.no_rope_layers[layer]:
             queries, keys = self._rotated(queries), self._rotated(keys)
@@ -139,12 +164,23 @@ class _Graph:
         return self.linear(self.add("Mul", silu, up), f"{own}.mlp.down_proj")
 
     def norm(self, hidden: str, name: str) -> str:
-        scale = self._constant(read_weight(self._source, f"{name}.weight").float().numpy())
-        epsilon = self._config.rms_norm_eps
+        scale, epsilon = self._exact(f"{name}.weight"), self._config.rms_norm_eps
         return self.add("SimplifiedLayerNormalization", hidden, scale, epsilon=epsilon, axis=-1)
 
-    def linear(self, hidden: str, name: str, bits: int | None = None) -> str:
-        weight, bits = read_weight(self._source, f"{name}.weight"), bits or self._bits
+    def linear(self, hidden: str, name: str) -> str:
+        """An adapter's two matrices for it are inputs, of rank 0 unless they are given."""
+        base = self.product(hidden, name, self._bits)
+        if f"{name}.bias" in self._source:
+            base = self.add("Add", base, self._exact(f"{name}.bias"))
+        outputs, inputs = read_weight(self._source, f"{name}.weight").shape
+        down, up = f"{name}.down", f"{name}.up"
+        for part, shape in ((down, (inputs, 0)), (up, (0, outputs))):
+            self.constants.append(numpy_helper.from_array(np.zeros(shape, np.float32), part))
+            self.adapter_inputs.append(part)
+        return self.add("Gemm", self.add("MatMul", hidden, down), up, base)
+
+    def product(self, hidden: str, name: str, bits: int) -> str:
+        weight = read_weight(self._source, f"{name}.weight")
         parts = zip(*(_rounded(rows, bits) for rows in weight.split(_ROWS_AT_ONCE)), strict=True)
         return self.add(
             "MatMulNBits",
@@ -172,6 +208,9 @@ class _Graph:
 
     def _turned(self, tensor: str, *order: int) -> str:
         return self.add("Transpose", tensor, perm=order)
+
+    def _exact(self, name: str) -> str:
+        return self._constant(read_weight(self._source, name).float().numpy())
 
     def _constant(self, values: Any) -> str:
         self.constants.append(numpy_helper.from_array(values, f"constant{len(self.constants)}"))

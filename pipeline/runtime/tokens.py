@@ -6,6 +6,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
+import numpy as np
+from numpy.typing import NDArray
+
 from commonwhy.core.errors import BadTextError, ModelUnavailableError, first_line
 
 Tokenizer = Any
@@ -13,6 +16,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 MAX_TOKENS = 512
+_ROOT = -1
 
 
 def load_tokenizer(folder: Path) -> Tokenizer:
@@ -70,3 +74,19 @@ def map_by_length(
         batch = order[start : start + batch_size]
         results.update(zip(batch, run([items[index] for index in batch]), strict=True))
     return [results[index] for index in range(len(items))]
+
+
+def token_tree(tails: Sequence[Sequence[int]]) -> tuple[list[int], NDArray[np.bool_], list[int]]:
+    """The tails as a tree: its tokens, which of them each attends to, and where each tail ends."""
+    nodes: dict[tuple[int, int], int] = {}
+    ends = []
+    for tail in tails:
+        node = _ROOT
+        for token in tail:
+            node = nodes.setdefault((node, token), len(nodes))
+        ends.append(node)
+    attends = np.eye(len(nodes), dtype=bool)
+    for (parent, _), node in nodes.items():
+        if parent != _ROOT:
+            attends[node] |= attends[parent]
+    return [token for _, token in nodes], attends, ends

@@ -83,7 +83,7 @@ class ChatGenerator(Generator):
             return cls(RemoteModel(saved.card.base_model, settings), settings)
         from commonwhy.pipeline.stages.chat.loading import load_for_stage
 
-        return cls(load_for_stage(saved.card, settings, runtime), settings)
+        return cls(load_for_stage(saved, settings, runtime), settings)
 
     def provenance(self) -> str:
         unrecorded = {"stage", "kind", "picks", "bits", "timeout"}

@@ -10,9 +10,10 @@ from safetensors import SafetensorError
 
 from commonwhy.core.errors import ModelUnavailableError, first_line
 from commonwhy.core.progress import Notify
-from commonwhy.pipeline.cards import Card, weights_hash
+from commonwhy.pipeline.cards import Card, SavedStage, weights_hash
 from commonwhy.pipeline.quantised.decoder import Decoder, converted_decoder
 from commonwhy.pipeline.runtime import hub
+from commonwhy.pipeline.runtime.adapters import Adapter, read_adapter
 from commonwhy.pipeline.runtime.devices import chat_dtype
 from commonwhy.pipeline.runtime.models import NO_REMOTE_CODE
 from commonwhy.pipeline.runtime.placement import bytes_in, require_free_memory
@@ -45,7 +46,7 @@ def prepare_local(card: Card, bits: int, runtime: Runtime, notify: Notify) -> Pa
 
 
 def load_local(card: Card, settings: ChatSettings, runtime: Runtime) -> LocalModel:
-    return _load_weights(card, settings.bits, runtime)(settings)
+    return _load_weights(card, settings.bits, runtime)(settings, None)
 
 
 def prepare_for_stage(card: Card, bits: int, runtime: Runtime, notify: Notify) -> None:
@@ -53,11 +54,14 @@ def prepare_for_stage(card: Card, bits: int, runtime: Runtime, notify: Notify) -
         prepare_local(card, bits, runtime, notify)
 
 
-def load_for_stage(card: Card, settings: ChatSettings, runtime: Runtime) -> LocalModel:
-    """Stages that prompt the same model share one copy of its weights."""
+def load_for_stage(saved: SavedStage, settings: ChatSettings, runtime: Runtime) -> LocalModel:
+    """Stages that prompt the same model share one copy of its weights, whatever their adapters."""
+    card = saved.card
+    adapter = read_adapter(saved.folder) if card.weights == "lora" else None
     key = (card.base_model, card.base_revision, settings.bits)
     with _offering_light():
-        return runtime.shared(key, partial(_load_weights, card, settings.bits, runtime))(settings)
+        prompted = runtime.shared(key, partial(_load_weights, card, settings.bits, runtime))
+        return prompted(settings, adapter)
 
 
 @contextmanager
@@ -70,8 +74,10 @@ def _offering_light() -> Iterator[None]:
         raise
 
 
-def _load_weights(card: Card, bits: int, runtime: Runtime) -> Callable[[ChatSettings], LocalModel]:
-    """Returns what puts a prompt on them."""
+def _load_weights(
+    card: Card, bits: int, runtime: Runtime
+) -> Callable[[ChatSettings, Adapter | None], LocalModel]:
+    """Returns what puts a prompt and an adapter on them."""
     converted = prepare_local(card, bits, runtime, lambda _: None)
     source = runtime.fetch_base(card)
     config = read_config(card, source)

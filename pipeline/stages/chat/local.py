@@ -6,7 +6,7 @@ import zlib
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import partial
@@ -27,17 +27,18 @@ from transformers import (
 
 from commonwhy.core.errors import BadTextError
 from commonwhy.core.words import find_concept
+from commonwhy.pipeline.cards import weights_hash
 from commonwhy.pipeline.events import in_thread
 from commonwhy.pipeline.quantised.decoder import Decoder, Floats
+from commonwhy.pipeline.runtime.adapters import Adapter
 from commonwhy.pipeline.runtime.finite import require_finite
 from commonwhy.pipeline.runtime.models import Model
 from commonwhy.pipeline.runtime.tokens import load_tokenizer
-from commonwhy.pipeline.stages.chat.model import Bonuses, Reply, messages
+from commonwhy.pipeline.stages.chat.layout import prompt_tokens
+from commonwhy.pipeline.stages.chat.model import Bonuses, Reply
 from commonwhy.pipeline.stages.chat.settings import ChatSettings
 from commonwhy.pipeline.stages.chat.suitability import require_chat_template
 
-# Some chat templates print today's date, which would change the outputs from day to day.
-_FIXED_DATE = "{% macro strftime_now(format) %}01 January 2026{% endmacro %}"
 _NEW_TOKENS = 96
 
 
@@ -68,8 +69,15 @@ class LocalModel(ABC):
 
     questions_at_once: int
 
-    def __init__(self, folder: Path, settings: ChatSettings, facts: dict[str, object]) -> None:
-        self._folder, self._settings, self._facts = folder, settings, facts
+    def __init__(
+        self,
+        folder: Path,
+        facts: dict[str, object],
+        settings: ChatSettings,
+        adapter: Adapter | None,
+    ) -> None:
+        self._settings = settings
+        self._facts = {**facts, "adapter": weights_hash(adapter.folder)} if adapter else facts
         self._limit = settings.max_new_tokens or _NEW_TOKENS
         self._tokenizer = load_tokenizer(folder)
         require_chat_template(facts["model"], self._tokenizer)
@@ -100,7 +108,9 @@ class LocalModel(ABC):
         self, questions: Sequence[str], words: Sequence[str]
     ) -> list[list[float]]:
         """For each question, the logit with which its reply would start with each word."""
-        tokens = [self._pieces(word)[0] for word in words]
+        return self.first_token_logits(questions, [self._pieces(word)[0] for word in words])
+
+    def first_token_logits(self, questions: Sequence[str], tokens: list[int]) -> list[list[float]]:
         writings = [self._start(question, index) for index, question in enumerate(questions)]
         for writing in writings:
             writing.watched = tokens
@@ -129,21 +139,7 @@ class LocalModel(ABC):
         return _Writing(index, prompt, chance, "<think>" * thinking)
 
     def _prompt(self, question: str) -> list[int]:
-        settings, begun = self._settings, ""
-        if settings.as_list:
-            turns = [{"role": "user", "content": settings.instruction}]
-            begun = "".join(f"{asked} {answer}\n\n" for asked, answer in settings.examples)
-            begun += question
-        else:
-            turns = messages(settings, question)
-        text = self._tokenizer.apply_chat_template(
-            turns,
-            tokenize=False,
-            add_generation_prompt=True,
-            enable_thinking=False,
-            chat_template=_FIXED_DATE + self._tokenizer.get_chat_template(),
-        )
-        return list(self._tokenizer(text + begun, add_special_tokens=False)["input_ids"])
+        return prompt_tokens(self._tokenizer, self._settings, question)
 
     def _pieces(self, word: str) -> list[int]:
         return list(self._tokenizer(f" {word}", add_special_tokens=False)["input_ids"])
@@ -189,11 +185,15 @@ class QuantisedModel(LocalModel):
     questions_at_once = 16
 
     def __init__(
-        self, decoder: Decoder, folder: Path, facts: dict[str, object], settings: ChatSettings
+        self,
+        decoder: Decoder,
+        folder: Path,
+        facts: dict[str, object],
+        settings: ChatSettings,
+        adapter: Adapter | None,
     ) -> None:
-        super().__init__(folder, settings, facts)
-        self._decoder = decoder
-        decoder.read_prefix(self.prefix)
+        super().__init__(folder, facts, settings, adapter)
+        self._decoder, self._read_prefix = decoder, decoder.read_prefix(self.prefix, adapter)
 
     def _write(self, writings: Sequence[_Writing]) -> Iterator[tuple[int, Reply]]:
         def choose(index: int, logits: Floats) -> int | None:
@@ -201,7 +201,7 @@ class QuantisedModel(LocalModel):
             return None if writings[index].ended else token
 
         tails = [one.prompt[len(self.prefix) :] for one in writings]
-        for index in self._decoder.decode(self.prefix, tails, choose):
+        for index in self._decoder.decode(self._read_prefix, tails, choose):
             yield writings[index].so_far()
 
 
@@ -215,15 +215,20 @@ class TransformersModel(LocalModel):
         folder: Path,
         facts: dict[str, object],
         settings: ChatSettings,
+        adapter: Adapter | None,
     ) -> None:
         """`turn` is shared by all that prompt this model."""
-        super().__init__(folder, settings, facts)
+        super().__init__(folder, facts, settings, adapter)
         self._model, self._turn = model, turn
+        self._adapter = adapter.fitted_to(model) if adapter else None
         self.questions_at_once = 8 if model.device.type == "cpu" else 32
         # The model's own defaults, such as a penalty for repeats, would change its logits.
         model.generation_config = GenerationConfig()
-        with turn:
+        with turn, self._adapted():
             self._cache = self._read_prefix()
+
+    def _adapted(self) -> AbstractContextManager[None]:
+        return self._adapter.applied_to(self._model) if self._adapter else nullcontext()
 
     @torch.no_grad()
     def _read_prefix(self) -> DynamicCache | None:
@@ -239,7 +244,7 @@ class TransformersModel(LocalModel):
 
     def _write(self, writings: Sequence[_Writing]) -> Iterator[tuple[int, Reply]]:
         stopped = threading.Event()
-        with self._turn:
+        with self._turn, self._adapted():
             yield from in_thread(partial(self._generate, writings, stopped), stopped.set)
 
     @torch.no_grad()

@@ -34,7 +34,7 @@ class ChatValidator(Validator):
             max_new_tokens=1,
             bits=own.bits,
         )
-        return cls(load_for_stage(saved.card, prompt, runtime))
+        return cls(load_for_stage(saved, prompt, runtime))
 
     def nonsense_logits(self, statements: Sequence[str]) -> list[float]:
         logits = self._model.first_word_logits(list(map(_question, statements)), ("Yes", "No"))

@@ -7,7 +7,6 @@ import commonwhy
 from commonwhy.core.stripping import without_thinking
 from commonwhy.pipeline.catalog import find_system
 from commonwhy.pipeline.events import Finished, Words
-from commonwhy.pipeline.quantised.decoder import Decoder, converted_decoder
 from commonwhy.pipeline.runtime import hub, placement
 from commonwhy.pipeline.runtime.loading import open_system
 from commonwhy.pipeline.runtime.runtime import Runtime
@@ -16,10 +15,9 @@ from commonwhy.pipeline.stages.chat.local import TransformersModel
 from commonwhy.pipeline.stages.chat.model import messages
 from commonwhy.pipeline.steps import Options
 from tests.support.chat import SMALL_CHAT_MODEL, small_chat_folder, small_chat_system
+from tests.support.decoders import SIZES
 
 TEXTS = ["The goldfish climbed a tree.", "He put a very large elephant into his small fridge."]
-SIZES = {"hidden_size": 64, "intermediate_size": 128, "num_attention_heads": 4}
-SIZES |= {"num_key_value_heads": 2, "num_hidden_layers": 4, "pad_token_id": 0}
 
 
 @pytest.fixture(scope="module")
@@ -32,38 +30,8 @@ def tokenizer():
     return transformers.AutoTokenizer.from_pretrained(small_chat_folder())
 
 
-@pytest.mark.parametrize(("bits", "least"), [(8, 0.995), (4, 0.8)])
-@pytest.mark.parametrize("architecture", ["smollm3", "llama"])
-def test_the_decoder_gives_each_prompt_the_logits_of_transformers(
-    architecture, bits, least, tmp_path
-):
-    torch.manual_seed(0)
-    config = transformers.AutoConfig.for_model(
-        architecture, vocab_size=256, initializer_range=0.12, **SIZES
-    )
-    model = transformers.AutoModelForCausalLM.from_config(config).eval()
-    model.save_pretrained(tmp_path, max_shard_size="200KB")
-    folder = converted_decoder("tiny", tmp_path, str(tmp_path), config, bits, print)
-    # The tails share a start, one is the start of another, and the replies end at different times.
-    prefix, tails = [5, 6, 7], [[8, 9, 10], [8, 9, 11, 12], [8, 9], [13]]
-    written, likeness = [[*prefix, *tail] for tail in tails], []
-
-    def choose(index, logits):
-        with torch.no_grad():
-            exact = model(torch.tensor([written[index]])).logits[0, -1]
-        likeness.append(np.corrcoef(logits, exact)[0, 1])
-        written[index].append(20 + index)
-        return 20 + index if len(written[index]) < 10 else None
-
-    for _ in range(2):  # The second reads the prefix from the disk.
-        written = [[*prefix, *tail] for tail in tails]
-        list(Decoder(folder, tmp_path, config).decode(prefix, tails, choose))
-    assert len(likeness) == 2 * (4 + 3 + 5 + 6)
-    assert min(likeness) > least
-
-
 @pytest.mark.parametrize(
-    ("architecture", "options"), [("qwen2", {}), ("mistral", {"sliding_window": 8})]
+    ("architecture", "options"), [("granite", {}), ("mistral", {"sliding_window": 8})]
 )
 def test_other_architectures_write_what_generate_writes(architecture, options, tokenizer, tmp_path):
     torch.manual_seed(0)
@@ -128,7 +96,7 @@ def test_a_typed_control_token_is_text(small, tokenizer, monkeypatch):
     model, prompts = small.stages.load("generator")._model, []
 
     def note(prefix, tails, choose):
-        prompts.append([*prefix, *tails[0]])
+        prompts.append([*model.prefix, *tails[0]])
         choose(0, np.eye(1, len(tokenizer), tokenizer.encode("Yes")[0], dtype=np.float32)[0])
         yield 0
 

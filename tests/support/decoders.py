@@ -1,0 +1,34 @@
+"""Seeded tiny language models, and adapters for them."""
+
+from copy import deepcopy
+
+import peft
+import torch
+import transformers
+
+SIZES = {"hidden_size": 64, "intermediate_size": 128, "num_attention_heads": 4}
+SIZES |= {"num_key_value_heads": 2, "num_hidden_layers": 4, "pad_token_id": 0}
+PROJECTIONS = [f"{part}_proj" for part in ("q", "k", "v", "o", "gate", "up", "down")]
+
+
+@torch.no_grad()
+def tiny_decoder(folder, architecture, **options):
+    torch.manual_seed(0)
+    options = {"vocab_size": 256, "initializer_range": 0.12, **SIZES, **options}
+    config = transformers.AutoConfig.for_model(architecture, **options)
+    model = transformers.AutoModelForCausalLM.from_config(config).eval()
+    # Biases start as zeros and norms as ones, which would hide a graph that left them out.
+    for weight in model.parameters():
+        if weight.ndim == 1:
+            weight += 0.3 * torch.randn_like(weight)
+    model.save_pretrained(folder, max_shard_size="200KB")
+    return model
+
+
+def tiny_adapter(folder, model, targets=PROJECTIONS, seed=0, **options):
+    """Saved in fp16. Returns PEFT's own model of it."""
+    torch.manual_seed(seed)
+    options = {"r": 4, "lora_alpha": 6, "init_lora_weights": False, **options}
+    config = peft.LoraConfig(target_modules=targets, **options)
+    peft.get_peft_model(deepcopy(model), config).half().save_pretrained(folder)
+    return peft.PeftModel.from_pretrained(deepcopy(model), folder).eval()
