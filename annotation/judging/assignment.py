@@ -74,18 +74,18 @@ _NEXT_STATEMENT = (
     .order_by(items.c.shuffle)
     .limit(1)
 )
-_TO_RESERVE = (
+TO_RESERVE = (
     *items.c["number", "statement", "kind"],
     items.c.expected.is_not(None).label("is_check"),
 )
-_ITEMS_OF_STATEMENT = select(*_TO_RESERVE).where(
+_ITEMS_OF_STATEMENT = select(*TO_RESERVE).where(
     *_AVAILABLE[:1],
     items.c.statement == bindparam("statement"),
     # Plus zero, so that the statement's index is used and not that of all vacant items.
     items.c.vacancies + literal_column("0") > 0,
     *_AVAILABLE[2:],
 )
-_CHECKS = select(*_TO_RESERVE, _NOT_MINE_YET.label("due")).where(
+_CHECKS = select(*TO_RESERVE, _NOT_MINE_YET.label("due")).where(
     items.c.study == _STUDY,
     items.c.expected.is_not(None),
     # True of every check. Without it, SQLite might choose an index of all the study's items.
@@ -121,6 +121,13 @@ _SIDES_SHOWN = (
     .where(tasks.c.study == _STUDY, tasks.c.item == bindparam("of_item"))
     .where(tasks.c.state.in_(["open", "done"]), annotators.c.exclusion_reason.is_(None))
 )
+_EARLIER = (
+    select(tasks.c.key)
+    .where(MINE, tasks.c.sequence < bindparam("before"), tasks.c.revision > 0)
+    .order_by(tasks.c.sequence.desc())
+    .limit(1)
+)
+_AFTER_ALL = 2**31 - 1
 _RENEW = update(tasks).where(MINE, tasks.c.state == "open").values(expires_at=bindparam("until"))
 
 
@@ -147,6 +154,11 @@ class Assigner:
             self._reserve(self._choose_items(), until)
             task = self._run(_FIRST_OPEN).first()
         return task
+
+    def earlier_key(self, task: Any | None) -> str | None:
+        """That of the answered task before this one, or of the last."""
+        key: str | None = self._run(_EARLIER, before=task.sequence if task else _AFTER_ALL).scalar()
+        return key
 
     def progress(self) -> tuple[int, int, bool]:
         """Items answered, items left at most, and whether counting stopped at its limit.

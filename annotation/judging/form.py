@@ -9,6 +9,7 @@ from sqlalchemy import Connection, bindparam, select, update
 from commonwhy.annotation.judging.assignment import MINE, Assigner, of, saw_concepts
 from commonwhy.annotation.judging.completion import closing_words, earned_code, reach_end
 from commonwhy.annotation.judging.entrance import Entrance, is_practice
+from commonwhy.annotation.judging.one_output import OutputAssigner, SeatAtOutput
 from commonwhy.annotation.judging.screens import Item, Screen, word_match_hints
 from commonwhy.annotation.rubrics.rubric import Answer, Rubric, as_stored, from_stored, turned
 from commonwhy.annotation.store.answers import (
@@ -44,12 +45,6 @@ _TASK = (
     .select_from(tasks.join(items).join(statements))
     .where(MINE, tasks.c.key == bindparam("task_key"), tasks.c.sequence.is_not(None))
 )
-_EARLIER = (
-    select(tasks.c.key)
-    .where(MINE, tasks.c.sequence < bindparam("before"), tasks.c.revision > 0)
-    .order_by(tasks.c.sequence.desc())
-    .limit(1)
-)
 _THIS_TASK = update(tasks).where(MINE, tasks.c.item == bindparam("of_item"))
 _HISTORY = (
     select(history)
@@ -66,7 +61,6 @@ _CHANGED_AFTER_REVEAL = select(judgments.c.item).filter_by(
     annotator=bindparam("of_annotator"),
     changed_after_reveal=True,
 )
-_AFTER_ALL = 2**31 - 1
 _ANSWERED_BEFORE = (
     "This item was saved before, perhaps in another tab. That answer stands and is shown here. "
     "Change it, or go forward."
@@ -75,6 +69,7 @@ _IMPORTED_SINCE = (
     "The researcher has imported an answer of yours to this item, so it was not skipped. "
     "That answer is shown here. Change it, or go forward."
 )
+_OUTPUT_SAVED = "Your answers about this result are saved. Go back to change them."
 _TAKEN_SINCE = "The last item has gone to someone else in the meantime, so it was not saved."
 
 
@@ -121,7 +116,12 @@ class _Sitting:
         self._connection, self._seat, self._now = connection, seat, now
         self._study = study
         self._annotator = Annotator(*self._run(_ANNOTATOR).first() or ())
-        self._assigner = Assigner(connection, self._study, seat, self._annotator.folded_name)
+        name = self._annotator.folded_name
+        self._assigner = (
+            OutputAssigner(connection, study, seat, name)
+            if isinstance(seat, SeatAtOutput)
+            else Assigner(connection, study, seat, name)
+        )
         self._entrance = Entrance(connection, self._study, self._annotator, now)
         # To an excluded annotator the study looks closed; the reason is the researcher's.
         self._closed = not self._study.is_open or self._annotator.exclusion_reason is not None
@@ -142,9 +142,7 @@ class _Sitting:
     def earlier(self, key: str | None) -> Screen:
         if is_practice(key) or not self._entrance.admits:
             return (None if self._closed else self._entrance.earlier(key)) or self.current()
-        earlier = self._run(
-            _EARLIER, before=self._task(key).sequence if key else _AFTER_ALL
-        ).scalar()
+        earlier = self._assigner.earlier_key(self._task(key) if key else None)
         return self._screen(self._task(earlier)) if earlier and not self._closed else self.current()
 
     def again(self, key: str) -> Screen:
@@ -223,23 +221,22 @@ class _Sitting:
     def _screen(self, task: Any | None) -> Screen:
         item = self._show(task) if task else None
         answered, left, left_is_a_floor = self._assigner.progress()
-        before = task.sequence if task else _AFTER_ALL
-        waiting = not task and self._assigner.share_is_held()
-        ending = (
-            "" if task else reach_end(self._connection, self._study, self._seat, self._now, waiting)
-        )
-        code = earned_code(self._connection, self._study, self._seat)
-        return Screen(
+        screen = Screen(
             self._annotator.name,
             answered,
             left if task else 0,
             left_is_a_floor,
             item,
-            can_go_back=self._run(_EARLIER, before=before).first() is not None,
-            ending=ending,
-            waiting=waiting and not code,
-            completion_code=code,
+            can_go_back=self._assigner.earlier_key(task) is not None,
         )
+        if isinstance(self._seat, SeatAtOutput):
+            return replace(screen, ending="" if task else _OUTPUT_SAVED)
+        waiting = not task and self._assigner.share_is_held()
+        ending = (
+            "" if task else reach_end(self._connection, self._study, self._seat, self._now, waiting)
+        )
+        code = earned_code(self._connection, self._study, self._seat)
+        return replace(screen, ending=ending, waiting=waiting and not code, completion_code=code)
 
     def _show(self, task: Any) -> Item:
         # A reload doesn't restart the item's clock; a return after a long break does.
@@ -271,7 +268,7 @@ class _Sitting:
         )
 
     def _after_reveal(self, task: Any) -> bool:
-        comes_before = task.kind != "concepts"
+        comes_before = task.kind != "concepts" and self._study.is_blind
         return comes_before and saw_concepts(self._connection, self._seat, task.statement)
 
     def _task(self, key: str) -> Any:

@@ -20,6 +20,7 @@ from commonwhy.core.text import check_text
 
 MAX_NAME_LENGTH = 100
 MAX_GUIDELINES_LENGTH = 50_000
+MAX_SOURCE_LENGTH = 10_000
 
 STUDY_COLUMNS = [studies.c[field.name] for field in fields(Study)]
 _STUDIES = select(*STUDY_COLUMNS).where(studies.c.hidden_at.is_(None))

@@ -15,7 +15,11 @@ from commonwhy.annotation.store import schema
 from commonwhy.annotation.store.annotators import MAX_REASON_LENGTH
 from commonwhy.annotation.store.answers import MAX_COMMENT_LENGTH
 from commonwhy.annotation.store.batches import batched, pack, unpack
-from commonwhy.annotation.store.studies import MAX_GUIDELINES_LENGTH, MAX_NAME_LENGTH
+from commonwhy.annotation.store.studies import (
+    MAX_GUIDELINES_LENGTH,
+    MAX_NAME_LENGTH,
+    MAX_SOURCE_LENGTH,
+)
 from commonwhy.annotation.studies.archive import archived_columns
 from commonwhy.annotation.studies.model_ratings import MAX_REPLY_LENGTH
 from commonwhy.core.errors import UserError
@@ -54,6 +58,7 @@ _LENGTHS = {
     "original": MAX_KEPT_LENGTH,
     "reply": MAX_REPLY_LENGTH,
     "rubric": MAX_RUBRIC_LENGTH,
+    "source": MAX_SOURCE_LENGTH,
     "key": 64,
 }
 _OTHER_LENGTH = 10_000

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from sqlalchemy import insert, select
+from sqlalchemy import select
 
 from commonwhy.annotation.rubrics.guidelines import default_guidelines
 from commonwhy.annotation.rubrics.rubric import Rubric, as_stored
@@ -89,6 +89,8 @@ def check_system_names(names: Iterable[str]) -> None:
 
 def check_plan(rubric: Rubric, systems: int, statements: int, earlier: Study | None = None) -> None:
     """What can be refused before any output is made. `systems` counts the earlier round's too."""
+    if earlier and not earlier.is_blind:
+        raise UserError(f"{earlier.name!r} is not blind, so its answers go into no next round.")
     if earlier and rubric != earlier.rubric:
         raise UserError(
             f"A new round keeps the answers of {earlier.name!r}, so it must keep its rubric too."
@@ -169,9 +171,7 @@ def add_checks(database: Database, name: str | int, checks: Sequence[Check]) -> 
         set_expected(connection, study.id, widened)
         for check in added:
             added_rows.add_check(check)
-        for table, rows in added_rows.new.items():
-            if rows:
-                connection.execute(insert(table), rows)
+        added_rows.insert()
         return len(added) + len(widened)
 
 

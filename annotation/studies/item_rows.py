@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Table, func, select
+from sqlalchemy import Connection, Table, func, insert, select
 
 from commonwhy.annotation.rubrics.criteria import ItemKind
 from commonwhy.annotation.rubrics.rubric import as_stored
@@ -59,13 +59,13 @@ class ItemRows:
         self._with_references: set[int] = set()
         for row in self._stored(schema.statements):
             self._note_statement(row.number, row.id, row.references)
+        self._systems = {row.name: row.number for row in self._stored(schema.systems)}
         self._items: dict[_Shown, int] = {}
         self._shuffle: dict[int, float] = {}
-        for row in self._stored(schema.items):
-            texts = row.explanation, tuple(row.concepts), row.other_explanation
-            self._items[_Shown(row.statement, row.kind, *texts)] = row.number
-            self._shuffle[row.statement] = row.shuffle
         self._shuffler = random.Random(study.seed)
+        # Added statements go on in the sequence, and don't take the places of the first again.
+        for _ in range(self._last[schema.statements]):
+            self._shuffler.random()
 
     def add_statements(self, statements: Sequence[Statement]) -> None:
         counts = Counter(item.id for item in statements)
@@ -77,24 +77,30 @@ class ItemRows:
             raise UserError("A study needs at least one statement.")
 
     def add_systems(self, systems: Sequence[SystemOutputs]) -> None:
-        compared = bool(self._study.rubric.asked_of("pair"))
-        rivals = self._stored_rivals() if compared else {}
         for system in systems:
             if missing := [item for item in self.statements if item not in system.outputs]:
                 raise UserError(f"{system.name} has no output for id {name_some(missing)}.")
-            number = self._add(
-                schema.systems,
-                name=check_name(system.name, "A system's label"),
-                version=system.version,
-                round=self._study.round,
-                details=dict(system.details) or None,
-            )
+        self.add_outputs(systems)
+
+    def add_outputs(self, systems: Sequence[SystemOutputs]) -> None:
+        """Of new or stored systems, for whichever of the study's statements they have."""
+        compared = bool(self._study.rubric.asked_of("pair"))
+        rivals: dict[int, list[_Rival]] = defaultdict(list)
+        numbers = (self.statements.get(item) for system in systems for item in system.outputs)
+        # A large study's items take seconds to read, and a new statement shares none of them.
+        if any(number and number not in self._shuffle for number in numbers):
+            self._recall_items()
+            if compared:
+                rivals = self._stored_rivals()
+        first_new = self._last[schema.outputs] + 1
+        for system in systems:
+            number = self._systems.get(system.name) or self._add_system(system)
             for item, statement in self.statements.items():
-                output = system.outputs[item]
-                added = self._add_output(statement, number, output, f"{item} of {system.name}")
-                if compared:
-                    rivals[statement].append(_Rival(added, number, output.explanation))
-        self._add_pairs(rivals, first_new=self._last[schema.systems] - len(systems) + 1)
+                if output := system.outputs.get(item):
+                    added = self._add_output(statement, number, output, f"{item} of {system.name}")
+                    if compared:
+                        rivals[statement].append(_Rival(added, number, output.explanation))
+        self._add_pairs(rivals, first_new)
 
     def add_check(self, check: Check) -> None:
         statement = self._add_statement(None, check.statement, check.references)
@@ -106,6 +112,21 @@ class ItemRows:
         if check.other_explanation is not None:
             other = self._add_output(statement, None, Output(check.other_explanation))
             self._add_pair(output, other, item, flipped=False)
+
+    def insert(self) -> None:
+        """Store the new rows in the transaction that they were numbered in."""
+        for table, rows in self.new.items():
+            if rows:
+                self._connection.execute(insert(table), rows)
+
+    def _add_system(self, system: SystemOutputs) -> int:
+        return self._add(
+            schema.systems,
+            name=check_name(system.name, "A system's label"),
+            version=system.version,
+            round=self._study.round,
+            details=dict(system.details) or None,
+        )
 
     def _add_statement(
         self,
@@ -152,7 +173,7 @@ class ItemRows:
         lead: Counter[tuple[int, int]] = Counter()
         for statement, outputs in rivals.items():
             for one, other in combinations(outputs, 2):
-                if other.system < first_new:
+                if other.output < first_new:
                     continue
                 if one.explanation == other.explanation:
                     self._add_pair(one.output, other.output, None, flipped=False)
@@ -190,6 +211,12 @@ class ItemRows:
         self._last[table] += 1
         self.new[table].append({"study": self._study.id, "number": self._last[table], **values})
         return self._last[table]
+
+    def _recall_items(self) -> None:
+        for row in self._stored(schema.items):
+            texts = row.explanation, tuple(row.concepts), row.other_explanation
+            self._items[_Shown(row.statement, row.kind, *texts)] = row.number
+            self._shuffle[row.statement] = row.shuffle
 
     def _stored_rivals(self) -> dict[int, list[_Rival]]:
         """By statement, in the systems' order."""

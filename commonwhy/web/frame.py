@@ -85,7 +85,8 @@ def build_page(site: Site, page: Page) -> gr.Blocks:
             pages=links,
             can_log_out=visitor.shared and not visitor.has_key,
             servers=site.served.servers if site.served and not page.blind else {},
-            warn_of_study=could_be_judging and any(s.is_open for s in list_studies(site.database)),
+            warn_of_study=could_be_judging
+            and any(study.is_open and study.is_blind for study in list_studies(site.database)),
         )
 
     title = f"{page.title} · commonwhy"

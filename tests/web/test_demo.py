@@ -73,7 +73,7 @@ def test_anyone_may_frame_it_with_or_without_its_prefix(demo):
 
 def test_no_route_reaches_a_study_or_a_file(demo):
     closed = [f"{p.path}/{r}" for p in PAGES if "guest" not in p.roles for r in ("", "config")]
-    closed += ["/judge/", "/form/sheet.js", "/evaluate/step"]
+    closed += ["/judge/", "/form/sheet.js", "/evaluate/step", "/evaluate/shown"]
     closed += ["/login", "/logout", "/join/x", "/download/summary.csv?study=x", "/?deep_link=x"]
     closed += [f"/download/batch/{'0' * 32}/x.csv", f"/gradio_api/file={ROOT / 'app.py'}"]
     closed += ["/gradio_api/proxy=x", "/gradio_api/runs", "/monitoring", "/%2e%2e/studies/"]

@@ -59,8 +59,9 @@ def describe(database: "OpenDatabase", name: str) -> str:
 
     found = overview(database, name)
     study, uncounted = found.study, " (an import is not yet counted)" if found.importing else ""
+    kind = f"round {study.round}" if study.is_blind else "not blind"
     return (
-        f"{study.name}: {'open' if study.is_open else 'closed'}, round {study.round}, "
+        f"{study.name}: {'open' if study.is_open else 'closed'}, {kind}, "
         f"{counted(found.statements, 'statement')}, {counted(study.raters, 'rater')} an output, "
         f"{found.items_done:,} of {found.items_wanted:,} items judged{uncounted}; "
         f"{', '.join(found.systems)}"

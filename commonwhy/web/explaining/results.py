@@ -1,5 +1,6 @@
 """The results on Explain, shown as they come: verdict, prompt, concepts and explanation."""
 
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, closing
 from dataclasses import replace
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import gradio as gr
 
 from commonwhy.core.errors import UserError
-from commonwhy.pipeline.concept_choice import split_typed_concepts
+from commonwhy.pipeline.concept_choice import DEFAULT_K, split_typed_concepts
 from commonwhy.pipeline.events import Event, Failed, Finished, Loading, Started, Stream, Words
 from commonwhy.pipeline.steps import FALL_BACK, Options
 from commonwhy.pipeline.system import System
@@ -23,7 +24,7 @@ Turn = AbstractContextManager[Any]
 
 
 class Results:
-    def __init__(self) -> None:
+    def __init__(self, has_studies: bool) -> None:
         self.verdict = html(render("explain/welcome.html"), elem_id="verdict")
         self.anyway = gr.Button("Explain it anyway", visible=False)
         with gr.Column(elem_id="concepts", elem_classes="card"):
@@ -38,6 +39,8 @@ class Results:
                 )
                 self.again = gr.Button("Generate again", scale=0, min_width=140, elem_id="again")
         self.explanation = html(elem_id="explanation")
+        if has_studies:
+            html(script="judge.js", elem_id="judging")
         self.link = html(script="link.js")
 
     @property
@@ -56,7 +59,8 @@ class Results:
                 typed = split_typed_concepts(ask.edited)
                 options = Options(concepts=typed, verdicts=not ask.keeps_the_verdict)
             (trace,) = system.start([ask.statement], options)
-            way, first = Way(system.spec, trace), {**cleared, self.link: link}
+            way = Way(system.spec, trace, tuple(_steering(system, ask, template, k)))
+            first = {**cleared, self.link: link}
             if not system.spec.has("validator"):
                 first[self.verdict] = render("explain/no_verdict.html", way=way)
             elif not ask.keeps_the_verdict:
@@ -89,7 +93,7 @@ class Results:
                     yield self._progress(way, event)
         if way.candidates:
             ask.way = way
-            yield self._whole(way, way.candidates[0])
+            yield self._whole(ask, way.candidates[0])
 
     def show_row(self, system: System, ask: Ask, turn: Turn) -> Answer:
         """If the row's concept has led to nothing yet, write from it alone."""
@@ -97,7 +101,7 @@ class Results:
         assert ask.row is not None
         way, row = ask.way, ask.way.rows[ask.row]
         if row.written:
-            yield self._whole(way, row.written)
+            yield self._whole(ask, row.written)
             return
         assert row.concept
         options = Options(concepts=[row.concept.text], verdicts=False)
@@ -115,7 +119,7 @@ class Results:
             return
         for written in alone.candidates[:1]:
             ask.way = replace(way, alone={**way.alone, row.concept.text: written})
-            yield self._whole(ask.way, written)
+            yield self._whole(ask, written)
 
     def _progress(self, way: Way, event: Event) -> Updates:
         if isinstance(event, Words):
@@ -144,9 +148,23 @@ class Results:
             return {}
         return {self.concepts: render("explain/concepts.html", way=way, shown=shown)}
 
-    def _whole(self, way: Way, shown: Written) -> Updates:
-        explanation = render("explain/explanation.html", way=way, shown=shown)
-        return self._table(way, shown) | {self.explanation: explanation}
+    def _whole(self, ask: Ask, shown: Written) -> Updates:
+        assert ask.way
+        to_judge = ask.by_researcher and ask.way.result(shown).model_dump_json()
+        explanation = render(
+            "explain/explanation.html", way=ask.way, shown=shown, to_judge=to_judge
+        )
+        return self._table(ask.way, shown) | {self.explanation: explanation}
+
+
+def _steering(system: System, ask: Ask, template: str, k: int) -> Iterator[str]:
+    if ask.edited is not None:
+        yield "typed concepts"
+    elif system.spec.has("conceptor"):
+        if template:
+            yield f"the template {template}"
+        if k != DEFAULT_K:
+            yield f"k = {k}"
 
 
 def _in_turns(events: Stream[None], turn: Turn) -> Stream[None]:

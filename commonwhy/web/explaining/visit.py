@@ -14,6 +14,7 @@ class Ask:
     edited: str | None = None
     # Whether the verdict on the page is this statement's, and can stay.
     keeps_the_verdict: bool = False
+    by_researcher: bool = False  # Only they are offered to judge the answer.
     # Its answer, once that is whole, and the row of it that the visitor then chose.
     way: Way | None = None
     row: int | None = None

@@ -9,6 +9,7 @@ from commonwhy.pipeline.concept_choice import used_concepts
 from commonwhy.pipeline.events import Event, Failed, Finished, Started, Words
 from commonwhy.pipeline.results import Candidate, Concept, Generation
 from commonwhy.pipeline.trace import Trace
+from commonwhy.web.form.shown import ShownResult
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,8 @@ class Row:
 class Way:
     system: SystemSpec
     trace: Trace
+    # In words, each setting that is not the system's own.
+    steering: tuple[str, ...] = ()
     seconds: Mapping[Stage, float] = field(default_factory=dict)
     failures: tuple[str, ...] = ()
     draft: str = ""
@@ -78,6 +81,18 @@ class Way:
         """The candidates that lost, and have no row."""
         listed = [row.written for row in self.rows]
         return [one for one in self.candidates[1:] if one not in listed and one.score is not None]
+
+    def result(self, shown: Written) -> ShownResult:
+        chosen = () if shown == self.candidates[0] else ("a chosen candidate",)
+        return ShownResult(
+            system=self.system.name,
+            statement=self.trace.statement,
+            explanation=shown.text,
+            concepts=self.trace.concepts,
+            written_from=shown.concepts,
+            score=shown.score,
+            steering=self.steering + chosen,
+        )
 
     def _led_to(self, concept: str) -> Written | None:
         own = filter(self._is_a_concept_s_own, self.candidates)

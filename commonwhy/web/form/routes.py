@@ -13,12 +13,16 @@ from starlette.routing import Route
 
 from commonwhy.annotation.access.credentials import Pass, log_out, pass_in
 from commonwhy.annotation.access.joining import MOVE_MINUTES, decline_consent, issue_move, seat_of
+from commonwhy.annotation.judging.one_output import SeatAtOutput
 from commonwhy.annotation.store.annotators import take_seat
-from commonwhy.annotation.store.database import Database, StorageError
+from commonwhy.annotation.store.database import StorageError
+from commonwhy.annotation.studies.live import RATER, keep_shown
 from commonwhy.core.errors import UserError
+from commonwhy.web.form.shown import ShownResult
 from commonwhy.web.form.steps import LARGEST_ID, FormStep, Reply, StepByLink, StepByName, take_step
 from commonwhy.web.rendering import STATIC, render
 from commonwhy.web.server.refusals import redirect
+from commonwhy.web.server.site import Site
 from commonwhy.web.server.visitors import COOKIES, remember
 
 _FILES = {
@@ -30,8 +34,8 @@ _MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".html": "text/htm
 _log = logging.getLogger(__name__)
 
 
-def form_routes(database: Database) -> APIRouter:
-    router = APIRouter()
+def form_routes(site: Site) -> APIRouter:
+    router, database = APIRouter(), site.database
     router.mount("/form", GZipMiddleware(Route("/{name}", _static_file)))
 
     @router.get("/judge/")
@@ -71,7 +75,20 @@ def form_routes(database: Database) -> APIRouter:
                 decline_consent(database, seat)
             if step.sign_out or step.consent is False:
                 return {}
+            if step.output:
+                seat = SeatAtOutput(seat.study, seat.annotator, step.output)
             return take_step(database, seat, step)
+
+    @router.post("/evaluate/shown")
+    def form_for(shown: ShownResult) -> Reply:
+        if site.served is None:
+            raise HTTPException(404)
+        try:
+            study, output = keep_shown(database, shown.as_output_of(site.served.get(shown.system)))
+        except UserError as error:
+            raise HTTPException(409, str(error)) from error
+        attributes = {"study": study.id, "name": RATER, "output": output}
+        return {"form": render("judging_in_place.html", study=study, attributes=attributes)}
 
     return router
 

@@ -42,6 +42,7 @@ class StepByLink(FormStep):
 
 class StepByName(FormStep):
     name: str
+    output: int | None = Field(default=None, ge=1, le=LARGEST_ID)  # To judge this one alone.
 
 
 def take_step(database: Database, seat: Seat, step: FormStep, can_move: bool = False) -> Reply:

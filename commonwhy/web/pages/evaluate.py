@@ -83,7 +83,8 @@ def lay_out(site: Site, blocks: gr.Blocks) -> None:
 
 def _offer_studies(site: Site, wanted: str | None) -> tuple[dict[str, Any], str]:
     """The picker's open studies, and why the wanted one is not among them. None takes its place."""
-    is_open = {study.name: study.is_open for study in list_studies(site.database)}
+    blind_first = sorted(list_studies(site.database), key=lambda study: not study.is_blind)
+    is_open = {study.name: study.is_open for study in blind_first}
     names = [name for name in is_open if is_open[name]]
     if not wanted or wanted in names:
         return gr.update(choices=names, value=wanted or next(iter(names), None)), ""

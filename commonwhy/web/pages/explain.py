@@ -63,7 +63,7 @@ class _ExplainPage:
                 with gr.Column(elem_classes="settings"):
                     self._lay_out_settings()
             with gr.Column(scale=2, min_width=300, elem_classes="way"):
-                self.results = Results()
+                self.results = Results(has_studies=not site.is_demo)
         self.timer = gr.Timer(1)
 
     def _lay_out_statement(self) -> None:
@@ -203,10 +203,9 @@ class _ExplainPage:
         self, visit: Visit, name: str, template: str, k: int, request: gr.Request
     ) -> Iterator[Updates]:
         """It gives way to a later ask, which the browser sends once this one has ended."""
-        require(request, "researcher", "guest")
-        yield from visit.asks.follow(
-            self._run(visit.latest or Ask(""), name, (template or "").strip(), k, request)
-        )
+        ask = visit.latest or Ask("")
+        ask.by_researcher = require(request, "researcher", "guest").is_one_of("researcher")
+        yield from visit.asks.follow(self._run(ask, name, (template or "").strip(), k, request))
 
     def _run(self, ask: Ask, name: str, template: str, k: int, request: gr.Request) -> Answer:
         system = self._served.get(name)

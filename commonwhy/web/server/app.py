@@ -50,7 +50,7 @@ def build_app(site: Site) -> FastAPI:
     app.add_route("/favicon.ico", lambda _: FileResponse(STATIC / "icon.svg"))
     if site.studies:
         app.include_router(entry_routes(site.studies))
-        app.include_router(form_routes(site.studies))
+        app.include_router(form_routes(site))
         app.include_router(download_routes(site))
     app.mount("/", pages)
     return app

@@ -33,7 +33,7 @@ _UPLOAD_PAGES = [page.path for page in PAGES if page.uploads]
 _MAX_BODY_BYTES = 2**20
 _OPEN_ROUTES = re.compile(r"/(login|logout|(join|form)/[^/]+)")
 # Our own, as against Gradio's.
-_PLAIN_ROUTES = re.compile(r"/download/.*|/judge/|/(judge|evaluate)/step")
+_PLAIN_ROUTES = re.compile(r"/download/.*|/judge/|/(judge|evaluate)/step|/evaluate/shown")
 # A cancelled call leaves the queue while its model runs on, outside the visitor's share.
 _NOT_IN_A_DEMO = re.compile(r"/gradio_api/(cancel|heartbeat)")
 _UPLOAD_ROUTES = re.compile(r"/gradio_api/upload(_progress)?")

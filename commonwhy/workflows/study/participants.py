@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from commonwhy.annotation.store.database import Database
 from commonwhy.annotation.store.records import Study
-from commonwhy.annotation.store.studies import set_open
+from commonwhy.annotation.store.studies import get_study, set_open
 from commonwhy.annotation.studies.participants import Participant, midway
 from commonwhy.core.errors import name_some
 from commonwhy.core.text import counted
@@ -14,7 +14,7 @@ from commonwhy.core.warnings import warn
 
 def close_study(database: Database, name: str | int) -> None:
     set_open(database, name, False)
-    if cut_off := midway(database, name):
+    if get_study(database, name).is_blind and (cut_off := midway(database, name)):
         warn(
             f"{counted(len(cut_off), 'annotator')} {'is' if len(cut_off) == 1 else 'are'} mid-way: "
             f"{name_some(cut_off)}. Their answers are kept, but they get no completion code "

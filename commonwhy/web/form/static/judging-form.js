@@ -2,7 +2,8 @@
 //   study    the study's id
 //   name     who judges, on the researcher's pages. Without it, the browser's link says who
 //   item     the key of a saved item, to open in place of the current one
-//   preview  made-up items, in place of all three
+//   output   the number of the one output to judge, in the live study. The form takes the focus
+//   preview  made-up items, in place of all four
 //   alone    the page has nothing else to type in, so the form takes the focus and every key
 // It sends the events form-opened, and form-left once its annotator signs out or declines.
 import { liveSource } from "./live.js";
@@ -13,7 +14,7 @@ const read = async (name) => (await fetch(new URL(name, import.meta.url))).text(
 const [markup, ...styles] = await Promise.all(["sheet.html", "common.css", "form.css"].map(read));
 
 class JudgingForm extends HTMLElement {
-  static observedAttributes = ["study", "name", "item", "preview"];
+  static observedAttributes = ["study", "name", "item", "output", "preview"];
   #running;
 
   constructor() {
@@ -54,7 +55,7 @@ class JudgingForm extends HTMLElement {
     if (!given.preview) {
       addEventListener("beforeunload", (event) => sheet.hasWorkToLose() && event.preventDefault(), { signal });
     }
-    sheet.open(given.item).then(() => alone && sheet.attend());
+    sheet.open(given.item).then(() => (alone || given.output) && sheet.attend());
   }
 }
 

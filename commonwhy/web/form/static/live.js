@@ -6,9 +6,9 @@ const UNREADABLE = "The server could not read what the form sent. Reload the pag
 // Addresses are relative to this file's, so the form works under any prefix.
 export const addressOf = (path) => new URL(`../${path}`, import.meta.url).href;
 
-export function liveSource({ study, name }) {
+export function liveSource({ study, name, output }) {
   const route = addressOf(name === undefined ? "judge/step" : "evaluate/step");
-  const seat = { study: Number(study), name };
+  const seat = { study: Number(study), name, output: output && Number(output) };
 
   async function ask(step) {
     try {
