@@ -5,6 +5,7 @@ HF_HUB_CACHE at it afterwards. Speed and memory are then real, and the outputs a
 """
 
 import argparse
+from collections.abc import Sequence
 from pathlib import Path
 
 import torch
@@ -13,10 +14,10 @@ import transformers
 from commonwhy.pipeline.runtime.devices import choose_device
 
 
-def main() -> None:
+def main(given: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cache", type=Path)
-    for folder in sorted(parser.parse_args().cache.glob("models--*/snapshots/*")):
+    for folder in sorted(parser.parse_args(given).cache.glob("models--*/snapshots/*")):
         if any(folder.glob("*.safetensors")):
             raise SystemExit(f"{folder} has weights already. Give a copy without them.")
         config = transformers.AutoConfig.from_pretrained(folder)
