@@ -42,13 +42,14 @@ def by_references(statement: Statement, settings: ConceptorSettings) -> Labelled
     return Labelled(statement.text, shares)
 
 
-def by_key_concepts(statement: Statement, concepts: Sequence[str]) -> Labelled:
-    """What the reason turns on: its key concepts, and the words on which references agree."""
+def by_key_concepts(statement: Statement, concepts: Sequence[str], fact: str = "") -> Labelled:
+    """What the reason turns on: its key concepts, and the words on which explanations agree."""
+    explanations = (*statement.references, fact)
 
     def uses(word: str) -> int:
-        return sum(bool(find_concept(word, text)) for text in statement.references)
+        return sum(bool(find_concept(word, text)) for text in explanations)
 
-    added = new_content_words(" ".join(statement.references), statement.text)
+    added = new_content_words(" ".join(explanations), statement.text)
     agreed = {word: count for word in added if (count := uses(word)) > 1}
     ranked = zip(
         new_content_words(" ".join(concepts), statement.text), _WEIGHTS_BY_RANK, strict=False
@@ -138,7 +139,10 @@ def train_conceptor(run: Run, corpus: Corpus) -> Card:
                 f"The recipe {run.recipe.name} learns from labels for ComVE. "
                 "For your own statements, choose the recipe best."
             )
-        labelled = [by_key_concepts(one, words) for one, words in corpus.key_concepts.items()]
+        labelled = [
+            by_key_concepts(one, words, corpus.facts.get(one.id, ""))
+            for one, words in corpus.key_concepts.items()
+        ]
         data = "statements, some of them model-written, with model-written key concepts"
     else:
         labelled = [by_references(statement, settings) for statement in corpus.train]
