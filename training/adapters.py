@@ -27,6 +27,8 @@ def add_adapters(model: Model, lora: Lora) -> Model:
             for name, layer in layer_of.items()
             if re.search(r"decoder.*(attention|attn)", name, re.IGNORECASE)
         }
+    if lora.only:
+        layer_of = {name: layer for name, layer in layer_of.items() if name.endswith(lora.only)}
     if not layer_of:
         raise UserError(f"{type(model).__name__} has no layers that this recipe can adapt.")
     lowest = int((max(layer_of.values()) + 1) * (1 - lora.top_share))

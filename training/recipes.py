@@ -5,6 +5,7 @@ from typing import Literal
 
 from commonwhy.core.errors import UserError
 from commonwhy.pipeline.cards import Settings, Stage
+from commonwhy.pipeline.stages.chat.settings import ChatSettings
 from commonwhy.pipeline.stages.conceptor_settings import ConceptorSettings
 from commonwhy.pipeline.stages.graph.settings import GraphSettings
 from commonwhy.pipeline.stages.markchom.settings import HeadSettings
@@ -22,6 +23,8 @@ class Lora:
     # The share of the layers that get adapters, from the top. Gradients stop below them.
     top_share: float = 1.0
     decoder_attention_only: bool = False
+    # The names of the linear layers to adapt. With none, all are.
+    only: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -151,6 +154,27 @@ RECIPES = (
         learning_rate=1.3e-3,
         epochs=2,
         evaluations=1,
+    ),
+    Recipe(
+        "chat",
+        "HuggingFaceTB/SmolLM3-3B",
+        ChatSettings(
+            instruction="Give a true fact that shows why the statement is wrong, using the key word.",
+            examples=(),
+            prompts=("Statement: {statement}\nKey word: {concept}\nFact:",),
+            fallback_prompts=("Statement: {statement}\nFact:",),
+            bonus=2.0,
+            as_list=True,
+            max_new_tokens=48,
+            bits=4,
+            picks=True,
+        ),
+        # So few weights keep the bundled ones within 60 MB.
+        Lora(rank=2, top_share=0.5, only=("v_proj", "o_proj", "down_proj")),
+        batch_size=10,  # Statements, each with two facts.
+        learning_rate=2.5e-3,
+        evaluations=4,
+        dev_size=40,
     ),
     _BEST_GENERATOR,
     replace(
