@@ -1,5 +1,6 @@
 """The settings of each training run, by stage and recipe name."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -23,8 +24,19 @@ class Lora:
     # The share of the layers that get adapters, from the top. Gradients stop below them.
     top_share: float = 1.0
     decoder_attention_only: bool = False
-    # The names of the linear layers to adapt. With none, all are.
-    only: tuple[str, ...] = ()
+
+    def adapts(self, name: str) -> bool:
+        """Whether the linear layer of this name gets an adapter, if it is high enough."""
+        in_attention = re.search(r"decoder.*(attention|attn)", name, re.IGNORECASE)
+        return bool(in_attention) or not self.decoder_attention_only
+
+
+@dataclass(frozen=True)
+class OutputLora(Lora):
+    """Only on the layers whose outputs go on to the next block, and on attention's values."""
+
+    def adapts(self, name: str) -> bool:
+        return name.endswith(("v_proj", "o_proj", "down_proj"))
 
 
 @dataclass(frozen=True)
@@ -159,7 +171,7 @@ RECIPES = (
         "chat",
         "HuggingFaceTB/SmolLM3-3B",
         ChatSettings(
-            instruction="Give a true fact that shows why the statement is wrong, using the key word.",
+            instruction="Use the key word in a true fact that shows why the statement is wrong.",
             examples=(),
             prompts=("Statement: {statement}\nKey word: {concept}\nFact:",),
             fallback_prompts=("Statement: {statement}\nFact:",),
@@ -170,10 +182,10 @@ RECIPES = (
             picks=True,
         ),
         # So few weights keep the bundled ones within 60 MB.
-        Lora(rank=2, top_share=0.5, only=("v_proj", "o_proj", "down_proj")),
+        OutputLora(rank=2, top_share=0.5),
         batch_size=10,  # Statements, each with two facts.
         learning_rate=2.5e-3,
-        evaluations=4,
+        evaluations=2,
         dev_size=40,
     ),
     _BEST_GENERATOR,

@@ -20,7 +20,7 @@ from commonwhy.training.data.written import longer_statements
 from commonwhy.training.run import Run, train
 from commonwhy.training.sampling import training_share
 
-_FACTS = "model_written_concept_facts.csv"
+FACTS = "model_written_concept_facts.csv"
 _DEV_BATCH = 10
 
 
@@ -34,7 +34,7 @@ def read_facts(comve: Comve) -> list[list[Fact]]:
     """Grouped by statement. The concepts are a conceptor's predictions, so some are poor."""
     texts = {one.id: one.text for one in [*comve.statements("train"), *longer_statements("train")]}
     groups: dict[str, list[Fact]] = {}
-    for row in read_rows(_FACTS):
+    for row in read_rows(FACTS):
         if row["id"] in texts:
             query = Query(texts[row["id"]], (row["concept"],) if row["concept"] else ())
             groups.setdefault(row["id"], []).append(Fact(query, row["fact"]))
