@@ -1,5 +1,6 @@
 """Find a system by its name, folder or file, and read its cards. Loads no model."""
 
+import hashlib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,8 +19,10 @@ from commonwhy.pipeline.cards import (
 )
 from commonwhy.pipeline.stages.chat.address import server_host
 from commonwhy.pipeline.stages.chat.settings import ChatSettings
+from commonwhy.pipeline.stages.function import FunctionSettings, function_stage
 from commonwhy.pipeline.stages.second_opinion import OpinionSettings, first_of
 from commonwhy.pipeline.system_files import read_system_file, wrong_setting
+from commonwhy.pipeline.user_code import UserFunction
 
 BUNDLED = Path(__file__).parent / "weights"
 NAMED_SYSTEMS = ("best", "light", "paper-bert", "paper-kg", "paper-t5")
@@ -66,6 +69,25 @@ class SystemSpec:
         prompts = getattr(self.saved("generator").card.settings, "prompts", ())
         return any("{concept}" in prompt for prompt in prompts)
 
+    @property
+    def reads_concepts(self) -> bool:
+        """Whether concepts reach its generator. A chat model's prompts may leave them out."""
+        prompts = getattr(self.saved("generator").card.settings, "prompts", None)
+        return prompts is None or any("{concept" in prompt for prompt in prompts)
+
+    @property
+    def functions(self) -> dict[Stage, UserFunction]:
+        """The stages that are a user's own code."""
+        return {
+            stage: card.settings.function
+            for stage, card in self.cards.items()
+            if isinstance(card.settings, FunctionSettings)
+        }
+
+    def require_unedited(self) -> None:
+        for function in self.functions.values():
+            function.require_unedited()
+
     def needs(self, stage: Stage) -> tuple[Stage, ...]:
         """The stage, after those that it asks."""
         return (*self.saved(stage).card.settings.asks, stage)
@@ -87,13 +109,28 @@ class SystemSpec:
         return server_host() if remote else None
 
     def version(self, stages: Collection[Stage] = STAGES) -> str:
-        """Each trained stage's base model, revision and weights, as a study records them."""
-        return "; ".join(
-            f"{stage}: {saved.card.base_model}@{(saved.card.base_revision or 'local')[:12]}, "
+        """Each trained stage's model and weights, and each function, as a study records them."""
+        trained = {
+            stage: f"{saved.card.base_model}@{(saved.card.base_revision or 'local')[:12]}, "
             f"weights {weights_hash(saved.folder)}"
             for stage, saved in self.stages.items()
             if stage in stages and saved.card.weights != "none"
-        )
+        }
+        own = {
+            stage: f"function {function.label}, SHA-256 {function.sha256}"
+            for stage, function in self.functions.items()
+            if stage in stages
+        }
+        return "; ".join(f"{stage}: {text}" for stage, text in (trained | own).items())
+
+    def fingerprint(self, stages: Collection[Stage] = STAGES) -> str:
+        """Of what those stages need to write and pick, whatever the system's name or folder."""
+        cards = [first_of(saved).card for stage, saved in self.stages.items() if stage in stages]
+        asked = [
+            (card.model_name, card.base_revision, card.settings.model_dump(exclude_defaults=True))
+            for card in cards
+        ]
+        return hashlib.sha256(repr((self.version(stages), asked)).encode()).hexdigest()[:16]
 
 
 def find_system(name: str) -> SystemSpec:
@@ -107,6 +144,11 @@ def find_system(name: str) -> SystemSpec:
     path = Path(name).expanduser().resolve()
     is_file = path.suffix.lower() == ".toml" and not path.is_dir()
     stages = _put_together(path) if is_file else _with_a_judge(_in_folder(path))
+    if not stages and ".py" in name:
+        raise UserError(
+            f"There is no system {name!r}. To run a function, name it in a system file, as in "
+            'generator = "mine.py:write".'
+        )
     if not stages:
         raise UserError(
             f"There is no system {name!r}. Choose {', '.join(NAMED_SYSTEMS)}, hf:NAME, "
@@ -116,6 +158,26 @@ def find_system(name: str) -> SystemSpec:
     # A user's system must not pass for a bundled one, on a page or in a study.
     clash = own in NAMED_SYSTEMS and path.parent != BUNDLED
     return SystemSpec(own + f" ({'file' if is_file else 'folder'})" * clash, _in_order(stages))
+
+
+def with_functions(
+    like: SystemSpec | None, functions: Mapping[Stage, UserFunction], name: str | None = None
+) -> SystemSpec:
+    """The functions take those stages' places. By default, the name says which they are."""
+    stages = dict(like.stages) if like else {}
+    for stage, function in functions.items():
+        stages = _replacing(stages, function_stage(stage, function))
+    if not stages:
+        raise UserError("Give a system, a conceptor or a generator.")
+    parts = [*([like.name] if like else []), *(function.name for function in functions.values())]
+    name = name or "-".join(parts)
+    return SystemSpec(name + " (own)" * (name in NAMED_SYSTEMS), _in_order(stages))
+
+
+def _replacing(stages: Stages, new: SavedStage) -> Stages:
+    stage = new.card.settings.stage
+    # A second opinion would keep the chat model that is being replaced in memory.
+    return (_without_second_opinion(stages) if stage == "generator" else stages) | {stage: new}
 
 
 def _in_order(stages: Stages) -> Stages:
@@ -167,16 +229,13 @@ def _put_together(path: Path) -> Stages:
                 f"In {path.name}, like must be {', '.join(NAMED_SYSTEMS)} or a trained folder."
             )
     if wanted.generator:
-        if not wanted.generator.startswith(_CHAT_PREFIXES):
-            raise UserError(f"In {path.name}, generator must be hf:NAME or openai:MODEL.")
-        # Beside other stages it is asked as in best: with concepts, and in several ways.
-        of_best = _named("best")["generator"].card.settings
-        prompts = of_best.model_dump(include=_PROMPT_SETTINGS) if stages else {}
-        # A second opinion would keep the chat model that is being replaced in memory.
-        stages = _without_second_opinion(stages)
-        stages["generator"] = _chat_generator(wanted.generator, prompts, path.parent)
+        stages = _replacing(stages, _generator_in(path, wanted.generator, bool(stages)))
+    if wanted.conceptor:
+        if not (function := UserFunction.named(wanted.conceptor, path.parent)):
+            raise UserError(f"In {path.name}, conceptor must be FILE.py:FUNCTION.")
+        stages = _replacing(stages, function_stage("conceptor", function))
     if not stages:
-        raise UserError(f"{path.name} must set like, generator or both.")
+        raise UserError(f"{path.name} must set like, conceptor or generator.")
     if changes := wanted.chat_settings():
         saved = stages.get("generator")
         if not (saved and saved.card.settings.kind == "chat"):
@@ -192,6 +251,17 @@ def _put_together(path: Path) -> Stages:
         if "bits" in changes and "validator" in stages:
             stages["validator"] = _with_bits(stages["validator"], settings.bits)
     return stages
+
+
+def _generator_in(path: Path, name: str, like_another: bool) -> SavedStage:
+    if name.startswith(_CHAT_PREFIXES):
+        # Beside other stages it is asked as in best: with concepts, and in several ways.
+        of_best = _named("best")["generator"].card.settings
+        prompts = of_best.model_dump(include=_PROMPT_SETTINGS) if like_another else {}
+        return _chat_generator(name, prompts, path.parent)
+    if function := UserFunction.named(name, path.parent):
+        return function_stage("generator", function)
+    raise UserError(f"In {path.name}, generator must be hf:NAME, openai:MODEL or FILE.py:FUNCTION.")
 
 
 def _with_bits(validator: SavedStage, bits: int) -> SavedStage:

@@ -20,7 +20,7 @@ class Prompt:
 @dataclass(frozen=True)
 class Concept:
     text: str
-    probability: float | None  # None for a concept that the user gave.
+    probability: float | None  # None if a user gave the concept, or their function gave none.
 
 
 @dataclass(frozen=True)

@@ -56,7 +56,9 @@ class System:
         """Check the input. `predicted` has each statement's concepts, if they are known already."""
         checked = [check_statement(text) for text in statements]
         if options.concepts is not None:
-            self.spec.require("conceptor")
+            # Such a generator never learnt to use concepts. A user's own function may well have.
+            if "generator" not in self.spec.functions:
+                self.spec.require("conceptor")
             predicted = [check_concepts(options.concepts)] * len(checked)
         if predicted is None:
             return list(map(Trace, checked))
@@ -165,6 +167,14 @@ class System:
             for one in reasons
         ]
         return [trace.candidates[0].score for trace in self._finish(traces, [PICK])]
+
+    def judge_scores(self, traces: Sequence[Trace]) -> Sequence[float | None]:
+        """For each explanation, if the system has a judge. One that it picked has its score."""
+        if all(trace.convincing is not None for trace in traces):
+            return [trace.candidates[0].score for trace in traces]
+        if self.spec.has("judge") and self.spec.has("generator"):
+            return self.rate([Reason(one.statement, one.explanation or "") for one in traces])
+        return [None] * len(traces)
 
 
 def choice_of_two(pair: Sequence[Trace]) -> Choice:

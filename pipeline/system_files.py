@@ -14,6 +14,7 @@ _MOST_BYTES = 100_000
 
 class SystemFile(Frozen):
     like: str | None = None
+    conceptor: str | None = None
     generator: str | None = None
     instruction: str | None = None
     examples: tuple[tuple[str, str], ...] | None = None
@@ -29,7 +30,7 @@ class SystemFile(Frozen):
 
     def chat_settings(self) -> dict[str, object]:
         """Those that the file sets, under their names in a card."""
-        given = self.model_dump(exclude_none=True, exclude={"like", "generator"})
+        given = self.model_dump(exclude_none=True, exclude={"like", "conceptor", "generator"})
         if self.prompt:
             # Another's fallback would not match the examples that go with this prompt.
             given.setdefault("fallback_prompt", ())

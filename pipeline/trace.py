@@ -49,6 +49,10 @@ class Trace:
         return tuple(one.text for one in self.extraction.concepts) if self.extraction else ()
 
     @property
+    def explanation(self) -> str | None:
+        return self.generation.explanation if self.generation else None
+
+    @property
     def candidates(self) -> tuple[Candidate, ...]:
         return (self.generation.candidates or ()) if self.generation else ()
 
@@ -64,7 +68,7 @@ class Trace:
             nonsense_probability=self.nonsense_probability,
             prompt="\n".join(prompt.text for prompt in prompts) or None,
             concepts=extraction.concepts if extraction else None,
-            explanation=generation.explanation if generation else None,
+            explanation=self.explanation,
             candidates=generation.candidates if generation else None,
             system=system,
             nonsense_verdict=self.verdict,

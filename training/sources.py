@@ -1,4 +1,8 @@
-"""Where a generator's concepts come from, in training and in the paper's experiments."""
+"""Where a generator's concepts come from, in training and in the paper's experiments.
+
+They are found and drawn as a study's are, but by the paper's rules: of any token, and for one
+reference at a time.
+"""
 
 import random
 from collections.abc import Callable, Sequence
@@ -6,9 +10,8 @@ from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from commonwhy.core.words import new_tokens
+from commonwhy.data.concept_sources import Concepts, added_words, random_words
 from commonwhy.pipeline.protocols import Conceptor
-
-Concepts = tuple[str, ...]
 
 
 class Case(NamedTuple):
@@ -70,7 +73,7 @@ class UpperBound:
 
     def concepts(self, cases: Sequence[Case]) -> list[Concepts]:
         chooser = random.Random(self.seed)
-        added = (new_tokens(case.reference, case.statement) for case in cases)
+        added = (added_words(case.statement, [case.reference], new_tokens) for case in cases)
         return [tuple(chooser.sample(found, len(found))) for found in added]
 
 
@@ -87,8 +90,7 @@ class Noisy:
         chooser, drawn = random.Random(self.seed), []
         for gold in UpperBound(self.seed).concepts(cases):
             chosen = list(gold[: self.correct])
-            spare = chooser.sample(self.vocabulary, min(len(self.vocabulary), self.k + len(gold)))
-            chosen += [word for word in spare if word not in gold][: self.k - len(chosen)]
+            chosen += random_words(chooser, self.vocabulary, self.k, gold)[: self.k - len(chosen)]
             drawn.append(tuple(chooser.sample(chosen, len(chosen))))
         return drawn
 

@@ -6,14 +6,14 @@ turned into figures.
 
 import argparse
 import random
-from collections import Counter
 from pathlib import Path
 
 import pandas as pd
 
 from benchmarks.quality.blind_study import unseen_statements
-from commonwhy.core.words import find_concept, lemmas, new_content_words
+from commonwhy.core.words import find_concept, lemmas
 from commonwhy.data.comve import Comve
+from commonwhy.data.concept_sources import GOLD, NONE, PREDICTED, RANDOM, concepts_from
 from commonwhy.metrics.measures import Measure, compare
 from commonwhy.pipeline.runtime.loading import open_system
 from commonwhy.pipeline.steps import Options
@@ -35,24 +35,14 @@ def statement_sets(comve):
     }
 
 
-def gold_concept(statement):
-    """The new word that most references use."""
-    added = (new_content_words(text, statement.text) for text in statement.references)
-    return [word for word, _ in Counter(word for one in added for word in one).most_common(1)]
-
-
 def outputs(system, name, statements):
     """Each source gives one concept and one candidate, so that only the concept differs."""
     texts = [statement.text for statement in statements]
     if name == "sources":
         options = Options(k=1, verdicts=False, select="first")
-        traces = {"predicted": system.run(texts, options)}
-        predicted = [trace.concepts for trace in traces["predicted"]]
-        for source, concepts in {
-            "none": [()] * len(texts),
-            "random": random.Random(0).sample(predicted, len(predicted)),
-            "gold": list(map(gold_concept, statements)),
-        }.items():
+        traces = {PREDICTED: system.run(texts, options)}
+        for source in (NONE, RANDOM, GOLD):
+            concepts = [concepts_from(source, one, options.k) for one in statements]
             traces[source] = system.run(texts, options, concepts)
     else:
         traces = {system.spec.name: system.run(texts, Options(verdicts=False))}

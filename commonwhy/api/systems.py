@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import overload
 
@@ -10,21 +10,26 @@ from commonwhy.core.errors import UserError
 from commonwhy.core.statements import check_statement
 from commonwhy.core.text import MAX_EXPLANATION_LENGTH, check_text
 from commonwhy.pipeline import system as engine
-from commonwhy.pipeline.catalog import DEFAULT_SYSTEM
+from commonwhy.pipeline.cards import Stage
+from commonwhy.pipeline.catalog import DEFAULT_SYSTEM, find_system, with_functions
 from commonwhy.pipeline.concept_choice import DEFAULT_K, split_typed_concepts
 from commonwhy.pipeline.results import Choice, Explanation, Explanations, Reason
 from commonwhy.pipeline.runtime.loading import open_system
 from commonwhy.pipeline.runtime.runtime import Runtime
 from commonwhy.pipeline.steps import Options, Selection
 from commonwhy.pipeline.templates import Template
+from commonwhy.pipeline.user_code import UserFunction
 
 # A str is itself an iterable of str, so each overload for one statement comes first.
 # mypy: disable-error-code="overload-overlap"
 
 
 def load(
-    system: str | os.PathLike[str] = DEFAULT_SYSTEM,
+    system: str | os.PathLike[str] | None = DEFAULT_SYSTEM,
     *,
+    conceptor: Callable[[str, int], object] | str | None = None,
+    generator: Callable[[str, list[str]], object] | str | None = None,
+    name: str | None = None,
     device: str | None = None,
     graph: str | os.PathLike[str] | None = None,
 ) -> "System":
@@ -32,7 +37,12 @@ def load(
 
     Args:
         system: A bundled system's name, `hf:NAME`, `openai:MODEL`, a system file, or a folder
-            that `commonwhy train` wrote.
+            that `commonwhy train` wrote. With None, it has only your functions.
+        conceptor: Your function `predict(statement, k)`, or `FILE.py:FUNCTION`. It returns a list
+            of concepts, or of pairs of a concept and its probability.
+        generator: Your function `write(statement, concepts)`, or `FILE.py:FUNCTION`. It returns an
+            explanation, or a list of candidates for the system's judge to pick among.
+        name: What studies and pages call it. Default: such as `best`, or `best-predict`.
         device: `auto`, `cpu`, `cuda`, `cuda:N` or `mps`. Default: `COMMONWHY_DEVICE`, or `auto`.
         graph: A ConceptNet file, for `paper-kg`. Default: `COMMONWHY_GRAPH`, or the index that
             `commonwhy data conceptnet` made.
@@ -40,7 +50,20 @@ def load(
     Raises:
         UserError: There is no such system.
     """
-    return System(open_system(name_or_path(system), Runtime(*device_and_graph(device, graph))))
+    like = None if system is None else find_system(name_or_path(system))
+    given: dict[Stage, object] = {"conceptor": conceptor, "generator": generator}
+    functions = {stage: _function(stage, one) for stage, one in given.items() if one is not None}
+    unchanged = not functions and name is None
+    spec = like if like and unchanged else with_functions(like, functions, name)
+    return System(open_system(spec, Runtime(*device_and_graph(device, graph))))
+
+
+def _function(stage: Stage, given: object) -> UserFunction:
+    if callable(given):
+        return UserFunction.of(given)
+    if isinstance(given, str) and (named := UserFunction.named(given, Path())):
+        return named
+    raise UserError(f"Give the {stage} as a function or as FILE.py:FUNCTION, not {given!r:.60}.")
 
 
 def name_or_path(system: str | os.PathLike[str]) -> str:

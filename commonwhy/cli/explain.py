@@ -49,6 +49,14 @@ def explain(
     concepts: Annotated[
         str | None, typer.Option(help="Your own concepts, separated by commas.")
     ] = None,
+    concepts_from: Annotated[
+        str | None,
+        typer.Option(
+            metavar="SOURCE",
+            help="For --input: none, random, predicted, gold, or a column. Nothing else differs.",
+        ),
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, help="For random concepts.")] = 0,
     select: Annotated[
         Select, typer.Option(help="first skips the picking among candidates, and is faster.")
     ] = Select.SCORER,
@@ -69,6 +77,8 @@ def explain(
     if text is not None and not (input_path or output or column):
         from commonwhy.pipeline.steps import Options
 
+        if concepts_from is not None:
+            raise UserError("--concepts-from is for --input. For one statement, give --concepts.")
         given = None if concepts is None else split_typed_concepts(concepts)
         opened = open_system(system, device, graph)
         (found,) = opened.explain([text], Options(k, template, given, select=select.value))
@@ -78,18 +88,22 @@ def explain(
         from commonwhy.workflows.batch.jobs import explaining
 
         if concepts is not None or as_json:
-            raise UserError("--concepts and --json are for one statement, not for --input.")
+            raise UserError(
+                "--concepts and --json are for one statement, not for --input. A file's concepts "
+                "come by --concepts-from."
+            )
         submission = output_format is OutputFormat.COMVE
-        source = renamed(input_path, column)
-        _run_file(
-            lambda opened: explaining(source, opened, k, template, select.value, submission),
-            system,
-            device,
-            input_path,
-            output,
-            submission,
-            graph,
+        job = partial(
+            explaining,
+            renamed(input_path, column),
+            k=k,
+            template=template,
+            select=select.value,
+            submission=submission,
+            concepts_from=concepts_from,
+            seed=seed,
         )
+        _run_file(job, system, device, input_path, output, submission, graph)
     else:
         raise UserError("Give either a statement, or both --input and --output, with any --column.")
 

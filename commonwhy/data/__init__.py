@@ -1,1 +1,1 @@
-"""ComVE and ConceptNet: downloading and reading them."""
+"""Downloading and reading ComVE and ConceptNet, and the sources of an experiment's concepts."""

@@ -64,7 +64,7 @@ def statements_in(
         by_id = read_references(references_path)
         require_ids(ids, by_id, references_path.name)
         references = [by_id[item] for item in ids]
-    statements, extras = [], table.other_columns(r"id|statement|reference\d+")
+    statements, extras = [], own_columns(table)
     for row, item, text, texts, extra in zip(
         table.rows, ids, table.texts("statement"), references, extras, strict=True
     ):
@@ -72,6 +72,11 @@ def statements_in(
             check_text(item, "The id", MAX_ID_LENGTH)
             statements.append(Statement(item, check_statement(text), texts, extra))
     return statements
+
+
+def own_columns(table: Table) -> list[dict[str, str]]:
+    """Each statement's `extra`."""
+    return table.other_columns(r"id|statement|reference\d+")
 
 
 def read_references(path: TableSource) -> dict[str, tuple[str, ...]]:

@@ -39,10 +39,12 @@ KINDS = {
     "conceptor": {
         "masked-lm": Kind("conceptor_settings:ConceptorSettings", "conceptor:MaskedConceptor"),
         "graph": Kind("graph.settings:GraphSettings", "graph.conceptor:GraphConceptor"),
+        "function": Kind("function:FunctionSettings", "function:FunctionConceptor"),
     },
     "generator": {
         "seq2seq": Kind("seq2seq.settings:GeneratorSettings", "seq2seq.generator:BeamGenerator"),
         "chat": Kind("chat.settings:ChatSettings", "chat.generator:ChatGenerator"),
+        "function": Kind("function:FunctionSettings", "function:FunctionGenerator"),
     },
     "scorer": {
         "nli": Kind("nli_settings:NliSettings", "nli:NliScorer"),

@@ -12,6 +12,7 @@ from commonwhy.annotation.store.records import DEFAULT_PASS_MARK, Settings, Stud
 from commonwhy.annotation.store.studies import get_study, list_studies
 from commonwhy.core.errors import UserError
 from commonwhy.core.progress import Notify
+from commonwhy.data.concept_sources import BUILT_IN
 from commonwhy.web.frame import PRIVATE, html, message_area, study_choices, study_picker
 from commonwhy.web.panels.actions import Form, Updates, on_action
 from commonwhy.web.panels.importing import column_names_field
@@ -41,6 +42,13 @@ _AFRESH = (
     "different people judged may then have no winner."
 )
 _OUTPUTS = "A file of outputs has id, explanation and perhaps concepts, or is a ComVE submission."
+_CONDITIONS = (
+    "Each system is run once for each source, under a name such as best+gold, and nothing else "
+    "differs. Gold concepts are words of the references."
+)
+_CONTRASTS = (
+    "Only these are tested. Default: each source against none, or else every pair of systems."
+)
 _GUIDELINES = (
     "If left empty, they are written from the rubric. You can edit them under Manage until "
     "judging begins."
@@ -125,6 +133,20 @@ class NewStudyPanel:
         )
         self._field("strip", "Strip thinking and Markdown, and keep the originals")
         self._fields["columns"] = column_names_field("explanation=output")
+        title = "Vary the concepts, and declare contrasts" if served else "Declare contrasts"
+        with gr.Accordion(title, open=False):
+            self._lay_out_experiment(runs_systems=bool(served))
+
+    def _lay_out_experiment(self, runs_systems: bool) -> None:
+        self._fields["concepts_from"] = gr.CheckboxGroup(
+            list(BUILT_IN), label="Concepts from", info=_CONDITIONS, visible=runs_systems
+        )
+        self._concept_columns = gr.Textbox(
+            label="And from these columns of the statements, separated by commas",
+            max_lines=1,
+            visible=runs_systems,
+        )
+        self._field("compare", "Contrasts, one a line", placeholder="X:Y", info=_CONTRASTS, lines=2)
 
     def _lay_out_settings(self) -> None:
         html(render("panel.html", title="Judging"))
@@ -149,7 +171,7 @@ class NewStudyPanel:
         """`managed` is the picker that a new study becomes the choice of."""
         like, afresh, sample = (self._fields[name] for name in ("like", "afresh", "sample"))
         form = {*self._fields.values(), *self._rubric.fields}
-        form |= {self._source, self._labels, self._made, self._suggested}
+        form |= {self._source, self._labels, self._concept_columns, self._made, self._suggested}
         outputs = [self._message, managed, self._guard]
         self._button.click(self.create, form, outputs, concurrency_limit=1, **PRIVATE)
         on_action(
@@ -231,6 +253,10 @@ class NewStudyPanel:
         given["name"] = given["name"] or ""
         given["outputs"] = _labelled(given["outputs"] or [], form[self._labels] or "")
         given["columns"] = (given["columns"] or "").splitlines()
+        # The boxes give their values in the order in which they were ticked.
+        ticked = [name for name in BUILT_IN if name in (given["concepts_from"] or ())]
+        given["concepts_from"] = [*ticked, form[self._concept_columns] or ""]
+        given["compare"] = list(filter(str.strip, (given["compare"] or "").splitlines()))
         if source != _FILE:
             del given["statements"], given["references"]
         elif not given["statements"]:

@@ -5,16 +5,27 @@ from dataclasses import dataclass, replace
 
 from commonwhy.core.errors import UserError
 from commonwhy.core.language import looks_foreign
+from commonwhy.core.statements import Statement
 from commonwhy.core.words import repeats
+from commonwhy.data import concept_sources
 from commonwhy.data.comve import OPTION_LABELS
+from commonwhy.data.concept_sources import GOLD, PREDICTED, Concepts
+from commonwhy.files.layouts import plain_heading
 from commonwhy.files.rows import TableSource
-from commonwhy.files.statements import QUESTIONS, STATEMENTS, STATEMENTS_OR_PAIRS
+from commonwhy.files.statements import (
+    QUESTIONS,
+    STATEMENTS,
+    STATEMENTS_OR_PAIRS,
+    own_columns,
+    references_by_row,
+)
 from commonwhy.files.tables import Table, read_table_with_faults
 from commonwhy.pipeline.concept_choice import DEFAULT_K
-from commonwhy.pipeline.results import Choice, Explanation, Reason
+from commonwhy.pipeline.results import Choice
 from commonwhy.pipeline.steps import Options, Selection
 from commonwhy.pipeline.system import System
 from commonwhy.pipeline.templates import Template
+from commonwhy.pipeline.trace import Trace
 from commonwhy.workflows.batch.parts import Inputs, Results, Work
 
 # With a large generator, a CPU takes seconds for each row, and progress waits for a whole part.
@@ -44,31 +55,64 @@ def explaining(
     template: Template | None = None,
     select: Selection = "scorer",
     submission: bool = False,
+    concepts_from: str | None = None,
+    seed: int = 0,
 ) -> Job:
+    """`seed` is for random concepts."""
     options = Options(k, template, verdicts=not submission, select=select)
+    source = concept_sources.source_name(concepts_from or PREDICTED)
+    # The file has that column already, if it is the source.
+    unneeded = "concepts" if plain_heading(source) == "concepts" else None
+    writes = ("explanation",) if submission else tuple(one for one in _EXPLAINED if one != unneeded)
 
     def run(rows: Sequence[Inputs]) -> list[Results]:
-        explained = system.explain([text for (text,) in rows], options)
-        if submission:
-            return [(found.explanation,) for found in explained]
-        return [
-            (
-                found.nonsense_probability,
-                found.nonsense_verdict,
-                "|".join(concept.text for concept in found.concepts or ()),
-                found.explanation,
-                score,
-                found.convincing,
-                "|".join(found.written_from or ()),
-            )
-            for found, score in zip(explained, _scores(system, explained, select), strict=True)
-        ]
+        known = None if source == PREDICTED else [row[1:] for row in rows]
+        traces = system.run([row[0] for row in rows], options, known)
+        scores = [None] * len(traces) if submission else system.judge_scores(traces)
+        return [[cells[name] for name in writes] for cells in map(_explained, traces, scores)]
 
+    system.spec.require_unedited()
     if submission:
         system.spec.require("generator")
-    table = read_table_with_faults(path, STATEMENTS)
-    writes = ("explanation",) if submission else _EXPLAINED
-    return Job(table, writes, explaining_work(system, _inputs(table, "statement"), run, options))
+    if concepts_from:
+        concept_sources.check_system(source, system.spec)
+    table, inputs = _with_concepts(read_table_with_faults(path, STATEMENTS), source, k, seed)
+    work = explaining_work(system, inputs, run, options, writes, source == PREDICTED)
+    return Job(table, writes, work)
+
+
+def _explained(trace: Trace, score: float | None) -> dict[str, object]:
+    written_from = trace.generation.concepts if trace.generation else ()
+    cells = (
+        trace.nonsense_probability,
+        trace.verdict,
+        "|".join(trace.concepts),
+        trace.explanation,
+        score,
+        trace.convincing,
+        "|".join(written_from),
+    )
+    return dict(zip(_EXPLAINED, cells, strict=True))
+
+
+def _with_concepts(table: Table, source: str, k: int, seed: int) -> tuple[Table, list[Inputs]]:
+    """Each statement is followed by its concepts. A cell that can't be read is its row's fault."""
+    if source == PREDICTED:
+        return table, _inputs(table, "statement")
+    references = references_by_row(table) if source == GOLD else [()] * len(table.rows)
+    texts = table.texts("statement")
+    statements = list(map(Statement, table.unchecked_ids(), texts, references, own_columns(table)))
+    concept_sources.check_statements(source, statements)
+    rows, found = [], list[tuple[Statement, Concepts]]()
+    for row, one in zip(table.rows, statements, strict=True):
+        try:
+            if not row.fault:
+                found.append((one, concept_sources.concepts_from(source, one, k, seed)))
+            rows.append(row)
+        except UserError as error:
+            rows.append(row._replace(fault=str(error)))
+    concept_sources.warn_of_gaps(source, [one.id for one, concepts in found if not concepts])
+    return replace(table, rows=rows), [(one.text, *concepts) for one, concepts in found]
 
 
 def explaining_work(
@@ -137,17 +181,6 @@ def _labelled(pair: tuple[str, str], choice: Choice) -> Results:
         return choice.index, choice.index, ""
     meaningless = repeats(*pair) or any(map(looks_foreign, pair))
     return None, None if meaningless else choice.index, choice.doubt
-
-
-def _scores(
-    system: System, explained: list[Explanation], select: Selection
-) -> Sequence[float | None]:
-    """The judge's score for each explanation, if the system has a judge."""
-    if system.spec.picks and select == "scorer":
-        return [found.candidates[0].score if found.candidates else None for found in explained]
-    if system.spec.has("judge") and system.spec.has("generator"):
-        return system.rate([Reason(one.statement, one.explanation or "") for one in explained])
-    return [None] * len(explained)
 
 
 def _inputs(table: Table, *keys: str) -> list[Inputs]:

@@ -43,7 +43,7 @@ def _without_giveaways(system: SystemOutputs, strip: bool) -> SystemOutputs:
         return system
     warn(f"Stripped {what} from {system.name} for id {ids}. The study keeps the originals.")
     version = f"{system.version}, with {what} stripped from {counted(len(cleaned), 'explanation')}"
-    return SystemOutputs(system.name, version, {**system.outputs, **cleaned})
+    return replace(system, version=version, outputs={**system.outputs, **cleaned})
 
 
 def _within_limits(system: SystemOutputs) -> SystemOutputs:
@@ -69,7 +69,7 @@ def _within_limits(system: SystemOutputs) -> SystemOutputs:
         ids = name_some(long_lists)
         warn(f"{name}'s concepts for id {ids} are too many or too long, and are shown {how}.")
         version += f", with the concepts of {counted(len(long_lists), 'output')} {how}"
-    return SystemOutputs(name, version, outputs)
+    return replace(system, version=version, outputs=outputs)
 
 
 def _fitted(output: Output) -> Output:

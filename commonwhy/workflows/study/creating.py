@@ -1,7 +1,6 @@
 """Make a study from statements, our systems and other people's files."""
 
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
@@ -30,6 +29,7 @@ from commonwhy.core.progress import Notify
 from commonwhy.core.statements import Statement
 from commonwhy.core.warnings import warn
 from commonwhy.data.comve import Comve
+from commonwhy.data.concept_sources import PREDICTED
 from commonwhy.files.layouts import Layout
 from commonwhy.files.rows import Rows, TableSource
 from commonwhy.files.statements import read_statements, split_concepts
@@ -39,9 +39,18 @@ from commonwhy.files.tables import read_table
 from commonwhy.pipeline.catalog import BUNDLED
 from commonwhy.pipeline.system import System
 from commonwhy.workflows.study.cleaning import fit_outputs
+from commonwhy.workflows.study.conditions import (
+    Arm,
+    KnownConcepts,
+    arms_of,
+    as_conditions,
+    concepts_by_condition,
+)
+from commonwhy.workflows.study.contrasts import declare_contrasts
 from commonwhy.workflows.study.generating import generating
 from commonwhy.workflows.study.inputs import (
     Tables,
+    as_list,
     as_markdown,
     as_rubric,
     check_types,
@@ -99,8 +108,12 @@ def make_study(
     settings = _settings(options, earlier)
     rubric = settings.rubric
     systems = _systems(options, open_system)
-    added = [*(system.spec.name for system in systems), *(label for label, _ in tables.outputs)]
-    check_system_names([*earlier_systems, *added])
+    arms = arms_of(systems, as_conditions(options.concepts_from))
+    added = [*(arm.name for arm in arms), *(label for label, _ in tables.outputs)]
+    names = [check_name(name, "A system's label") for name in (*earlier_systems, *added)]
+    check_system_names(names)
+    declared = earlier.details.get("contrasts", []) if earlier else []
+    contrasts = declare_contrasts(options.compare, names, arms, declared, database.now())
 
     drawn = _sample(source, options, settings.seed)
     statements = drawn.statements
@@ -109,7 +122,7 @@ def make_study(
             f"These statements and systems make {outputs:,} outputs; the limit is "
             f"{MAX_OUTPUTS:,}. Take a sample of the statements."
         )
-    check_plan(rubric, len(earlier_systems) + len(added), len(statements), earlier)
+    check_plan(rubric, len(names), len(statements), earlier)
     checks, practice = _known_answers(tables, rubric, statements)
     from_files = [
         fit_outputs(read_outputs(table, label, statements, source.statements), options.strip)
@@ -120,12 +133,10 @@ def make_study(
         verb = "is" if len(needing) == 1 else "are"
         warn(f"The statements have no references, so {' and '.join(needing)} {verb} left out.")
 
-    with ExitStack() as kept:
-        generated = []
-        for system in systems:
-            concepts = _known_concepts(options, system)
-            generated.append(kept.enter_context(generating(system, statements, concepts, progress)))
-        judged = [fit_outputs(one, options.strip) for one in generated] + from_files
+    concepts = concepts_by_condition(arms, statements, settings.seed)
+    known = [(arm, concepts.get(arm.condition) or _preset_concepts(options, arm)) for arm in arms]
+    with generating(known, statements, progress, options.strip) as generated:
+        judged = generated + from_files
         if not earlier:
             warn_of_sensible(statements, judged, systems, validator, progress)
         design = Design(
@@ -137,6 +148,7 @@ def make_study(
             checks,
             practice,
             afresh=options.afresh,
+            details={"contrasts": contrasts} if contrasts else {},
         )
         return create_study(database, design, options.like)
 
@@ -194,14 +206,10 @@ def _settings(options: StudyOptions, earlier: Study | None) -> Settings:
 
 
 def _systems(options: StudyOptions, open_system: Callable[[Any], System]) -> list[System]:
-    named = options.systems
-    is_one = isinstance(named, str) or not isinstance(named, Iterable)
-    systems = [open_system(one) for one in ([named] if is_one else named)]
+    systems = list(map(open_system, as_list(options.systems)))
     if options.preset:
         others = [system for system in systems if system.spec.name not in PAPER_SYSTEMS]
         systems = [*map(open_system, PAPER_SYSTEMS), *others]
-    for system in systems:
-        system.spec.require("generator")
     return systems
 
 
@@ -214,9 +222,9 @@ def _known_answers(
     return checks, read_practice(tables.practice, rubric) if tables.practice else []
 
 
-def _known_concepts(options: StudyOptions, system: System) -> dict[str, tuple[str, ...]] | None:
-    """By statement id. The preset brings those of paper-kg, so that it needs no ConceptNet."""
-    if not options.preset or system.spec.name != "paper-kg":
+def _preset_concepts(options: StudyOptions, arm: Arm) -> KnownConcepts | None:
+    """The preset brings those of paper-kg, so that it needs no ConceptNet."""
+    if not options.preset or arm.name not in ("paper-kg", f"paper-kg+{PREDICTED}"):
         return None
     bundled = read_table(BUNDLED / "paper-kg/test_concepts.csv", Layout([["id", "concepts"]], {}))
     concepts = (split_concepts([cell]) for cell in bundled.column("concepts"))

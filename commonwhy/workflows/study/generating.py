@@ -1,8 +1,9 @@
 """Run systems over a study's statements as a batch does, so that a stopped run resumes."""
 
+import re
 import secrets
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from threading import Lock
 
@@ -22,17 +23,41 @@ from commonwhy.pipeline.trace import Trace
 from commonwhy.workflows.batch import kept
 from commonwhy.workflows.batch.jobs import explaining_work
 from commonwhy.workflows.batch.parts import FinishedRow, Inputs, Parts, Results
+from commonwhy.workflows.study.cleaning import fit_outputs
+from commonwhy.workflows.study.conditions import Arm, KnownConcepts
+
+# How the version of a system that commonwhy ran begins, in every release.
+RUN_HERE = re.compile(r"commonwhy \S+ on ")
 
 
 @contextmanager
 def generating(
-    system: System,
+    arms: Sequence[tuple[Arm, KnownConcepts | None]],
     statements: Sequence[Statement],
-    known_concepts: Mapping[str, tuple[str, ...]] | None,
+    progress: Notify,
+    strip: bool,
+) -> Iterator[list[SystemOutputs]]:
+    """The outputs stay in the cache until the block has ended well, with the study stored.
+
+    An arm that comes with no concepts predicts its own.
+    """
+    # A slip in a user's file must not come to light only after hours of other systems.
+    for arm, _ in arms:
+        for stage in arm.system.spec.functions:
+            arm.system.stages.load(stage)
+    with ExitStack() as held:
+        generated = [held.enter_context(_running(*arm, statements, progress)) for arm in arms]
+        yield [fit_outputs(one, strip) for one in generated]
+
+
+@contextmanager
+def _running(
+    arm: Arm,
+    known_concepts: KnownConcepts | None,
+    statements: Sequence[Statement],
     progress: Notify,
 ) -> Iterator[SystemOutputs]:
-    """The outputs stay in the cache until the block has ended well, with the study stored."""
-    name, ids = system.spec.name, [statement.id for statement in statements]
+    system, name, ids = arm.system, arm.name, [statement.id for statement in statements]
     if known_concepts is not None:
         require_ids(ids, known_concepts, f"{name}'s list of concepts")
     inputs = [(one.text, *(known_concepts or {}).get(one.id, ())) for one in statements]
@@ -40,10 +65,11 @@ def generating(
     def run(rows: Sequence[Inputs]) -> list[Results]:
         predicted = None if known_concepts is None else [row[1:] for row in rows]
         traces = system.run([row[0] for row in rows], Options(verdicts=False), predicted)
+        scores = system.judge_scores(traces)
         provenance.note()
-        return list(map(_results, traces))
+        return list(map(_results, traces, scores))
 
-    work = explaining_work(system, inputs, run, "study", known_concepts is None)
+    work = explaining_work(system, inputs, run, "study", name, known_concepts is None)
     parts = Parts(work, kept.folder_for(work.fingerprint))
     provenance = _Provenance(system, parts.folder)
     with parts.held(ProcessGroup()):
@@ -61,7 +87,8 @@ def generating(
                 f"{name} gave no reply to {counted(len(failed), 'statement')}. To ask again for "
                 "these alone, delete the study and create it again."
             )
-        yield SystemOutputs(name, version, {item: _output(row) for item, row in rows.items()})
+        outputs = {item: _output(row) for item, row in rows.items()}
+        yield SystemOutputs(name, version, outputs, arm.details)
 
 
 class _Provenance:
@@ -84,16 +111,24 @@ class _Provenance:
         return "; in another run, on ".join(sorted(runs))
 
 
-def _results(trace: Trace) -> Results:
+def _results(trace: Trace, judge_score: float | None) -> Results:
     assert trace.generation
     explanation = trace.generation.explanation
     original = dict(trace.generation.originals).get(explanation)
-    return explanation, trace.concepts, original and storable(original)
+    written_from = trace.generation.concepts
+    known = {
+        "judge_score": judge_score,
+        "convincing": trace.convincing,
+        "written_from": written_from if trace.concepts else None,
+        "fallback": True if trace.concepts and not written_from else None,
+    }
+    details = {name: value for name, value in known.items() if value is not None}
+    return explanation, trace.concepts, original and storable(original), details
 
 
 def _output(row: FinishedRow) -> Output:
     """A failure is judged as an empty output, since leaving it out would flatter the system."""
     if row.results is None:
         return Output("", provenance={"error": row.error})
-    explanation, concepts, original = row.results
-    return Output(explanation, tuple(concepts), original=original)
+    explanation, concepts, original, details = row.results
+    return Output(explanation, tuple(concepts), original=original, details=details)

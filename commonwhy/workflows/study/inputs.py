@@ -1,7 +1,7 @@
 """Read the values of a study's options, which may be paths, texts or DataFrames."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
@@ -64,6 +64,13 @@ def check_types(options: StudyOptions) -> StudyOptions:
             except ValidationError as error:
                 raise UserError(f"An option is wrong: {first_fault(error, one.name)}.") from None
     return replace(options, **plain)
+
+
+def as_list(given: object) -> list[object]:
+    """For an option that takes several values, of which a caller may give just one."""
+    if isinstance(given, Iterable) and not isinstance(given, str):
+        return list(given)
+    return [] if given is None else [given]
 
 
 def as_table(what: str, given: object) -> TableSource:

@@ -64,6 +64,21 @@ class StudyOptions:
         flag="--system",
         metavar="NAME",
     )
+    concepts_from: Sequence[str] | str = option(
+        "Run each system once for each source of concepts: none, random, predicted, gold, or a "
+        "column of the statements. Nothing else differs.",
+        default=(),
+        typed=list[str],
+        metavar="SOURCE,...",
+    )
+    compare: Sequence[str | tuple[str, str]] | str = option(
+        "Declare a contrast between two systems, such as best+gold:best+none. Default: each "
+        "condition against none, or else every pair.",
+        default=(),
+        in_python="Give a list of such texts, or of pairs of names.",
+        typed=list[str],
+        metavar="X:Y",
+    )
     references: "Table | None" = option(
         "A table of references by id, if they are not among the statements' columns.", typed=Path
     )

@@ -67,10 +67,10 @@ def test_a_files_own_prompt_is_asked_in_place_of_the_fallback_too(tmp_path):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("", "must set like, generator or both"),
+        ("", "must set like, conceptor or generator"),
         ("like = best", "as TOML"),
         ('like = "bset"', "like must be best, light"),
-        ('generator = "gpt2"', "must be hf:NAME or openai:MODEL"),
+        ('generator = "gpt2"', "must be hf:NAME, openai:MODEL or FILE.py"),
         ('generator = "hf:"', "Name a model"),
         ('like = "light"\ntemperature = 1', "needs a chat generator"),
         ('like = "best"\ntemperature = 9', "temperature"),
