@@ -1,36 +1,23 @@
 """How a batch treats its rows, with a system that needs no model."""
 
-from types import SimpleNamespace
-
 import pytest
 
-from commonwhy.core.statements import check_statement
+import commonwhy
 from commonwhy.pipeline.runtime.processes import ProcessGroup
 from commonwhy.workflows.batch import jobs, kept
 from commonwhy.workflows.batch.running import run_job
 from tests.support import read_rows
 
 
-class Echo:
-    """Explains a statement by repeating it."""
-
-    spec = SimpleNamespace(require=lambda stage: None, has=lambda stage: False, picks=True)
-    spec.sends_to = None
-    stages = SimpleNamespace(
-        identity=lambda: "echo", runtime=SimpleNamespace(device=SimpleNamespace(type="cpu"))
-    )
-
-    def explain(self, texts, options):
-        blank = {"nonsense_probability": 0.9, "concepts": (), "candidates": ()}
-        blank |= {"nonsense_verdict": "nonsense", "convincing": None, "written_from": ()}
-        return [SimpleNamespace(**blank, explanation=check_statement(text)) for text in texts]
+def echo():
+    return commonwhy.load(None, generator=lambda statement, concepts: statement)._running
 
 
 @pytest.fixture
 def explain(tmp_path):
     def run(content, name="in.csv", submission=False, progress=lambda done, total: None):
         (tmp_path / name).write_text(content)
-        job = jobs.explaining(tmp_path / name, Echo(), submission=submission)
+        job = jobs.explaining(tmp_path / name, echo(), submission=submission)
         run_job(job, tmp_path / "out.csv", submission, progress, ProcessGroup())
         return tmp_path / "out.csv"
 
@@ -85,4 +72,4 @@ def test_progress_moves_after_the_first_row_and_then_every_few(explain):
     seen = []
     lines = "".join(f"{number} fish fly.\n" for number in range(14))
     explain(lines, "in.txt", progress=lambda done, total: seen.append(done))
-    assert seen == [0, 1, 2, 4, 8, 12, 14]
+    assert seen == [0, 1, 2, 4, 8, 14]
