@@ -1,16 +1,17 @@
 """Paired differences between systems, and what may be said of them."""
 
 from collections.abc import Iterator
-from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from commonwhy.annotation.analysis.contrasts import Contrasts
 from commonwhy.annotation.analysis.frames import records
-from commonwhy.annotation.analysis.judged import Judged
+from commonwhy.annotation.analysis.judged import Judged, step_of
 from commonwhy.annotation.analysis.pairs.preferences import meetings
 from commonwhy.annotation.analysis.questions import KEYS
+from commonwhy.annotation.rubrics.scales import Scale
 from commonwhy.core.differences import (
     SAME_RATERS,
     RaterVariance,
@@ -43,11 +44,10 @@ class Comparison(NamedTuple):
     raters: str
 
 
-def compare_systems(judged: Judged, target: float) -> Iterator[Comparison]:
-    """Every two systems that have a figure."""
-    # In a pair, what one system gains the other loses.
-    step = judged.step * (2 if judged.scale.is_pair else 1)
-    paired, (least, most) = list(_paired(judged)), judged.scale.figure_range
+def compare_systems(judged: Judged, contrasts: Contrasts, target: float) -> Iterator[Comparison]:
+    """Those of the contrasts whose two systems have a figure."""
+    step = step_of_a_difference(judged.scale, judged.raters)
+    paired, (least, most) = list(paired_tallies(judged, contrasts)), judged.scale.figure_range
     for names, (first, second), raters in paired:
         gap = paired_t_test(first, second, step, raters)
         value, low, high = ((most - least) * share for share in (gap.value, *gap.interval))
@@ -57,6 +57,11 @@ def compare_systems(judged: Judged, target: float) -> Iterator[Comparison]:
             "same" if raters is SAME_RATERS else "different" if raters.degrees >= 1 else "too few"
         )
         yield Comparison(*names, value, low, high, gap.p, statements, needed, whose)
+
+
+def step_of_a_difference(scale: Scale, raters: float) -> float:
+    """In a pair, what one system gains the other loses."""
+    return step_of(scale, raters) * (2 if scale.is_pair else 1)
 
 
 def with_findings(gaps: pd.DataFrame, family: list[str]) -> pd.DataFrame:
@@ -77,10 +82,11 @@ def with_findings(gaps: pd.DataFrame, family: list[str]) -> pd.DataFrame:
 
 def _finding(gap: Any) -> str:
     sample = counted(gap.statements, "statement")
-    allowing = ", allowing for their different raters" if gap.raters != "same" else ""
+    raters = getattr(gap, "raters", "same")  # An automatic score has none.
+    allowing = ", allowing for their different raters" if raters != "same" else ""
     if gap.significant:
         return f"{gap.higher} is higher than {gap.lower} on {sample}{allowing}"
-    if gap.raters == "too few":
+    if raters == "too few":
         return (
             "no finding: different people judged the two systems, and too few to tell a kind "
             "rater from a better system"
@@ -89,16 +95,20 @@ def _finding(gap: Any) -> str:
     return f"not distinguishable with {sample}{corrected}{allowing}"
 
 
-def _paired(judged: Judged) -> Iterator[_Paired]:
+def paired_tallies(judged: Judged, contrasts: Contrasts) -> Iterator[_Paired]:
     if judged.scale.is_pair:
+        met = {}
+        for (one, other), won, _ in meetings(judged):
+            lost = Tally(1 - won.yes, won.asked)
+            met[one, other], met[other, one] = (won, lost), (lost, won)
         # A rater sees both systems at once, so kindness cancels.
-        for names, won, _ in meetings(judged):
-            yield names, (won, Tally(1 - won.yes, won.asked)), SAME_RATERS
+        yield from ((names, met[names], SAME_RATERS) for names in contrasts.pairs if names in met)
         return
-    systems, tallies, ratings = judged.systems, judged.tallies, _ratings(judged)
-    for one, other in combinations([number for number in systems if number in ratings], 2):
-        raters = rater_variance(ratings[one], ratings[other])
-        yield (systems[one], systems[other]), (tallies[one], tallies[other]), raters
+    tallies, ratings = judged.tallies, _ratings(judged)
+    for names, (one, other) in contrasts.numbers.items():
+        if one in ratings and other in ratings:
+            raters = rater_variance(ratings[one], ratings[other])
+            yield names, (tallies[one], tallies[other]), raters
 
 
 def _ratings(judged: Judged) -> dict[int, Ratings]:

@@ -105,6 +105,8 @@ def _doubts(
             f"The people's part doesn't look random: the model rates it unlike the rest for "
             f"{', '.join(uneven)}."
         )
+    if not snapshot.study.is_blind:
+        yield "The rater chose what to judge, so the people's part is not a random one."
     if (answers["source"] == "import").any():
         yield (
             "People's answers were imported, so only you know whether their statements were "

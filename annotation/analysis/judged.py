@@ -16,6 +16,11 @@ from commonwhy.core.intervals import Floats, Tally
 Tallies = dict[int, Tally]
 
 
+def step_of(scale: Scale, raters: float) -> float:
+    """The share of the scale between two answers, over the root of a question's raters."""
+    return float(1 / (len(scale.values) - 1) / np.sqrt(raters))
+
+
 @dataclass(frozen=True)
 class Judged:
     name: str
@@ -36,11 +41,14 @@ class Judged:
         return self.tally(self.questions)
 
     @property
-    def step(self) -> float:
-        """The share of the scale between two answers, over the root of a question's raters."""
+    def raters(self) -> float:
+        """The mean number for an answered question."""
         raters = self.questions.loc[self.questions["raters"] > 0, "raters"]
-        steps = len(self.scale.values) - 1
-        return float(1 / steps / np.sqrt(raters.mean() if len(raters) else 1))
+        return float(raters.mean()) if len(raters) else 1
+
+    @property
+    def step(self) -> float:
+        return step_of(self.scale, self.raters)
 
     def shares(self, values: "pd.Series[float]") -> Floats:
         """The values as shares of their scale, from 0 to 1."""

@@ -13,7 +13,14 @@ from commonwhy.annotation.analysis.frames import frame_of, where
 from commonwhy.annotation.analysis.judged import Judged
 from commonwhy.annotation.analysis.pairs.sides import Sides, sides_chosen
 from commonwhy.annotation.analysis.people import Analysis
-from commonwhy.annotation.analysis.questions import ASKED, KEYS, by_item, every_question, with_ties
+from commonwhy.annotation.analysis.questions import (
+    ASKED,
+    KEYS,
+    PLACES,
+    by_item,
+    every_question,
+    with_ties,
+)
 from commonwhy.annotation.analysis.shared_outputs import in_step
 
 
@@ -56,6 +63,15 @@ class ModelRaters:
         return self._table(lambda one: sides_chosen(one.ratings), *Sides._fields)
 
     @cached_property
+    def questions(self) -> pd.DataFrame:
+        """Those with a usable reply, and the ties of identical texts: KEYS, PLACES and `value`."""
+        columns = ["model_rater", *KEYS, *PLACES, "value"]
+        parts = [
+            self._with_ties(one, one.replies).assign(model_rater=one.model) for one in self._rated
+        ]
+        return pd.concat(parts, ignore_index=True)[columns] if parts else frame_of((), *columns)
+
+    @cached_property
     def _rated(self) -> list[_Rated]:
         snapshot, found = self.people.snapshot, []
         if snapshot.model_raters.empty:
@@ -76,10 +92,12 @@ class ModelRaters:
         return found
 
     def _figures(self, rated: _Rated) -> Iterator[Sequence[object]]:
-        snapshot, judged = self.people.snapshot, rated.people
-        counting = in_step(snapshot, where(rated.replies, found=True)).dropna(subset="value")
-        questions = where(with_ties(snapshot, counting), criterion=judged.name)
-        return system_figures(judged, judged.tally(questions))
+        counting = in_step(self.people.snapshot, where(rated.replies, found=True))
+        return system_figures(rated.people, rated.people.tally(self._with_ties(rated, counting)))
+
+    def _with_ties(self, rated: _Rated, replies: pd.DataFrame) -> pd.DataFrame:
+        questions = with_ties(self.people.snapshot, replies.dropna(subset="value"))
+        return where(questions, criterion=rated.people.name)
 
     def _table(
         self, rows_of: Callable[[_Rated], Iterable[Sequence[object]]], *columns: str

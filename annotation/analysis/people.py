@@ -7,6 +7,7 @@ from functools import cached_property
 import pandas as pd
 
 from commonwhy.annotation.analysis.agreement import Agreement, agreement_of, once_each
+from commonwhy.annotation.analysis.contrasts import Contrasts
 from commonwhy.annotation.analysis.differences import Comparison, compare_systems, with_findings
 from commonwhy.annotation.analysis.figures import Figure, by_concept, distribution, system_figures
 from commonwhy.annotation.analysis.frames import frame_of, where
@@ -26,6 +27,7 @@ class Analysis:
 
     snapshot: Snapshot
     answers: pd.DataFrame
+    contrasts: Contrasts
     target: float  # The difference for which the number of statements needed is given.
 
     @cached_property
@@ -84,7 +86,7 @@ class Analysis:
     @cached_property
     def differences(self) -> pd.DataFrame:
         def rows(judged: Judged) -> Iterable[Comparison]:
-            return compare_systems(judged, self.target)
+            return compare_systems(judged, self.contrasts, self.target)
 
         return with_findings(_table(self.judged.values(), rows, *Comparison._fields), ["criterion"])
 

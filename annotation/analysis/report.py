@@ -6,11 +6,14 @@ import pandas as pd
 
 from commonwhy.annotation.analysis import annotators, splits
 from commonwhy.annotation.analysis.cases import Cases, cases_of
+from commonwhy.annotation.analysis.contrasts import Contrasts
 from commonwhy.annotation.analysis.counts import Counts
 from commonwhy.annotation.analysis.frames import where
 from commonwhy.annotation.analysis.models import ModelRaters
 from commonwhy.annotation.analysis.people import Analysis
 from commonwhy.annotation.analysis.questions import numeric_answers, reported_criteria
+from commonwhy.annotation.analysis.rank_agreement import rank_agreement
+from commonwhy.annotation.analysis.scores import Scores
 from commonwhy.annotation.analysis.snapshot import Snapshot
 from commonwhy.annotation.analysis.splits import Splits
 from commonwhy.core.errors import UserError
@@ -29,15 +32,21 @@ class Report:
         # By the names that the tables have in their column `criterion`.
         self.criteria = reported_criteria(snapshot)
         answers = numeric_answers(snapshot)
-        self.analysis = self.with_excluded = Analysis(snapshot, answers, target)
+        self.contrasts = contrasts = Contrasts(snapshot)
+        self.analysis = self.with_excluded = Analysis(snapshot, answers, contrasts, target)
         if len(snapshot.excluded):
-            self.analysis = Analysis(snapshot, where(answers, excluded=False), target)
+            self.analysis = Analysis(snapshot, where(answers, excluded=False), contrasts, target)
         self.models = ModelRaters(self.analysis)
+        self.scores = Scores(snapshot, contrasts)
         self.split = splits.find_column(snapshot, split) if split else None
 
     @cached_property
     def counts(self) -> Counts:
         return Counts(self.analysis)
+
+    @cached_property
+    def rank_agreement(self) -> pd.DataFrame:
+        return rank_agreement(self.analysis, self.models, self.scores)
 
     @cached_property
     def annotators(self) -> pd.DataFrame:

@@ -39,7 +39,7 @@ class Splits:
 
     def is_compared(self, column: str) -> bool:
         groups = sum(one == column for one, _ in self.groups)
-        return groups * math.comb(len(self.analysis.snapshot.systems), 2) <= MOST_COMPARISONS
+        return groups * len(self.analysis.contrasts.pairs) <= MOST_COMPARISONS
 
     @cached_property
     def figures(self) -> pd.DataFrame:
@@ -62,7 +62,7 @@ class Splits:
             for (column, group), criteria in self._judged.items()
             if self.is_compared(column)
             for judged in criteria
-            for gap in compare_systems(judged, self.analysis.target)
+            for gap in compare_systems(judged, self.analysis.contrasts, self.analysis.target)
         )
         gaps = frame_of(rows, "column", "group", "criterion", *Comparison._fields)
         return with_findings(gaps, family=["column", "criterion"])

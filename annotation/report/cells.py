@@ -11,6 +11,7 @@ from commonwhy.annotation.analysis.report import Report
 from commonwhy.annotation.rubrics.criteria import Criterion
 
 NOTHING = "-"
+_NEVER_FOLDED = 6  # Rows.
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,17 @@ class Section:
     # A cell's first line is its figure; any further lines are its details.
     rows: Sequence[Sequence[str]]
     note: str = ""
+    folded: Sequence[Sequence[str]] = ()  # Further rows, which a page shows only on request.
+
+
+def folding(
+    report: Report, rows: Sequence[Sequence[str]], significant: Iterable[bool]
+) -> tuple[list[Sequence[str]], list[Sequence[str]]]:
+    """The rows of a table of differences that a reader should see first, and the others."""
+    if report.contrasts.declared or len(rows) <= _NEVER_FOLDED:
+        return list(rows), []
+    marked = list(zip(rows, significant, strict=True))
+    return [row for row, found in marked if found], [row for row, found in marked if not found]
 
 
 def system_labels(report: Report) -> dict[str, str]:
@@ -50,8 +62,8 @@ def figure_cell(row: Any, is_mean: bool = False) -> str:
     return f"{row.figure:z.3f}\n{part} of {row.n:,} {interval(row.low, row.high)}"
 
 
-def interval(low: float, high: float) -> str:
-    return f"[{low:z.3f}, {high:z.3f}]"
+def interval(low: float, high: float, digits: int = 3) -> str:
+    return f"[{low:z.{digits}f}, {high:z.{digits}f}]"
 
 
 def over_its_interval(value: float, low: float, high: float) -> str:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from commonwhy import __version__
 from commonwhy.annotation.analysis.frames import records
 from commonwhy.annotation.analysis.report import Report
-from commonwhy.annotation.report import methods, methods_of_figures
+from commonwhy.annotation.report import methods, methods_of_design, methods_of_figures
 from commonwhy.core.differences import POWER
 from commonwhy.core.text import counted, on_one_line
 
@@ -72,7 +72,11 @@ def _template() -> "Template":
     )
     environment.filters.update(fenced=_fenced, counted=counted)
     environment.globals.update(
-        methods=methods, figures=methods_of_figures, version=__version__, power=f"{POWER:.0%}"
+        methods=methods,
+        design=methods_of_design,
+        figures=methods_of_figures,
+        version=__version__,
+        power=f"{POWER:.0%}",
     )
     source = Path(__file__).with_name("datasheet.md.jinja").read_text(encoding="utf-8")
     return environment.from_string(source)

@@ -6,7 +6,7 @@ from commonwhy import __version__
 from commonwhy.annotation.analysis.frames import records
 from commonwhy.annotation.analysis.questions import changed_by_references, name_without_references
 from commonwhy.annotation.analysis.report import Report
-from commonwhy.annotation.report import methods_of_figures
+from commonwhy.annotation.report import methods_of_design, methods_of_figures
 from commonwhy.annotation.report.cells import listed, sentences
 from commonwhy.annotation.rubrics.criteria import Criterion
 from commonwhy.core.text import counted
@@ -20,6 +20,7 @@ def methods_paragraph(report: Report) -> str:
         f"({', '.join(systems)}) on {sample(report)}"
         + (f" ({study.source})" if study.source else "")
         + f", using commonwhy {__version__}.",
+        *methods_of_design.conditions(report),
         *_rubric(report, asked),
         *cleaning(report),
         f"The design asked for {counted(study.raters, rater)} for each item; "
@@ -30,9 +31,11 @@ def methods_paragraph(report: Report) -> str:
         *_earlier_rounds(report),
         *procedure(report),
         *quality(report),
+        *methods_of_design.contrasts(report),
         *methods_of_figures.of_people(report),
         references_note(report),
         *methods_of_figures.of_models(report),
+        *methods_of_design.automatic_scores(report),
     )
     # A question may hold line breaks.
     return " ".join(paragraph.split())
@@ -110,7 +113,9 @@ def _earlier_rounds(report: Report) -> Iterator[str]:
 
 
 def procedure(report: Report) -> Iterator[str]:
-    if on_the_form := report.counts.answers - report.counts.imported_answers:
+    if not report.study.is_blind:
+        yield methods_of_design.NOT_BLIND
+    elif on_the_form := report.counts.answers - report.counts.imported_answers:
         yield (
             f"For {counted(on_the_form, 'answer')}, raters saw no system names and had a random "
             "order of their own."

@@ -78,7 +78,8 @@ def inference(report: Report, names: Sequence[str]) -> Iterator[str]:
     for side in records(_of(analysis.sides, names)):
         yield f"For {side.criterion}, raters {side_chosen(side)}."
     if len(gaps):
-        yield "The p-values were Holm-corrected within each criterion."
+        over = ", over the declared comparisons" if report.contrasts.declared else ""
+        yield f"The p-values were Holm-corrected within each criterion{over}."
     for ranking in records(_of(analysis.ranking, names).drop_duplicates("criterion")):
         yield f"Systems were ranked on {ranking.criterion} by a Bradley-Terry model" + (
             ", with a fraction of a tie added to each two systems that met, because some "

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from commonwhy.annotation.analysis.frames import records
 from commonwhy.annotation.analysis.report import Report
-from commonwhy.annotation.report import rater_sections
+from commonwhy.annotation.report import rater_sections, score_sections
 from commonwhy.annotation.report.cells import Section, system_labels
 from commonwhy.annotation.report.chart import plotted
 from commonwhy.annotation.report.methods import methods_paragraph
@@ -21,7 +21,7 @@ class Overview:
         self.annotators = list(report.annotators["name"])
         self.plotted = plotted(report)
         # The first is the table of results.
-        self.sections = [section for section in _sections(report) if section.rows]
+        self.sections = [section for section in _sections(report) if section.rows or section.folded]
         of_raters = (rater_sections.annotators(report), rater_sections.remarks(report))
         self.rater_sections = [section for section in of_raters if section.rows]
         self.methods = methods_paragraph(report)
@@ -37,8 +37,11 @@ def _sections(report: Report) -> Iterator[Section]:
         for section in analysis_sections(report, report.with_excluded):
             yield replace(section, title=f"{section.title}, with excluded annotators")
     yield rater_sections.sides(report)
+    yield score_sections.scores_table(report)
+    yield score_sections.score_differences(report)
     for model in report.models.agreement["model_rater"].unique():
         yield from model_sections(report, model)
+    yield score_sections.rank_agreement(report)
     labels = system_labels(report)
     versions = [[labels[one.name], one.version] for one in records(report.snapshot.systems)]
     yield Section("Systems", ["Model", "Version"], versions)

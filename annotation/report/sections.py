@@ -13,13 +13,16 @@ from commonwhy.annotation.report.cells import (
     figure_cell,
     figure_meanings,
     figure_rows,
+    folding,
     interval,
+    listed,
     over_its_interval,
     p_cell,
     sentences,
     system_labels,
 )
 from commonwhy.annotation.report.methods import references_note
+from commonwhy.annotation.report.methods_of_design import blindness
 from commonwhy.annotation.report.methods_of_figures import held_back
 from commonwhy.core.differences import POWER
 from commonwhy.core.text import counted
@@ -57,11 +60,14 @@ def split_sections(report: Report, column: str) -> Iterator[Section]:
             and "There are too many groups and systems to compare every pair.",
         ),
     )
+    gaps = [[gap.group or "(empty)", *_gap_cells(gap)] for gap in records(split.differences)]
+    shown, folded = folding(report, gaps, split.differences["significant"])
     yield Section(
         f"Paired differences, by {column}",
         [column, *_GAP_HEADER],
-        [[gap.group or "(empty)", *_gap_cells(gap)] for gap in records(split.differences)],
+        shown,
         "Holm p allows for the number of pairs in all the groups, within the criterion.",
+        folded,
     )
 
 
@@ -79,6 +85,7 @@ def _results(report: Report, analysis: Analysis) -> Section:
             rows[systems.index(one.system)][1 + names.index(one.criterion)] += line
     meanings = figure_meanings(report.study.rubric.with_figures).items()
     note = sentences(
+        blindness(report),
         "The share of yes, its count, and a 95% interval over statements."
         if _only_yes_no(report)
         else " ".join(f"{criteria}: {meaning}." for criteria, meaning in meanings)
@@ -105,11 +112,16 @@ def _gap_cells(gap: Any) -> list[str]:
 def _differences(report: Report, analysis: Analysis) -> Section:
     scales, gaps = [one.scale for one in report.criteria.values()], analysis.differences
     of_range = " of the scale's range" if any(scale.is_numbered for scale in scales) else ""
+    rows = [[*_gap_cells(gap), f"{gap.statements_needed:,}"] for gap in records(gaps)]
+    shown, folded = folding(report, rows, gaps["significant"])
+    left_out = report.contrasts.left_out
     return Section(
         "Paired differences",
         [*_GAP_HEADER, "Needed"],
-        [[*_gap_cells(gap), f"{gap.statements_needed:,}"] for gap in records(gaps)],
+        shown,
         sentences(
+            report.contrasts.declared and "These are the study's declared comparisons.",
+            left_out and f"None of them has {listed(left_out)}.",
             not all(scale.is_pair for scale in scales)
             and "The difference of the two systems' figures, paired by statement.",
             any(scale.is_pair for scale in scales)
@@ -124,6 +136,7 @@ def _differences(report: Report, analysis: Analysis) -> Section:
             "people judged two systems. More statements don't help with that: have the same people "
             "judge both, as in a round that is judged afresh.",
         ),
+        folded,
     )
 
 

@@ -10,7 +10,9 @@ import pandas as pd
 
 from benchmarks.harness.server import ROOT, wait_until
 
-FILES = 17  # Without majority.csv, which comes once some item has three answers that differ.
+FILES = 20
+# These come once some item has three answers that differ, and once anyone has answered.
+LATER = ("majority.csv", "rank_agreement.csv")
 
 
 def check_export(folder, least_saves=0):
@@ -20,7 +22,7 @@ def check_export(folder, least_saves=0):
         with (folder / name).open("rb") as file:
             return pd.read_csv(file, encoding="utf-8-sig", keep_default_na=False)
 
-    assert sum(path.is_file() and path.name != "majority.csv" for path in folder.iterdir()) == FILES
+    assert sum(path.is_file() and path.name not in LATER for path in folder.iterdir()) == FILES
     judgments, history = table("judgments.csv"), table("history.csv")
     assert len(history) >= least_saves
     copy = json.loads((folder / "study.json").read_bytes())

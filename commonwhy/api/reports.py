@@ -44,6 +44,9 @@ class StudyReport:
     model_agreement: pd.DataFrame
     model_ratings: pd.DataFrame
     methods: str
+    scores: pd.DataFrame
+    score_differences: pd.DataFrame
+    rank_agreement: pd.DataFrame
 
 
 def read_report(

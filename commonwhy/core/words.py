@@ -38,6 +38,7 @@ def tokens(text: str) -> list[str]:
     return re.findall(r"[^\W_]+|\S", text.lower())
 
 
+@lru_cache(maxsize=100_000)
 def _bare(word: str) -> str:
     return re.split("['’]", word.lower())[0]
 
@@ -55,7 +56,7 @@ def lemmas(word: str) -> frozenset[str]:
 
 
 def lemmas_in(texts: Iterable[str]) -> frozenset[str]:
-    return frozenset(lemma for text in texts for word in words(text) for lemma in lemmas(word))
+    return frozenset().union(*(lemmas(word) for text in texts for word in words(text)))
 
 
 def is_content_word(word: str) -> bool:
@@ -77,12 +78,18 @@ def new_tokens(text: str, statement: str) -> list[str]:
 
 def new_content_words(text: str, statement: str) -> list[str]:
     """The content words of a text that the statement lacks, each once, in order."""
-    known = lemmas_in([statement])
+    known = _lemmas_of(statement)
     return [
         word
         for word in dict.fromkeys(words(text))
-        if is_content_word(word) and not lemmas(word) & known
+        if is_content_word(word) and lemmas(word).isdisjoint(known)
     ]
+
+
+@lru_cache(maxsize=16)
+def _lemmas_of(statement: str) -> frozenset[str]:
+    """A statement is often asked about for several explanations in a row."""
+    return lemmas_in([statement])
 
 
 def find_concept(concept: str, text: str) -> list[tuple[int, int]]:
@@ -95,6 +102,16 @@ def find_concept(concept: str, text: str) -> list[tuple[int, int]]:
         for run in runs
         if run
         and all(lemmas(_bare(word[0])) & forms for word, forms in zip(run, wanted, strict=True))
+    ]
+
+
+def concepts_used(concepts: Iterable[str], text: str) -> list[str]:
+    """Those that `find_concept` finds. A single word needs no search."""
+    known = lemmas_in([text])
+    return [
+        one
+        for one in concepts
+        if (lemmas(_bare(one)) & known if WORD.fullmatch(one) else find_concept(one, text))
     ]
 
 

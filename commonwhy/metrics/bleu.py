@@ -1,7 +1,7 @@
 """BLEU: the task's official one, and sacreBLEU's."""
 
-from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 import sacrebleu
@@ -12,22 +12,22 @@ from commonwhy.metrics.resampling import Corpus
 
 References = Sequence[Sequence[str]]
 
+_ORDER = 4
+
 
 def official_bleu(predictions: Sequence[str], references: References) -> Measure:
     """Libraries take the closest reference's length, and so score differently."""
-    rows = []
-    for prediction, texts in zip(predictions, references, strict=True):
-        matches, totals = [], []
-        for order in range(1, 5):
-            allowed: Counter[tuple[str, ...]] = Counter()
-            for text in texts:
-                allowed |= _ngrams(text, order)
-            predicted = _ngrams(prediction, order)
-            matches.append((predicted & allowed).total())
-            totals.append(predicted.total())
-        rows.append([*matches, *totals, min(len(text.split()) for text in texts)])
+    rows = np.zeros((len(predictions), 2 * _ORDER + 1))
+    for row, prediction, texts in zip(rows, predictions, references, strict=True):
+        row[:] = _counts(prediction.split(), texts)
     settings = "corpus BLEU-4, case-sensitive, white-space tokens, unsmoothed, shortest reference"
-    return _measure(np.array(rows, dtype=np.float64), settings)
+    return Measure(rows, settings, _CORPUS)
+
+
+def sentence_bleu(rows: Floats) -> Floats:
+    """Each item's own score. Lin and Och (2004) add one to the longer n-grams, or most were 0."""
+    added = np.arange(_ORDER) > 0
+    return _from_counts(rows + np.hstack([added, added, 0]))
 
 
 def sacre_bleu(predictions: Sequence[str], references: References, order: int) -> Measure:
@@ -38,14 +38,47 @@ def sacre_bleu(predictions: Sequence[str], references: References, order: int) -
         f"sacreBLEU {sacrebleu.__version__}, corpus BLEU-{order}, case-sensitive, 13a tokens, "
         "unsmoothed, all references"
     )
-    return _measure(np.array(rows, dtype=np.float64), settings)
+    return Measure(np.array(rows, dtype=np.float64), settings, _CORPUS)
 
 
-def _measure(rows: Floats, settings: str) -> Measure:
+def _counts(said: Sequence[str], references: Sequence[str]) -> list[int]:
+    """An n-gram matches at most as often as one reference has it."""
+    lines, shortest = _as_lines(tuple(references))
+    matches, seen = [0] * _ORDER, dict[str, int]()
+    for start in range(len(said)):
+        gram = " "
+        for order, word in enumerate(said[start : start + _ORDER]):
+            gram += f"{word} "
+            if gram not in lines:
+                break
+            seen[gram] = times = seen.get(gram, 0) + 1
+            matches[order] += times == 1 or times <= _most_in_a_line(gram, lines)
+    return [*matches, *(max(len(said) - order, 0) for order in range(_ORDER)), shortest]
+
+
+@lru_cache(maxsize=1)
+def _as_lines(references: tuple[str, ...]) -> tuple[str, int]:
+    """With a space on each side of every word, an n-gram is quickly found as a piece of text."""
+    split = [text.split() for text in references]
+    return "\n".join(f" {' '.join(words)} " for words in split), min(map(len, split))
+
+
+@lru_cache(maxsize=128)
+def _most_in_a_line(gram: str, lines: str) -> int:
+    def times(line: str) -> int:
+        # Unlike `str.count`, this finds those that overlap.
+        found, start = 0, -1
+        while (start := line.find(gram, start + 1)) >= 0:
+            found += 1
+        return found
+
+    return max(map(times, lines.split("\n")))
+
+
+def _worst_and_best(rows: Floats) -> tuple[Floats, Floats]:
     usual = rows.mean(axis=0)
     totals = np.maximum(np.split(usual[:-1], 2)[1], 1)
-    worst, best = (np.hstack([matches, totals, usual[-1]]) for matches in (0 * totals, totals))
-    return Measure(rows, settings, Corpus(_from_counts, worst, best))
+    return np.hstack([0 * totals, totals, usual[-1]]), np.hstack([totals, totals, usual[-1]])
 
 
 def _from_counts(sums: Floats) -> Floats:
@@ -57,6 +90,4 @@ def _from_counts(sums: Floats) -> Floats:
     return scores
 
 
-def _ngrams(text: str, order: int) -> Counter[tuple[str, ...]]:
-    tokens = text.split()
-    return Counter(tuple(tokens[start : start + order]) for start in range(len(tokens) - order + 1))
+_CORPUS = Corpus(_from_counts, _worst_and_best)

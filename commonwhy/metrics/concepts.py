@@ -1,10 +1,12 @@
-"""Concept precision and recall (Fang and Zhang, equations 6 and 7)."""
+"""Concept precision and recall (Fang and Zhang, equations 6 and 7), and concept use."""
 
+import math
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from statistics import fmean
 
 from commonwhy.core.statements import Statement
-from commonwhy.core.words import new_tokens, tokens
+from commonwhy.core.words import concepts_used, new_tokens, tokens
 from commonwhy.metrics.measures import Measure
 
 Concepts = Sequence[Sequence[str]]
@@ -39,5 +41,19 @@ def concept_recall(concepts: Concepts, statements: Sequence[Statement]) -> Measu
     return Measure.mean(values, f"equation 7, {_MATCHING}, mean over references")
 
 
+def concept_use(concepts: Concepts, explanations: Sequence[str]) -> Measure:
+    """The share of its concepts that an explanation has. One with no concepts is left out."""
+    values = [
+        len(concepts_used(given, text)) / len(given) if given else math.nan
+        for given, text in zip(concepts, explanations, strict=True)
+    ]
+    return Measure.mean(values, "in any inflection, over the explanations that have concepts")
+
+
 def _hits(concepts: Iterable[str], reference: str, statement: str) -> int:
-    return len({concept.lower() for concept in concepts} & set(new_tokens(reference, statement)))
+    return len(_added(reference, statement).intersection(map(str.lower, concepts)))
+
+
+@lru_cache(maxsize=128)
+def _added(reference: str, statement: str) -> frozenset[str]:
+    return frozenset(new_tokens(reference, statement))

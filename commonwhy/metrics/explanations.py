@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from commonwhy.core.statements import Statement
-from commonwhy.core.words import is_bare_negation, repeats
+from commonwhy.core.words import repeats
 from commonwhy.metrics.bleu import References, official_bleu, sacre_bleu
-from commonwhy.metrics.concepts import Concepts, concept_precision, concept_recall
+from commonwhy.metrics.concepts import Concepts, concept_precision, concept_recall, concept_use
 from commonwhy.metrics.measures import Measure
 from commonwhy.metrics.meteor import has_wordnet, meteor
-from commonwhy.metrics.rouge import rouge
+from commonwhy.metrics.negations import bare_negations
+from commonwhy.metrics.rouge import rouge, rouge_l
 from commonwhy.metrics.tokenizing import spaced
 
 
@@ -32,13 +33,11 @@ def measure_explanations(
         return measures
     # BLEU rewards copying on this task, so the copy's score stands beside it.
     measures["copy_bleu"] = official_bleu(list(map(spaced, statements)), theirs)
+    measures["copy_rouge_l"] = rouge_l(statements, references)
     measures["repeats"] = Measure.mean(
         list(map(repeats, predictions, statements)), "the statement, case and punctuation aside"
     )
-    measures["bare_negations"] = Measure.mean(
-        list(map(is_bare_negation, predictions, statements)),
-        "no repeat, yet no new content word, number or swap of words",
-    )
+    measures["bare_negations"] = bare_negations(predictions, statements)
     if concepts and any(concepts):
         gold = [
             Statement("", *item) for item in zip(statements, map(tuple, references), strict=True)
@@ -46,4 +45,5 @@ def measure_explanations(
         measures["concept_precision"] = concept_precision(concepts, gold)
         measures["concept_precision_union"] = concept_precision(concepts, gold, union=True)
         measures["concept_recall"] = concept_recall(concepts, gold)
+        measures["concept_use"] = concept_use(concepts, predictions)
     return measures

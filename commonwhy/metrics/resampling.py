@@ -1,6 +1,6 @@
 """Intervals and tests for a score such as BLEU, which comes from summed counts and is no mean.
 
-Equal rows are drawn together, with a fixed seed, so a result doesn't depend on the items' order.
+The rows are sorted and the seed is fixed, so a result doesn't depend on the items' order.
 """
 
 from collections.abc import Callable
@@ -14,6 +14,7 @@ from commonwhy.core.intervals import ALPHA, Floats, Interval
 
 DRAWS = 10_000
 _DRAWS_AT_ONCE = 500
+_ROWS_AT_ONCE = 32  # So that their coins stay in the processor's cache.
 
 # From a generator, how often each distinct row occurs, and a shape, to the rows' weights.
 _Draw = Callable[[np.random.Generator, NDArray[np.intp], tuple[int, int]], NDArray[np.number]]
@@ -24,9 +25,8 @@ class Corpus:
     """How a metric comes from its items' counts."""
 
     score: Callable[[Floats], Floats]  # From rows of summed counts to their scores, 0 to 100.
-    # The counts of an item of ordinary length that has nothing right, and of one with all right.
-    worst: Floats
-    best: Floats
+    # From the rows, the counts of an item of ordinary length with nothing right, and with all.
+    worst_and_best: Callable[[Floats], tuple[Floats, Floats]]
 
 
 def bayesian_bootstrap(rows: Floats, corpus: Corpus) -> Interval:
@@ -36,8 +36,9 @@ def bayesian_bootstrap(rows: Floats, corpus: Corpus) -> Interval:
     """
     sums = drawn_sums(rows, lambda generator, counts, size: generator.standard_gamma(counts, size))
     weight = np.random.default_rng(1).standard_exponential((DRAWS, 1))
-    low = np.quantile(corpus.score(sums + weight * corpus.worst), ALPHA / 2)
-    high = np.quantile(corpus.score(sums + weight * corpus.best), 1 - ALPHA / 2)
+    worst, best = corpus.worst_and_best(rows)
+    low = np.quantile(corpus.score(sums + weight * worst), ALPHA / 2)
+    high = np.quantile(corpus.score(sums + weight * best), 1 - ALPHA / 2)
     return float(low), float(high)
 
 
@@ -51,8 +52,7 @@ def approximate_randomization(ours: Floats, theirs: Floats, corpus: Corpus) -> D
         return corpus.score(ours.sum(axis=0) - moved) - corpus.score(theirs.sum(axis=0) + moved)
 
     gap = float(gaps(np.zeros_like(ours[:1]))[0])
-    moved = drawn_sums(ours - theirs, lambda generator, n, size: generator.binomial(n, 0.5, size))
-    by_chance = np.sort(np.abs(gaps(moved))) + 1e-9
+    by_chance = np.sort(np.abs(gaps(_sums_of_random_halves(ours - theirs)))) + 1e-9
     p = (int(np.count_nonzero(by_chance >= abs(gap))) + 1) / (DRAWS + 1)
     reach = float(by_chance[-round(DRAWS * ALPHA)])
     if p >= ALPHA:
@@ -69,3 +69,15 @@ def drawn_sums(rows: Floats, draw: _Draw) -> Floats:
     size = (_DRAWS_AT_ONCE, len(counts))
     sums: Floats = np.concatenate([draw(generator, counts, size) @ distinct for _ in batches])
     return sums
+
+
+def _sums_of_random_halves(rows: Floats) -> Floats:
+    """For each of DRAWS draws, the sum of the rows whose coin shows heads. They hold counts."""
+    rows = rows[rows.any(axis=1)]
+    rows = rows[np.lexsort(rows.T)].astype(np.float32)
+    generator, sums = np.random.default_rng(0), np.zeros((rows.shape[1], DRAWS))
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        some = rows[start : start + _ROWS_AT_ONCE]
+        coins = np.unpackbits(np.frombuffer(generator.bytes(len(some) * DRAWS // 8), np.uint8))
+        sums += some.T @ coins.reshape(len(some), DRAWS).astype(np.float32)
+    return sums.T

@@ -66,9 +66,10 @@ def score_predictions(
     for name, measure in ours.items():
         scores[name], scores[f"{name}_interval"] = measure.value, measure.interval
         scores[f"{name}_settings"] = measure.settings
-        if theirs and name in theirs[0] and name != "copy_bleu":
-            gap = compare(measure, theirs[0][name])
-            scores[f"{name}_against"] = theirs[0][name].value
+        other = theirs[0].get(name) if theirs and not name.startswith("copy_") else None
+        if other and (measure.scored & other.scored).any():
+            gap = compare(measure, other)
+            scores[f"{name}_against"] = other.value
             scores[f"{name}_difference"], scores[f"{name}_p"] = gap.value, gap.p
             scores[f"{name}_difference_interval"] = gap.interval
     if "bleu" in ours and "meteor" not in ours:

@@ -95,6 +95,9 @@ def test_one_rater_leaves_agreement_undefined_and_the_methods_say_what_happened(
         "Paired differences",
         "Agreement",
         "Reasonable, by whether a concept was Correct",
+        "Automatic scores",
+        "Automatic scores: paired differences",
+        "Who ranks as people do",
         "Systems",
     ]
 
@@ -341,7 +344,7 @@ def test_relevant_is_reported_apart_for_statements_without_references(sqlite, tm
     assert {row["criterion"]: row["statements"] for row in gaps} == {"Relevant": "2", apart: "3"}
     assert [row["shared"] for row in read_rows(tmp_path / "agreement.csv")][-2:] == ["4", "6"]
     assert {row["criterion"] for row in read_rows(tmp_path / "judgments.csv")} == {"Relevant"}
-    assert f"Model & {apart}" in (tmp_path / "table.tex").read_text()
+    assert f"Relevant & {apart}" in (tmp_path / "table.tex").read_text()
     assert "cover the 2 statements with references" in (tmp_path / "methods.txt").read_text()
 
 

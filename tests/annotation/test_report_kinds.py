@@ -345,7 +345,9 @@ def test_a_model_enters_no_human_figure_and_its_unusable_replies_are_never_no(da
     before = reported(database, answers)
     replies = [answer(n, "p", "m", "True", 1 if n < 8 else "Hmm") for n in range(10)]
     report = reported(database, by_model=replies)
-    assert sections(before).items() <= sections(report).items()
+    unchanged = sections(before)
+    del unchanged["Who ranks as people do"]
+    assert unchanged.items() <= sections(report).items()
     (found,), (own,) = records(report.models.agreement), records(report.models.figures)
     assert (found.questions, found.usable, found.unusable) == (20, 8, 2)
     assert (own.system, own.figure, own.n) == ("p", 1, 8)

@@ -1,16 +1,23 @@
 import json
 import re
+from statistics import fmean
+from types import SimpleNamespace
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from rouge_score.rouge_scorer import RougeScorer
 from rouge_score.tokenizers import DefaultTokenizer
+from sacrebleu import BLEU
 
 import commonwhy
 from commonwhy.core.statements import Statement
 from commonwhy.metrics import meteor
 from commonwhy.metrics.bleu import official_bleu
 from commonwhy.metrics.calibration import expected_calibration_error
-from commonwhy.metrics.concepts import concept_precision, concept_recall
+from commonwhy.metrics.concepts import concept_precision, concept_recall, concept_use
 from commonwhy.metrics.measures import compare
+from commonwhy.metrics.rouge import rouge_l
 from commonwhy.metrics.tokenizing import words
 from tests.support import need, write_rows
 from tests.support.tiny import STATEMENTS
@@ -243,3 +250,22 @@ def test_a_steady_gain_in_rouge_is_found_on_30_items():
 def test_a_pair_that_was_in_doubt_is_scored_by_its_likelier_statement(tmp_path):
     rows = [["id", "label", "likelier"], [1, 0, 0], [2, "", 1]]
     assert commonwhy.score("a", write_rows(tmp_path / "mine.csv", rows), [0, 1])["accuracy"] == 100
+
+
+TEXTS = st.lists(st.sampled_from(["a", "b", "ab", "A", "b.", "é"]), max_size=9).map(" ".join)
+
+
+@settings(derandomize=True, deadline=None, max_examples=300, database=None)
+@given(TEXTS, st.lists(TEXTS, min_size=1, max_size=3))
+def test_our_quick_rouge_l_and_counts_of_bleu_are_the_libraries(text, references):
+    scorer = RougeScorer(["rougeL"], tokenizer=SimpleNamespace(tokenize=words))
+    expected = fmean(scorer.score(one, text)["rougeL"].fmeasure for one in references)
+    assert rouge_l([text], [references]).rows[0] == pytest.approx(expected)
+    theirs = BLEU(tokenize="none", effective_order=True).sentence_score(text, references)
+    assert official_bleu([text], [references]).rows[0, :8].tolist() == theirs.counts + theirs.totals
+
+
+def test_concept_use_leaves_out_an_explanation_without_concepts():
+    concepts = [["mouse", "ice cream", "7", "cat"], [], ["Dog's"]]
+    used = concept_use(concepts, ["7 mice eat ice creams.", "No.", "Dogs bark."])
+    assert used.value == 100 * (3 / 4 + 1) / 2

@@ -31,6 +31,10 @@ from tests.support.reports import figure
 MARKUP = r"1. <b>*a*</b> [x](y) `z` $1 & #2 \input{f}"
 
 
+def of_people(methods):
+    return methods.partition("Apart from people's judgments")[0]
+
+
 def text_of(database, name):
     return export_one(database, "study", name).decode()
 
@@ -117,7 +121,9 @@ def test_the_methods_tell_of_each_kind_and_name_a_model_as_one(every_kind):
         "18 ratings by a model, llm, whose prompt and settings were not recorded; 1 could not",
     ):
         assert said in methods
-    assert not re.search("Fang|concept| reference|hint|consent|practice|Prediction", methods)
+    assert not re.search(
+        "Fang|concept| reference|hint|consent|practice|Prediction", of_people(methods)
+    )
     assert escaped(methods) in " ".join((folder / "methods.tex").read_text("utf-8").split())
     assert r"95\% Clopper" in " ".join((folder / "methods.tex").read_text().split())
 
@@ -136,7 +142,7 @@ def test_the_methods_of_a_preset_say_only_what_was_asked(sqlite, rubric, said, u
     Annotator(sqlite, "ana").finish()
     methods = methods_paragraph(study_report(sqlite, "study"))
     assert said in methods
-    assert not re.search(unsaid, methods)
+    assert not re.search(unsaid, of_people(methods))
 
 
 def test_the_methods_give_the_settings_of_a_model_that_was_run(every_kind):

@@ -49,12 +49,13 @@ def test_a_study_of_the_papers_rubric_exports_the_released_files_and_columns(sql
     Annotator(sqlite, "ana").finish()
     paths = export_study(sqlite, "study", tmp_path)
     assert {path.name for path in paths} == RELEASED_FILES | {
-        *("chart.pdf", "methods.tex", "datasheet.md")
+        *("chart.pdf", "methods.tex", "datasheet.md"),
+        *("scores.csv", "scores.tex", "score_differences.csv", "rank_agreement.csv"),
     }
     assert {
         path.name: path.read_text("utf-8-sig").partition("\n")[0]
         for path in paths
-        if path.suffix == ".csv"
+        if path.name in RELEASED_HEADERS
     } == RELEASED_HEADERS
     assert cells(tmp_path / "checks.csv", "expected", "value") == [("1", "1")]
     assert ("Reasonable=1",) in cells(tmp_path / "history.csv", "answers")
@@ -137,7 +138,8 @@ def test_the_users_columns_survive_and_those_that_make_groups_split(every_kind):
 def test_a_model_is_only_in_files_of_its_own(every_kind):
     *_, folder = every_kind
     naming = {path.name for path in folder.glob("*.csv") if "llm" in path.read_text("utf-8")}
-    assert naming == {f"model_{part}.csv" for part in ("raters", "summary", "agreement", "ratings")}
+    own = {f"model_{part}.csv" for part in ("raters", "summary", "agreement", "ratings")}
+    assert naming == {*own, "rank_agreement.csv"}
     assert cells(folder / "model_ratings.csv", "criterion", "value", "reply", id="003") == [
         ("True", "", "Hmm."),
         ("Better", "alpha", "alpha"),
@@ -170,4 +172,4 @@ def test_an_export_removes_the_tables_of_an_earlier_one_but_not_the_users(
     make_study(sqlite, 1)
     paths = export_study(sqlite, "study", folder)
     assert set(folder.iterdir()) == {*paths, folder / "pairs.csv"}
-    assert len(paths) == 16
+    assert len(paths) == 19

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import pandas as pd
 
 from commonwhy.annotation.analysis.report import Report
-from commonwhy.annotation.report.tables import answers, figures, material, models, sides
+from commonwhy.annotation.report.tables import answers, figures, material, models, scores, sides
 
 Table = Callable[[Report], pd.DataFrame]
 
@@ -14,6 +14,7 @@ ALWAYS: dict[str, Table] = {
     "summary": figures.summary,
     "summary_with_excluded": figures.summary_with_excluded,
     "differences": figures.differences,
+    "scores": scores.scores,
     "agreement": lambda report: report.analysis.agreement,
     "annotators": answers.annotators,
     "judgments": answers.judgments,
@@ -24,6 +25,8 @@ ALWAYS: dict[str, Table] = {
 }
 # These are written only where they have rows, and have the same columns in every study.
 OPTIONAL: dict[str, Table] = {
+    "score_differences": scores.differences,
+    "rank_agreement": scores.rank_agreement,
     "distributions": figures.distributions,
     "pairs": figures.pairs,
     "ranking": figures.ranking,

@@ -14,6 +14,10 @@ def rounded(table: pd.DataFrame, pattern: str = ".6f") -> pd.DataFrame:
     return table.assign(**{name: floats[name] for name in floats.columns})
 
 
+def marked_if_not_blind(snapshot: Snapshot, table: pd.DataFrame) -> pd.DataFrame:
+    return table if snapshot.study.is_blind else table.assign(blind=0)
+
+
 def counts(values: "pd.Series[float]") -> "pd.Series[Any]":
     """Whole numbers, but for the fractions that averaged raters give."""
     written = [int(one) if float(one).is_integer() else round(one, 6) for one in values]

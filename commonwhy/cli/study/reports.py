@@ -28,7 +28,7 @@ def report(
     with open_database(db) as database:
         found = study_overview(database, name, difference, split)
     for section in found.sections + found.rater_sections:
-        table = tabulate(section.rows, section.header, disable_numparse=True)
+        table = tabulate([*section.rows, *section.folded], section.header, disable_numparse=True)
         parts = filter(None, [section.title, table, textwrap.fill(section.note, 100)])
         print(*parts, sep="\n\n", end="\n\n\n")
     print("Methods", textwrap.fill(found.methods, 100), sep="\n\n")

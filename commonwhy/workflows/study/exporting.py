@@ -17,7 +17,7 @@ from commonwhy.annotation.analysis.report import Report
 from commonwhy.annotation.analysis.snapshot import take_snapshot
 from commonwhy.annotation.report.chart import chart_pdf
 from commonwhy.annotation.report.datasheet import datasheet
-from commonwhy.annotation.report.latex import latex_methods, latex_table
+from commonwhy.annotation.report.latex import latex_methods, latex_scores, latex_table
 from commonwhy.annotation.report.methods import methods_paragraph
 from commonwhy.annotation.report.tables import ALWAYS, OPTIONAL, Table
 from commonwhy.annotation.store.database import Database
@@ -39,6 +39,7 @@ Writer = Callable[[IO[bytes]], object]
 
 _TEXTS: dict[str, Callable[[Report], str]] = {
     "table.tex": latex_table,
+    "scores.tex": latex_scores,
     "methods.txt": lambda report: methods_paragraph(report) + "\n",
     "methods.tex": lambda report: stamped(
         latex_methods(report) + stamp_of_plain_methods(methods_paragraph(report)), ".tex"
