@@ -3,6 +3,7 @@
 import pytest
 
 import commonwhy
+from commonwhy.pipeline.catalog import SystemSpec
 from commonwhy.pipeline.runtime.processes import ProcessGroup
 from commonwhy.workflows.batch import jobs, kept
 from commonwhy.workflows.batch.running import run_job
@@ -68,8 +69,11 @@ def test_a_submission_has_each_id_once(explain):
     assert output.read_text() == "1,Fish fly.\n2,\n"
 
 
-def test_progress_moves_after_the_first_row_and_then_every_few(explain):
+def test_progress_moves_after_the_first_row_and_then_every_few(explain, monkeypatch):
+    # As with a large generator on a CPU.
+    monkeypatch.setattr(SystemSpec, "picks", True)
+    monkeypatch.setenv("COMMONWHY_DEVICE", "cpu")
     seen = []
     lines = "".join(f"{number} fish fly.\n" for number in range(14))
     explain(lines, "in.txt", progress=lambda done, total: seen.append(done))
-    assert seen == [0, 1, 2, 4, 8, 14]
+    assert seen == [0, 1, 2, 4, 8, 12, 14]
