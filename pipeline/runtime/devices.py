@@ -11,6 +11,15 @@ from commonwhy.core.warnings import warn
 
 def choose_device(name: str = "auto") -> torch.device:
     """The first of CUDA, Apple's MPS and the CPU that works; or the named device, if it does."""
+    device = _find_device(name)
+    if device.type == "cuda":
+        # cuDNN plans its attention anew for each length and thread, and so for each token that is
+        # written. On a Hopper card, where torch prefers it, that triples a generator's time.
+        torch.backends.cuda.enable_cudnn_sdp(False)
+    return device
+
+
+def _find_device(name: str) -> torch.device:
     cards = [f"cuda:{index}" for index in range(torch.cuda.device_count())]
     others = ["mps"] * torch.backends.mps.is_available()
     if name == "auto":
