@@ -58,7 +58,7 @@ class Report:
 
     @cached_property
     def cases(self) -> Cases:
-        return cases_of(self.snapshot, self.analysis.questions)
+        return cases_of(self.analysis, self.models, self.scores)
 
     @cached_property
     def columns(self) -> dict[str, int]:

@@ -1,111 +1,98 @@
-"""The figures and their intervals as a PDF, as wide as a page's text, with its font embedded."""
+"""People's figures as the panels of a dot plot, and that as a PDF with its font embedded."""
 
 import io
-import math
-import textwrap
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-import pandas as pd
-
-from commonwhy.annotation.analysis.frames import where
+from commonwhy.annotation.analysis.frames import indexed, where
 from commonwhy.annotation.analysis.report import Report
 from commonwhy.annotation.report.cells import system_labels
-from commonwhy.core.text import on_one_line
+from commonwhy.annotation.report.dot_plot import (
+    DOT_RADIUS,
+    FONT_SIZE,
+    Dot,
+    Drawing,
+    Line,
+    Panel,
+    Point,
+    Shape,
+    Text,
+    captioned,
+    dot_plot,
+    font,
+    font_has,
+)
+from commonwhy.annotation.report.methods_of_design import NOT_BLIND
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from reportlab.pdfgen.canvas import Canvas
 
-_WIDTH, _LINE = 6.32, 0.15  # In inches.
-_LETTERS_ACROSS, _LETTERS_OF_A_LABEL = 96, 26
-_MOST_PANELS_ACROSS, _MOST_TICKS = 4, 7
-_STYLE = {
-    "font.size": 8,
-    "axes.titlesize": 8,
-    "axes.grid": True,
-    "axes.grid.axis": "x",
-    "axes.spines.top": False,
-    "axes.spines.left": False,
-    "axes.spines.right": False,
-    "grid.color": "#e5e7eb",
-    "ytick.left": False,
-    "pdf.fonttype": 42,  # Publishers refuse the default, Type 3.
-    "text.parse_math": False,
-}
+_QUARTERS = (0, 0.25, 0.5, 0.75, 1)
+_INK, _GRID, _MARK = "#1f2937", "#d1d5db", "#0f766e"
+_COLOURS_AND_WIDTHS = {"grid": (_GRID, 0.4), "axis": (_INK, 0.5), "interval": (_MARK, 1.2)}
 
 
-def plotted(report: Report) -> pd.DataFrame:
-    """The figures, each with its axis: its `measure`, from `least` to `most`.
-
-    `system` has the labels, and every system is one of its categories.
-    """
-    figures, labels = report.analysis.figures, system_labels(report)
-    scales = [report.criteria[name].scale for name in figures["criterion"]]
-    return figures.assign(
-        system=pd.Categorical(figures["system"].map(labels), list(labels.values())),
-        measure=[scale.measure for scale in scales],
-        least=[scale.figure_range[0] for scale in scales],
-        most=[scale.figure_range[1] for scale in scales],
-    )
+def people_panels(report: Report) -> list[Panel]:
+    """One for each judged criterion, over its whole range, with a row for each system."""
+    panels = []
+    for name, criterion in report.criteria.items():
+        if figures := indexed(where(report.analysis.figures, criterion=name), "system"):
+            rows, scale = map(figures.get, system_labels(report)), criterion.scale
+            points = [row and Point(row.figure, row.low, row.high) for row in rows]
+            ticks = scale.values if scale.is_numbered else _QUARTERS
+            panels.append(Panel(name, scale.measure, ticks, points))
+    return panels
 
 
 def chart_pdf(report: Report) -> bytes:
-    from matplotlib import style
+    if not (panels := people_panels(report)):
+        return _as_pdf(captioned(Drawing(), "Nothing is judged yet."))
+    titles = dict(zip(report.criteria, _printable(report.criteria, "Criterion"), strict=True))
+    chart = dot_plot(
+        _printable(system_labels(report).values(), "System"),
+        [panel._replace(title=titles[panel.title]) for panel in panels],
+    )
+    return _as_pdf(chart if report.study.is_blind else captioned(chart, NOT_BLIND))
 
+
+def _printable(names: Iterable[str], noun: str) -> list[str]:
+    """As "System 2" where the font lacks a letter."""
+    return [name if font_has(name) else f"{noun} {number}" for number, name in enumerate(names, 1)]
+
+
+def _as_pdf(drawing: Drawing) -> bytes:
+    from reportlab.pdfbase.pdfmetrics import registerFont
+    from reportlab.pdfgen.canvas import Canvas
+
+    registerFont(font())
     file = io.BytesIO()
-    with style.context(["default", _STYLE]):
-        # With no date, the same study gives the same bytes.
-        dot_plot(report).savefig(file, format="pdf", metadata={"CreationDate": None})
+    # Being invariant, it has no date, so the same study gives the same bytes.
+    canvas = Canvas(
+        file,
+        (drawing.width, drawing.height),
+        invariant=True,
+        initialFontName=font().fontName,  # type: ignore[arg-type]  # The stubs say a number.
+        initialFontSize=FONT_SIZE,
+    )
+    canvas.translate(0, drawing.height)
+    for shape in drawing.shapes:
+        _draw(canvas, shape)
+    canvas.save()
     return file.getvalue()
 
 
-def dot_plot(report: Report) -> "Figure":
-    """A panel for each judged criterion, and in it a row for each system."""
-    from matplotlib.figure import Figure
-
-    points = plotted(report)
-    chart, names = Figure((_WIDTH, 3 * _LINE), layout="constrained"), points["criterion"].unique()
-    if points.empty:
-        chart.text(0.5, 0.5, "Nothing is judged yet.", ha="center", va="center")
-        return chart
-    bands = math.ceil(len(names) / _MOST_PANELS_ACROSS)
-    across = math.ceil(len(names) / bands)
-    labels = _printable(points["system"].cat.categories, "System", _LETTERS_OF_A_LABEL)
-    room = (_LETTERS_ACROSS - _LETTERS_OF_A_LABEL) // across
-    titles = dict(zip(report.criteria, _printable(report.criteria, "Criterion", room), strict=True))
-    lines = len(labels) * (_most_lines(labels) + 0.4) + _most_lines(titles.values()) + 3.5
-    chart.set_figheight(bands * lines * _LINE)
-    for place, name in enumerate(names):
-        own, scale = where(points, criterion=name), report.criteria[name].scale
-        panel = chart.add_subplot(bands, across, place + 1)
-        reach = [own["figure"] - own["low"], own["high"] - own["figure"]]
-        panel.errorbar(
-            *(own["figure"], own["system"].cat.codes),
-            xerr=[one.clip(lower=0) for one in reach],
-            fmt="o",
-            color="#0f766e",
-            markersize=4,
-            capsize=2,
-            clip_on=False,
-        )
-        panel.set(title=titles[name], xlabel=scale.measure, xlim=scale.figure_range)
-        every = math.ceil(len(scale.values) / _MOST_TICKS)
-        panel.set_xticks(scale.values[::every] if scale.is_numbered else [0, 0.5, 1])
-        panel.set_yticks(range(len(labels)), labels if place % across == 0 else [""] * len(labels))
-        panel.set_ylim(len(labels) - 0.5, -0.5)
-    return chart
-
-
-def _printable(names: Iterable[str], noun: str, letters: int) -> list[str]:
-    """Wrapped, or as "System 2" where the font lacks a letter."""
-    from matplotlib.font_manager import findfont, get_font
-
-    known = set(map(chr, get_font(findfont("DejaVu Sans")).get_charmap()))
-    return [
-        textwrap.fill(name, letters) if known.issuperset(name) else f"{noun} {number}"
-        for number, name in enumerate(map(on_one_line, names), 1)
-    ]
-
-
-def _most_lines(texts: Iterable[str]) -> int:
-    return max(text.count("\n") + 1 for text in texts)
+def _draw(canvas: "Canvas", shape: Shape) -> None:
+    """A PDF's heights run upward."""
+    match shape:
+        case Line(role, x1, y1, x2, y2):
+            colour, width = _COLOURS_AND_WIDTHS[role]
+            canvas.setStrokeColor(colour)
+            canvas.setLineWidth(width)
+            canvas.line(x1, -y1, x2, -y2)
+        case Dot(x, y):
+            canvas.setFillColor(_MARK)
+            canvas.circle(x, -y, DOT_RADIUS, stroke=0, fill=1)
+        case Text(text, x, baseline, anchor):
+            canvas.setFillColor(_INK)
+            write = canvas.drawRightString if anchor == "end" else canvas.drawCentredString
+            write(x, -baseline, text)

@@ -7,7 +7,6 @@ from commonwhy.annotation.analysis.frames import records
 from commonwhy.annotation.analysis.report import Report
 from commonwhy.annotation.report import rater_sections, score_sections
 from commonwhy.annotation.report.cells import Section, system_labels
-from commonwhy.annotation.report.chart import plotted
 from commonwhy.annotation.report.methods import methods_paragraph
 from commonwhy.annotation.report.model_sections import model_sections
 from commonwhy.annotation.report.sections import analysis_sections, split_sections
@@ -19,7 +18,6 @@ class Overview:
         self.answers = report.counts.answers
         self.columns = list(report.columns)
         self.annotators = list(report.annotators["name"])
-        self.plotted = plotted(report)
         # The first is the table of results.
         self.sections = [section for section in _sections(report) if section.rows or section.folded]
         of_raters = (rater_sections.annotators(report), rater_sections.remarks(report))

@@ -10,7 +10,7 @@ import pandas as pd
 
 from benchmarks.harness.server import ROOT, wait_until
 
-FILES = 20
+FILES = 21
 # These come once some item has three answers that differ, and once anyone has answered.
 LATER = ("majority.csv", "rank_agreement.csv")
 

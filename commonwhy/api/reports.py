@@ -28,6 +28,7 @@ class StudyReport:
     agreement: pd.DataFrame
     annotators: pd.DataFrame
     judgments: pd.DataFrame
+    cases: pd.DataFrame
     outputs: pd.DataFrame
     statements: pd.DataFrame
     distributions: pd.DataFrame

@@ -1,4 +1,4 @@
-"""Plotly charts. The style sheet colours their text and grid, for light and dark alike."""
+"""The charts of Benchmarks. The style sheet colours their text and grid, for either theme."""
 
 import textwrap
 from collections import defaultdict
@@ -6,9 +6,7 @@ from collections.abc import Sequence
 from html import escape
 from typing import Any
 
-import pandas as pd
 import plotly.graph_objects as go
-from plotly.subplots import make_subplots
 
 from commonwhy.training.experiments.records import Figure
 from commonwhy.training.experiments.tables import Filled
@@ -25,58 +23,6 @@ _LAYOUT: dict[str, Any] = {
 }
 _LEGEND = {"orientation": "h", "y": 1.02, "yanchor": "bottom"}
 _AXIS: dict[str, Any] = {"fixedrange": True, "automargin": True, "zeroline": False}
-
-
-def rates_chart(points: pd.DataFrame) -> go.Figure:
-    """`points` is as `plotted` gives it. Criteria whose figures mean the same share a panel."""
-    panels = [panel for _, panel in points.groupby(["measure", "least", "most"], sort=False)]
-    widths = [panel["criterion"].nunique() for panel in panels] or [1]
-    chart = make_subplots(
-        cols=len(widths),
-        column_widths=widths,
-        horizontal_spacing=min(0.12, 0.4 / len(widths)),
-        figure=go.Figure(layout=_LAYOUT),
-    )
-    in_legend: set[int] = set()
-    for column, panel in enumerate(panels, start=1):
-        measure, least, most = panel[["measure", "least", "most"]].iloc[0]
-        for place, system in enumerate(points["system"].cat.categories):
-            own = panel[panel["system"] == system]
-            bars = _rate_bars(own, least).update(
-                name=_label(system),
-                legendgroup=str(place),
-                offsetgroup=str(place),
-                showlegend=not own.empty and place not in in_legend,
-                marker_color=_COLOURS[place % len(_COLOURS)],
-            )
-            chart.add_trace(bars, row=1, col=column)
-            if not own.empty:
-                in_legend.add(place)
-        order = list(map(_label, panel["criterion"].unique()))
-        chart.update_xaxes(_AXIS, type="category", categoryarray=order, col=column)
-        chart.update_yaxes(_AXIS, range=[least, most + 0.02 * (most - least)], col=column)
-        if len(panels) > 1:
-            chart.update_xaxes(title=measure, col=column)
-        else:
-            chart.update_yaxes(title=f"{measure}, 95% interval")
-    if len(panels) > 1:
-        chart.update_layout(margin={"l": 10, "b": 70})
-    return chart.update_layout(height=320, showlegend=True, legend=_LEGEND)
-
-
-def _rate_bars(points: pd.DataFrame, least: int) -> go.Bar:
-    return go.Bar(
-        x=list(map(_label, points["criterion"])),
-        y=list(points["figure"] - least),
-        base=least,
-        customdata=list(points["figure"]),
-        hovertemplate="%{customdata:.3f}",
-        error_y={
-            "array": list(points["high"] - points["figure"]),
-            "arrayminus": list(points["figure"] - points["low"]),
-            "color": "#64748b",
-        },
-    )
 
 
 def benchmark_chart(filled: Filled) -> go.Figure:

@@ -20,7 +20,7 @@ from commonwhy.files.statements import read_statements
 from commonwhy.files.study.outputs import read_outputs
 from commonwhy.workflows.study.exporting import export_study
 from commonwhy.workflows.study.importing import import_file
-from commonwhy.workflows.study.reporting import find_cases, study_report
+from commonwhy.workflows.study.reporting import study_report
 from tests.support import read_rows, write_rows
 from tests.support.reports import figure, sections
 
@@ -100,25 +100,6 @@ def test_one_rater_leaves_agreement_undefined_and_the_methods_say_what_happened(
         "Who ranks as people do",
         "Systems",
     ]
-
-
-def test_cases_are_filtered_and_paged(database, paper):
-    differing = find_cases(database, "study", "Systems differ", "", 1)
-    assert [case["id"] for case in differing.cases] == [f"{n:03}" for n in range(20, 26)]
-    outputs = differing.cases[-1]["outputs"]
-    assert [out["answers"]["Reasonable", ""] for out in outputs] == [[0], [0], [1]]
-    last = find_cases(database, "study", "All statements", "statement 4", 99)
-    assert (last.matching, last.page, last.cases[0]["id"]) == (11, 2, "049")
-
-
-def test_cases_are_read_again_at_a_new_moment(database, take):
-    def disputed(moment):
-        return find_cases(database, "study", "Raters differ", "", 1, moment).matching
-
-    make_study(database)
-    assert disputed("first") == 0
-    take([reasonable(0, "a", 1), reasonable(0, "b", 0), reasonable(1, "a", 1)])
-    assert (disputed("first"), disputed("second")) == (0, 1)
 
 
 def test_importing_a_file_twice_changes_nothing(database, paper, take, tmp_path):

@@ -9,7 +9,7 @@ from sqlalchemy import insert
 from benchmarks.harness.studies import EVERY_KIND, PAPER, Annotator, statements, system
 from commonwhy.annotation.analysis.frames import indexed, records, where
 from commonwhy.annotation.analysis.snapshot import take_snapshot
-from commonwhy.annotation.report.chart import plotted
+from commonwhy.annotation.report.chart import people_panels
 from commonwhy.annotation.report.methods import sample
 from commonwhy.annotation.rubrics.rubric import Answer, Question, Rubric
 from commonwhy.annotation.rubrics.scales import LOST, TIE, WON
@@ -26,10 +26,8 @@ from commonwhy.annotation.studies.model_ratings import Rating, import_ratings
 from commonwhy.annotation.studies.rulings import list_disputes, set_ruling
 from commonwhy.core.errors import UserError
 from commonwhy.files.rows import Rows
-from commonwhy.web.charts import rates_chart
-from commonwhy.web.rendering import render
 from commonwhy.workflows.study.importing import import_file
-from commonwhy.workflows.study.reporting import find_cases, study_report
+from commonwhy.workflows.study.reporting import study_report
 from tests.support.reports import by_system, column, figure, sections
 
 
@@ -56,7 +54,7 @@ def test_a_study_with_no_answer_has_a_report_and_a_chart(sqlite):
     report = reported(sqlite)
     assert sections(report)["study"].rows == [["p", "-", "-", "-"], ["q", "-", "-", "-"]]
     assert report.counts.short_of_raters == {"explanation": 4, "pair": 2, "concept": 0}
-    assert not rates_chart(plotted(report)).data
+    assert not people_panels(report)
 
 
 def test_a_scale_has_its_mean_distribution_and_difference_in_its_own_units(sqlite):
@@ -183,15 +181,13 @@ def test_the_order_of_the_systems_changes_no_agreement(sqlite):
     assert found[0][:2] == pytest.approx([1 - 0.2 * 59 / 30, (0.8 - 0.25) / 0.75])
 
 
-def test_a_scale_needs_fewer_statements_the_less_it_varies_and_the_legend_has_all(sqlite):
+def test_a_scale_needs_fewer_statements_the_less_it_varies_and_the_chart_has_all(sqlite):
     create(sqlite, statements(10), "pq")
     answers = [answer(n, one, "a", "Clear", 3) for n in range(10) for one in "pq"]
     report = reported(sqlite, [*answers, answer(0, "p", "a", "True", 1)])
     assert list(report.analysis.differences["statements_needed"]) == [19]
-    named = [
-        (bars.name, len(bars.x)) for bars in rates_chart(plotted(report)).data if bars.showlegend
-    ]
-    assert named == [("p", 1), ("q", 1)]
+    drawn = [[point and point.value for point in panel.points] for panel in people_panels(report)]
+    assert drawn == [[1, None], [3, 3]]
 
 
 def test_a_ruling_on_two_criteria_at_once_counts_once(sqlite):
@@ -246,12 +242,7 @@ def test_the_form_credits_the_winner_whichever_side_it_was_shown_on(sqlite):
     listed = sections(report)["Fix: what raters wrote"].rows
     assert len(listed) == 16
     assert ["003", "q", "q 003", "b", "Ice melts."] in listed
-    assert [axis.range[0] for axis in rates_chart(plotted(report)).select_yaxes()] == [0, 1, 0]
-    cases = " ".join(
-        render("cases.html", found=find_cases(sqlite, "study", "Systems differ", "", 1)).split()
-    )
-    for shown in ("True 2/2", "Clear 1, 1", "Better against p: lost, lost", "Fix: Ice melts."):
-        assert cases.count(shown) >= 4
+    assert [panel.ticks[0] for panel in people_panels(report)] == [0, 1, 0]
 
 
 def test_the_report_says_which_side_people_and_models_chose(sqlite):
@@ -431,5 +422,4 @@ def test_a_rubric_of_one_criterion_and_a_model_whose_every_reply_is_unusable(dat
     )
     assert (powered.estimate, powered.estimate_low) == pytest.approx((alone.figure, alone.low))
     assert sections(report)["Model rater m: replies and agreement"].rows[0][3:] == ["-", "-"]
-    chosen = "Systems differ" if kind == "pair" else "Every explanation is good"
-    assert [case["id"] for case in find_cases(database, "study", chosen, "", 1).cases] == ["000"]
+    assert list(report.cases.outputs.dropna(subset=only.name)["id"].unique()) == ["000"]

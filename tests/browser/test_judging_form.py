@@ -65,11 +65,11 @@ def test_text_shows_as_typed_on_a_phone(running, join, visit):
     assert min(min(box["width"], box["height"]) for box in boxes) >= 44
     assert pages.fits_its_width(page)
     page.goto(f"{running[0].url}/results/?study=typed")
-    expect(page.locator("#table-7 td").first).to_have_text(typed)
-    expect(page.locator("#rates-chart .legendtext")).to_have_text(typed)
-    assert pages.room_before_axis_title(page.locator("#rates-chart")) >= 8
+    expect(page.locator("#people td").first).to_have_text(typed)
+    expect(page.locator("#people svg:visible")).to_contain_text("<mask> costs")
+    assert pages.fits_its_width(page)
     page.get_by_role("tab", name="Cases").click()
-    expect(page.locator("#cases h2")).to_contain_text(typed)
+    expect(page.locator("#cases .statement b")).to_contain_text(typed)
     assert pages.fits_its_width(page)
 
 
@@ -220,7 +220,7 @@ def test_answers_outlast_a_killed_server_and_download_with_their_values(sqlite, 
         expect(part(page, "end")).to_contain_text("Your completion code: CW")
 
         page.get_by_role("link", name="Results").click()
-        expect(page.locator("#rates-chart .point")).to_have_count(5)
+        expect(page.locator("#people svg:visible circle")).to_have_count(5)
         summary, judgments = (
             pages.download(page, f"{name}.csv") for name in ("summary", "judgments")
         )

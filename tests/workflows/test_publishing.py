@@ -10,7 +10,8 @@ from pypdf import PdfReader
 
 from benchmarks.harness.studies import PAPER, Annotator, check, make_study, statements, system
 from commonwhy.annotation.analysis.report import Report
-from commonwhy.annotation.report.chart import dot_plot
+from commonwhy.annotation.report.chart import people_panels
+from commonwhy.annotation.report.dot_plot import Dot, Line, dot_plot
 from commonwhy.annotation.report.latex import latex_table
 from commonwhy.annotation.report.latex_text import escaped, self_contained
 from commonwhy.annotation.report.methods import methods_paragraph
@@ -161,13 +162,14 @@ def test_the_chart_is_a_vector_graphic_with_its_font(every_kind):
     assert {"alpha", "beta", "True", "Clear", "Better", "5"} <= set(page.extract_text().split())
     assert not page.images
     fonts = page["/Resources"]["/Font"].values()
-    assert all("/FontFile2" in font["/DescendantFonts"][0]["/FontDescriptor"] for font in fonts)
-    true, clear, _ = dot_plot(study_report(every_kind[0], "study")).axes
-    assert (true.get_xlim(), clear.get_xlim()) == ((0, 1), (1, 5))
-    assert [label.get_text() for label in true.get_yticklabels()] == ["alpha", "beta"]
+    assert all("/FontFile2" in font["/FontDescriptor"] for font in fonts)
+    _, clear, _ = people_panels(study_report(every_kind[0], "study"))
+    shapes = dot_plot(["alpha", "beta"], [clear]).shapes
+    axis, _, interval = (one for one in shapes if isinstance(one, Line) and one.role != "grid")
+    _, dot = (one for one in shapes if isinstance(one, Dot))
+    drawn = [1 + 4 * (x - axis.x1) / (axis.x2 - axis.x1) for x in (interval.x1, dot.x, interval.x2)]
     beta = figure(every_kind[0], "beta", "Clear")
-    ends = clear.collections[0].get_segments()[1]
-    assert ends.ravel().tolist() == pytest.approx([beta.low, 1, beta.high, 1])
+    assert drawn == pytest.approx([beta.low, beta.figure, beta.high])
 
 
 def test_the_datasheet_answers_what_was_recorded_and_leaves_the_rest(every_kind):

@@ -49,7 +49,7 @@ def test_a_study_of_the_papers_rubric_exports_the_released_files_and_columns(sql
     Annotator(sqlite, "ana").finish()
     paths = export_study(sqlite, "study", tmp_path)
     assert {path.name for path in paths} == RELEASED_FILES | {
-        *("chart.pdf", "methods.tex", "datasheet.md"),
+        *("chart.pdf", "methods.tex", "datasheet.md", "cases.csv"),
         *("scores.csv", "scores.tex", "score_differences.csv", "rank_agreement.csv"),
     }
     assert {
@@ -139,7 +139,7 @@ def test_a_model_is_only_in_files_of_its_own(every_kind):
     *_, folder = every_kind
     naming = {path.name for path in folder.glob("*.csv") if "llm" in path.read_text("utf-8")}
     own = {f"model_{part}.csv" for part in ("raters", "summary", "agreement", "ratings")}
-    assert naming == {*own, "rank_agreement.csv"}
+    assert naming == {*own, "rank_agreement.csv", "cases.csv"}
     assert cells(folder / "model_ratings.csv", "criterion", "value", "reply", id="003") == [
         ("True", "", "Hmm."),
         ("Better", "alpha", "alpha"),
@@ -172,4 +172,4 @@ def test_an_export_removes_the_tables_of_an_earlier_one_but_not_the_users(
     make_study(sqlite, 1)
     paths = export_study(sqlite, "study", folder)
     assert set(folder.iterdir()) == {*paths, folder / "pairs.csv"}
-    assert len(paths) == 19
+    assert len(paths) == 20

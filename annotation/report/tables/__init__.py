@@ -5,7 +5,15 @@ from collections.abc import Callable
 import pandas as pd
 
 from commonwhy.annotation.analysis.report import Report
-from commonwhy.annotation.report.tables import answers, figures, material, models, scores, sides
+from commonwhy.annotation.report.tables import (
+    answers,
+    cases,
+    figures,
+    material,
+    models,
+    scores,
+    sides,
+)
 
 Table = Callable[[Report], pd.DataFrame]
 
@@ -18,6 +26,7 @@ ALWAYS: dict[str, Table] = {
     "agreement": lambda report: report.analysis.agreement,
     "annotators": answers.annotators,
     "judgments": answers.judgments,
+    "cases": cases.every_case,
     "outputs": material.outputs,
     "statements": material.statements,
     "checks": answers.checks,

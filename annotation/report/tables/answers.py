@@ -36,7 +36,7 @@ def judgments(report: Report) -> pd.DataFrame:
     )
     how = ["seconds", "comment", "changed_after_reveal", "hints", "excluded", "round", "source"]
     of_pairs = ["other_system", "shown_first"] if report.study.rubric.asked_of("pair") else []
-    return marked_if_not_blind(snapshot, rows[[*_ANSWER, *how, "answered_at", *of_pairs]])
+    return marked_if_not_blind(snapshot.study, rows[[*_ANSWER, *how, "answered_at", *of_pairs]])
 
 
 def texts(report: Report) -> pd.DataFrame:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from commonwhy.annotation.analysis.snapshot import Snapshot
 from commonwhy.annotation.rubrics.scales import TIE, WON
+from commonwhy.annotation.store.records import Study
 
 
 def rounded(table: pd.DataFrame, pattern: str = ".6f") -> pd.DataFrame:
@@ -14,8 +15,8 @@ def rounded(table: pd.DataFrame, pattern: str = ".6f") -> pd.DataFrame:
     return table.assign(**{name: floats[name] for name in floats.columns})
 
 
-def marked_if_not_blind(snapshot: Snapshot, table: pd.DataFrame) -> pd.DataFrame:
-    return table if snapshot.study.is_blind else table.assign(blind=0)
+def marked_if_not_blind(study: Study, table: pd.DataFrame) -> pd.DataFrame:
+    return table if study.is_blind else table.assign(blind=0)
 
 
 def counts(values: "pd.Series[float]") -> "pd.Series[Any]":

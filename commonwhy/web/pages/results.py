@@ -1,20 +1,20 @@
 """Results: a study's report, its cases and its downloads."""
 
-import secrets
 from collections.abc import Iterator
 from typing import Any
 
 import gradio as gr
 
-from commonwhy.annotation.report.cases import FILTERS
+from commonwhy.annotation.report import dot_plot
+from commonwhy.annotation.report.methods_of_design import NOT_BLIND
 from commonwhy.annotation.store.annotators import set_exclusion
 from commonwhy.core.errors import UserError
-from commonwhy.web.charts import rates_chart
 from commonwhy.web.frame import PRIVATE, html, keep_in_address, study_choices, study_picker
 from commonwhy.web.rendering import attempt, notice, render
 from commonwhy.web.server.site import Site
 from commonwhy.web.server.visitors import require
-from commonwhy.workflows.study.reporting import find_cases, study_overview
+from commonwhy.web.shown_cases import cases_html, keep_cases
+from commonwhy.workflows.study.reporting import Results, study_results
 
 _WHOLE = "(nothing)"
 
@@ -27,21 +27,29 @@ class _ResultsPage:
     def __init__(self, site: Site) -> None:
         self._site = site
         with gr.Row(elem_classes="inline"):
-            self.study = study_picker(scale=3)
-            self.target = gr.Number(0.1, label="Difference to show", step=0.05)
-            self.refresh = gr.Button("Refresh")
+            self.study = study_picker(scale=2, min_width=200)
+            self.refresh = gr.Button("Refresh", scale=0, min_width=100)
+            with gr.Column(scale=3, min_width=320):
+                self.downloads = html(elem_id="downloads")
         self.message = html()
         # The study whose report is on the page. The picker runs ahead of it.
         self.shown = gr.Textbox(visible=False)
-        # It changes with each report, and the cases are read again only then.
+        # It changes with each report, and names that report's cases.
         self.moment = gr.Textbox(visible=False)
-        with gr.Column(visible=False) as self.report:
-            self.table = html(elem_id="table-7")
-            self.chart = gr.Plot(show_label=False, elem_id="rates-chart")
+        # The fields of the `CaseQuery` that was last asked for.
+        self.query = gr.JSON({}, visible=False)
+        with gr.Column(visible=False, elem_classes="results") as self.report:
+            with gr.Tab("Summary"):
+                self.summary = html()
+            with gr.Tab("Cases"):
+                self.filters = html()
+                self.cases = html(script="cases.js", elem_id="cases")
             with gr.Tab("Statistics"):
-                self.split = gr.Dropdown(
-                    [_WHOLE], label="Split by", visible=False, allow_custom_value=True
-                )
+                with gr.Row(elem_classes="inline"):
+                    self.target = gr.Number(0.1, label="Difference to show", step=0.05)
+                    self.split = gr.Dropdown(
+                        [_WHOLE], label="Split by", visible=False, allow_custom_value=True
+                    )
                 self.statistics = html(elem_id="statistics")
             with gr.Tab("Annotators"):
                 self.annotators = html()
@@ -51,30 +59,16 @@ class _ResultsPage:
                     self.exclude = gr.Button("Exclude")
                     self.include = gr.Button("Include again")
                 self.outcome = html()
-            with gr.Tab("Cases"):
-                with gr.Row(elem_classes="inline"):
-                    self.filter = gr.Dropdown(
-                        list(FILTERS), label="Show", filterable=False, scale=2
-                    )
-                    self.search = gr.Textbox(label="Statement or id", max_lines=1, scale=2)
-                    self.page = gr.Number(1, label="Page", precision=0)
-                self.cases = html(elem_id="cases")
             with gr.Tab("Methods"):
                 self.methods = html()
 
     def attach(self, blocks: gr.Blocks) -> None:
-        parts = [self.message, self.report, self.table, self.chart, self.statistics]
-        parts += [
-            self.annotators,
-            self.annotator,
-            self.methods,
-            self.shown,
-            self.split,
-            self.moment,
-        ]
+        parts = [self.message, self.report, self.downloads, self.shown, self.moment, self.query]
+        parts += [self.summary, self.filters, self.cases, self.split, self.statistics]
+        parts += [self.annotators, self.annotator, self.methods]
         reporting: dict[str, Any] = {
             "fn": self.show,
-            "inputs": [self.study, self.target, self.split, self.shown],
+            "inputs": [self.study, self.target, self.split, self.shown, self.query],
             "outputs": parts,
             "trigger_mode": "always_last",
             **PRIVATE,
@@ -89,12 +83,10 @@ class _ResultsPage:
         included = self.include.click(self.take_back, who, self.outcome, **PRIVATE)
         excluded.then(**reporting)
         included.then(**reporting)
-        browsing: list[Any] = [self.moment, self.filter, self.search, self.page]
-        gr.on(
-            [field.change for field in browsing],
-            self.show_cases,
-            [self.shown, *browsing],
-            self.cases,
+        self.cases.select(
+            self.browse,
+            [self.shown, self.moment],
+            [self.cases, self.query],
             trigger_mode="always_last",
             **PRIVATE,
         )
@@ -106,58 +98,57 @@ class _ResultsPage:
         return picker, "" if picker["value"] else none
 
     def show(
-        self, name: str, target: float, split: str, shown: str, request: gr.Request
+        self,
+        name: str,
+        target: float,
+        split: str,
+        shown: str,
+        query: dict[str, object] | None,
+        request: gr.Request,
     ) -> Iterator[dict[Any, Any]]:
         require(request, "researcher")
-        # Another study has other columns.
-        column = split if name == shown and split != _WHOLE else None
+        # Another study has other columns, systems and annotators.
+        is_same = name == shown
+        column = split if is_same and split != _WHOLE else None
+        fields = query if is_same and query else {}
         yield {self.message: notice("Working out the report", "busy")}
         try:
-            report = self._site.in_child(study_overview, name or "", target or 0, column)
+            results = self._site.in_child(study_results, name or "", target or 0, column)
         except UserError as error:
-            yield {
-                self.message: notice(error),
-                self.report: gr.update(visible=False),
-                self.split: _WHOLE,
-            }
+            # The setting that was refused is in the report, and must stay within reach.
+            hidden = {self.report: gr.update(visible=False), self.downloads: "", self.shown: ""}
+            yield {self.message: notice(error), self.split: _WHOLE, **({} if is_same else hidden)}
             return
-        chosen = {} if name == shown else {"value": None}
-        table, *statistics = report.sections
+        report = results.overview
+        moment = keep_cases(self._site, report.name, results.cases)
+        chosen = {} if is_same else {"value": None}
         yield {
-            self.message: "" if report.answers else notice("Nothing is judged yet.", "warning"),
+            self.message: "" if results.cases.study.is_blind else notice(NOT_BLIND, "warning"),
             self.report: gr.update(visible=True),
+            self.downloads: render("downloads.html", study=report.name, files=_files(results)),
             self.shown: report.name,
-            self.moment: secrets.token_hex(8),
-            self.table: render("sections.html", sections=[table], downloads_of=report.name),
-            self.chart: gr.update(value=rates_chart(report.plotted), visible=bool(report.answers)),
+            self.moment: moment,
+            self.query: fields,
+            self.summary: _summary(results),
+            self.filters: render("case_filters.html", cases=results.cases, query=fields),
+            self.cases: cases_html(self._site, report.name, moment, fields),
             self.split: gr.update(
                 choices=[_WHOLE, *report.columns],
                 value=column or _WHOLE,
                 visible=bool(report.columns),
             ),
-            self.statistics: render("sections.html", sections=statistics),
+            self.statistics: render("statistics.html", report=report),
             self.annotators: render("sections.html", sections=report.rater_sections),
             self.annotator: gr.update(choices=report.annotators, **chosen),
             self.methods: render("panel.html", text=report.methods, card=True),
         }
 
-    def show_cases(
-        self,
-        name: str,
-        moment: str,
-        chosen: str,
-        search: str,
-        page: int | None,
-        request: gr.Request,
-    ) -> str:
+    def browse(
+        self, name: str, moment: str, asked: gr.EventData, request: gr.Request
+    ) -> tuple[str, dict[str, object]]:
         require(request, "researcher")
-        try:
-            found = self._site.in_child(
-                find_cases, name or "", chosen, search or "", page or 1, moment
-            )
-        except UserError as error:
-            return notice(error)
-        return render("cases.html", found=found)
+        fields = asked.query
+        return cases_html(self._site, name or "", moment or "", fields), fields
 
     def clear_outcome(self, request: gr.Request) -> str:
         require(request, "researcher")
@@ -177,3 +168,13 @@ class _ResultsPage:
             lambda: set_exclusion(self._site.database, name or "", annotator or "", None),
             f"{annotator} is included in “{name}”.",
         )
+
+
+def _files(results: Results) -> list[str]:
+    tables = ["summary.csv", "judgments.csv"] if results.overview.answers else []
+    return ["export.zip", *tables, *(["scores.csv"] if results.scores else []), "private.zip"]
+
+
+def _summary(results: Results) -> str:
+    boards = {"people": results.people, "scores": results.scores}
+    return render("boards.html", boards=boards, plots=dot_plot)

@@ -2,6 +2,7 @@
 
 import logging
 import mimetypes
+from collections.abc import Callable
 
 from fastapi import APIRouter, HTTPException, Request
 from starlette.responses import FileResponse, Response
@@ -24,20 +25,16 @@ def download_routes(site: Site) -> APIRouter:
         # Imported here, with pandas and SciPy, so that the server starts sooner.
         from commonwhy.workflows.study.exporting import export_one
 
-        try:
-            content = site.in_child(export_one, study, file_name)
-        except ChildKilledError as error:
-            return refusal(request, 503, str(error))
-        except UserError as error:
-            return refusal(request, 404, str(error))
-        except Exception as error:
-            _log.exception("An export failed.")
-            return refusal(
-                request, 500, f"The export failed: {first_line(error)}. The study is unchanged."
-            )
-        # The name is one of the export's own by now, so it needs no quoting.
-        disposition = {"Content-Disposition": f'attachment; filename="{file_name}"'}
-        return Response(content, 200, disposition, mimetypes.guess_type(file_name)[0])
+        return _attachment(request, file_name, lambda: site.in_child(export_one, study, file_name))
+
+    @router.get("/download/shown/cases.csv")
+    def download_cases(request: Request, study: str, moment: str = "") -> Response:
+        if not request.state.visitor.is_one_of("researcher"):
+            raise HTTPException(403)
+        from commonwhy.web.shown_cases import cases_csv
+
+        fields = request.query_params
+        return _attachment(request, "cases.csv", lambda: cases_csv(site, study, moment, fields))
 
     @router.get("/download/batch/{key}/{file_name}")
     def download_batch(request: Request, key: str, file_name: str) -> Response:
@@ -51,3 +48,20 @@ def download_routes(site: Site) -> APIRouter:
         return FileResponse(path, filename=file_name)
 
     return router
+
+
+def _attachment(request: Request, file_name: str, make: Callable[[], bytes]) -> Response:
+    try:
+        content = make()
+    except ChildKilledError as error:
+        return refusal(request, 503, str(error))
+    except UserError as error:
+        return refusal(request, 404, str(error))
+    except Exception as error:
+        _log.exception("An export failed.")
+        return refusal(
+            request, 500, f"The export failed: {first_line(error)}. The study is unchanged."
+        )
+    # The name is one of the export's own by now, so it needs no quoting.
+    disposition = {"Content-Disposition": f'attachment; filename="{file_name}"'}
+    return Response(content, 200, disposition, mimetypes.guess_type(file_name)[0])

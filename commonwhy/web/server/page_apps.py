@@ -62,7 +62,7 @@ def _mount(blocks: gr.Blocks, page: Page) -> FastAPI:
         page.path or "/",
         root_path="",
         theme=THEME,
-        css_paths=[STATIC / "common.css", STATIC / "style.css"],
+        css_paths=[STATIC / name for name in ("common.css", "style.css", "results.css")],
         footer_links=[],
         run_history=False,
         enable_monitoring=False,

@@ -1,15 +1,24 @@
 """A study's report, and the views of it that the server works out in a child process."""
 
+from typing import NamedTuple
+
 from commonwhy.annotation.analysis.cases import Cases
 from commonwhy.annotation.analysis.privacy import fit_to_publish
 from commonwhy.annotation.analysis.report import Report
 from commonwhy.annotation.analysis.snapshot import take_snapshot
-from commonwhy.annotation.report.cases import CasePage, page_of_cases
+from commonwhy.annotation.report.boards import Board, people_board, scores_board
 from commonwhy.annotation.report.overview import Overview
 from commonwhy.annotation.store.database import Database
 from commonwhy.annotation.studies.pending_imports import reading_study
 
-_browsed: dict[tuple[str, str, str], Cases] = {}
+
+class Results(NamedTuple):
+    """All that the Results page shows, from one moment of the study."""
+
+    overview: Overview
+    people: Board | None
+    scores: Board | None
+    cases: Cases
 
 
 def study_report(
@@ -30,12 +39,10 @@ def study_overview(
     return Overview(study_report(database, name, target, split))
 
 
-def find_cases(
-    database: Database, name: str, chosen: str, search: str, page: int, moment: str = ""
-) -> CasePage:
-    """Calls that give the same `moment` read the study once, so that browsing is quick."""
-    key = database.location, name, moment
-    if not (moment and key in _browsed):
-        _browsed.clear()
-        _browsed[key] = study_report(database, name).cases
-    return page_of_cases(_browsed[key], chosen, search, page)
+def study_results(database: Database, name: str, target: float, split: str | None) -> Results:
+    report = study_report(database, name, target, split)
+    return Results(Overview(report), people_board(report), scores_board(report), report.cases)
+
+
+def study_cases(database: Database, name: str) -> Cases:
+    return study_report(database, name).cases
