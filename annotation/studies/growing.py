@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, select, update
+from sqlalchemy import Connection, func, select, update
 
 from commonwhy.annotation.store import schema
 from commonwhy.annotation.store.database import Database
@@ -97,3 +97,17 @@ def _source(connection: Connection, study: Study, addition: Addition) -> str:
     added = f"{len(addition.statements):,} more {'after' if begun else 'before'} judging had begun"
     parts = [f"{study.source}; then {added}" if study.source else f"with {added}", addition.source]
     return cut(", ".join(filter(None, parts)), MAX_SOURCE_LENGTH)
+
+
+def statements_taken(database: Database, study: Study) -> list[int]:
+    """How many each annotator has had on this round's form, as their limit counts them."""
+    tasks, items = schema.tasks, schema.items
+    query = (
+        select(func.count(tasks.c.statement.distinct()))
+        .select_from(tasks.join(items))
+        .where(tasks.c.study == study.id, tasks.c.sequence > 0, tasks.c.state != "expired")
+        .where(items.c.expected.is_(None))
+        .group_by(tasks.c.annotator)
+    )
+    with database.reading() as connection:
+        return list(connection.scalars(query))

@@ -112,7 +112,9 @@ class Placer:
             raise UserError(f"there is no system {system!r}, only {name_some(self._systems)}.")
         if statement not in self._statements:
             raise UserError(f"the study has no statement with the id {statement!r}.")
-        return self._outputs[self._statements[statement], self._systems[system]]
+        if not (output := self._outputs.get((self._statements[statement], self._systems[system]))):
+            raise UserError(f"the study has no output of {system} for the id {statement!r}.")
+        return output
 
 
 def study_texts(connection: Connection, study: int) -> StudyTexts:

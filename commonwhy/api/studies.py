@@ -1,16 +1,20 @@
-"""Create a study and add answers to it. A DataFrame is read by the same rules as a file."""
+"""Create a study, and add statements and answers. A DataFrame is read by the rules of a file."""
 
 import inspect
 import re
 import textwrap
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import wraps
-from typing import ParamSpec
+from typing import Literal, ParamSpec
+
+import pandas as pd
 
 from commonwhy.api.reports import open_database
 from commonwhy.api.systems import System, load
 from commonwhy.core.errors import UserError
+from commonwhy.pipeline.system import System as RunningSystem
+from commonwhy.workflows.study.adding import add_to_study
 from commonwhy.workflows.study.creating import make_study
 from commonwhy.workflows.study.importing import import_file
 from commonwhy.workflows.study.inputs import as_table
@@ -63,12 +67,62 @@ def create_study(arguments: _Arguments) -> None:
         if isinstance(text, str) and _FILE_NAME.fullmatch(text):
             raise UserError(f"To read the {what} from a file, give Path({text!r}).")
     with open_database(arguments.db) as database:
-        make_study(
-            database,
-            arguments,
-            lambda system: (system if isinstance(system, System) else load(system))._running,
-            lambda _step: None,
-        )
+        make_study(database, arguments, _opened, lambda _step: None)
+
+
+def add_statements(
+    study: str,
+    statements: "Table | None" = None,
+    outputs: "Mapping[str, Table] | pd.DataFrame | None" = None,
+    *,
+    systems: Sequence[System | PathLike] = (),
+    references: "Table | None" = None,
+    columns: Mapping[str, str] | None = None,
+    comve: Literal["train", "dev", "test"] | None = None,
+    sample: int | None = None,
+    strip: bool = True,
+    statements_each: int | None = None,
+    db: PathLike | None = None,
+) -> str:
+    """Grow a study, which keeps its answers and links, as `commonwhy study add` does.
+
+    Args:
+        study: The study's name.
+        statements: As for `create_study`. Those that the study has are left out.
+        outputs: As for `create_study`, for each system whose outputs came from a table.
+        systems: Each system that the study ran, unless it is a bundled one.
+        references: A table of references by id, if they are not among the statements' columns.
+        columns: The files' own names for columns, by ours.
+        comve: Take the statements from this split of ComVE.
+        sample: How many to draw of the statements that the study lacks. Default: all.
+        strip: Take thinking and Markdown out of the outputs. The originals are kept.
+        statements_each: A new limit for each annotator, or 0 for none.
+        db: A SQLite file or a PostgreSQL URL. Default: the database that the commands use.
+
+    Returns:
+        Sentences that say how many were added, and what that means for the annotators.
+
+    Raises:
+        UserError: An argument or a row is wrong, or a system has changed. Nothing is stored then.
+    """
+    options = StudyOptions(
+        study,
+        statements,
+        outputs,
+        systems=systems,
+        references=references,
+        columns=columns or (),
+        comve=comve,
+        sample=sample,
+        strip=strip,
+        statements_each=statements_each,
+    )
+    with open_database(db) as database:
+        return add_to_study(database, options, _opened, lambda _step: None)
+
+
+def _opened(system: System | PathLike) -> RunningSystem:
+    return (system if isinstance(system, System) else load(system))._running
 
 
 def add_answers(

@@ -180,12 +180,13 @@ def test_the_paper_s_preset_needs_no_graph(run, refused, sqlite, comve, tmp_path
     command = ["study", "create", "paper", "--preset", "paper", "--data", comve]
     assert "brings its own" in refused(*command, "--comve", "dev")
     run(*command)
+    run("study", "add", "paper", "--comve", "test", "--sample", 2, "--data", comve)
     run("study", "export", "paper", "--output", tmp_path)
     outputs = read_rows(tmp_path / "outputs.csv")
     assert Counter((row["system"], row["concepts"].count("|")) for row in outputs) == {
-        ("paper-t5", 0): 50,
-        ("paper-kg", 2): 50,
-        ("paper-bert", 2): 50,
+        ("paper-t5", 0): 52,
+        ("paper-kg", 2): 52,
+        ("paper-bert", 2): 52,
     }
 
 

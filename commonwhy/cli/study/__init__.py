@@ -2,11 +2,12 @@
 
 import typer
 
-from commonwhy.cli.study import create, importing, manage, raters, reports, rulings
+from commonwhy.cli.study import add, create, importing, manage, raters, reports, rulings
 
 app = typer.Typer(no_args_is_help=True, help="Make, run, report and export evaluation studies.")
 for command in (
     create.create,
+    add.add,
     manage.list_,
     reports.report,
     reports.export,

@@ -23,12 +23,14 @@ def create(
     **given: Any,
 ) -> None:
     """Freeze statements and outputs into a study. With no system or outputs, runs `best`."""
+    from commonwhy.annotation.store.studies import get_study
     from commonwhy.workflows.study.creating import make_study
 
-    given["outputs"] = [_labelled_file(text) for text in given["outputs"] or ()]
-    has_outputs = given["outputs"] or given["like"] or given["preset"]
-    given["systems"] = given["systems"] or ([] if has_outputs else ["best"])
+    given["outputs"] = [labelled_file(text) for text in given["outputs"] or ()]
     with open_database(db) as database:
+        is_round = given["like"] and get_study(database, given["like"]).is_blind
+        has_outputs = given["outputs"] or is_round or given["preset"]
+        given["systems"] = given["systems"] or ([] if has_outputs else ["best"])
         study = make_study(
             database,
             StudyOptions(**given),
@@ -39,7 +41,7 @@ def create(
         print(describe(database, study.name))
 
 
-def _labelled_file(text: str) -> tuple[str, Path]:
+def labelled_file(text: str) -> tuple[str, Path]:
     label, _, path = text.partition("=")
     if not label.strip() or not path:
         raise UserError(f"--outputs takes LABEL=FILE, not {text!r}.")

@@ -30,6 +30,9 @@ class ShownResult(BaseModel):
     steering: tuple[str, ...]  # In words, each way in which the visitor had a hand in it.
 
     def as_output_of(self, system: "System") -> ShownOutput:
+        # A server that runs studies only should not wait for the pipeline's imports.
+        from commonwhy.workflows.study.conditions import Arm
+
         concepts = check_concepts(self.concepts)
         details: dict[str, Any] = {} if self.score is None else {"judge_score": self.score}
         if concepts:
@@ -42,5 +45,5 @@ class ShownResult(BaseModel):
             details=details,
         )
         version = f"commonwhy {__version__} on {system.stages.provenance()}"
-        described = SystemOutputs(self.system, version, {}, {"system": self.system})
+        described = SystemOutputs(self.system, version, {}, Arm(system).details)
         return ShownOutput(check_statement(self.statement), described, output, bool(self.steering))

@@ -17,8 +17,9 @@ from commonwhy.web.progress import with_progress
 from commonwhy.web.rendering import notice, render
 from commonwhy.web.server.site import Site
 from commonwhy.web.server.visitors import require
-from commonwhy.workflows.study.creating import MODEL_WRITTEN, make_study
+from commonwhy.workflows.study.creating import make_study
 from commonwhy.workflows.study.options import StudyOptions
+from commonwhy.workflows.study.sources import MODEL_WRITTEN
 
 _RESUMING = "Each answer is saved before the next appears. Give the same name to go on later."
 _SAMPLE = (

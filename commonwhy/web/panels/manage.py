@@ -10,6 +10,7 @@ from commonwhy.annotation.studies.hidden import delete_study
 from commonwhy.core.errors import UserError
 from commonwhy.web.frame import keep_in_address, message_area, study_choices
 from commonwhy.web.panels.actions import Form, Updates, on_action
+from commonwhy.web.panels.adding import AddingPanel
 from commonwhy.web.panels.annotators import ParticipantsPanel, PracticePanel, ReservationsPanel
 from commonwhy.web.panels.checks import ChecksPanel
 from commonwhy.web.panels.guidelines import GuidelinesPanel
@@ -34,6 +35,7 @@ class ManagePanel:
                 self._links = LinksPanel(site, selector)
             self._panels = [
                 ParticipantsPanel(selector),
+                AddingPanel(site, selector),
                 GuidelinesPanel(selector),
                 ChecksPanel(selector),
                 PracticePanel(selector),

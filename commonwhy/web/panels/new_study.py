@@ -22,8 +22,9 @@ from commonwhy.web.progress import with_progress
 from commonwhy.web.rendering import render
 from commonwhy.web.server.site import Site
 from commonwhy.web.server.visitors import require
-from commonwhy.workflows.study.creating import MODEL_WRITTEN, make_study
+from commonwhy.workflows.study.creating import make_study
 from commonwhy.workflows.study.options import StudyOptions
+from commonwhy.workflows.study.sources import MODEL_WRITTEN
 
 _FILE, _ROUND = "A file", "A new round of a study"
 _PAPER = "Fang and Zhang's study: 50 test statements and their three systems"
@@ -37,6 +38,7 @@ _READY_SOURCES: dict[str, dict[str, Any]] = {
 _STATEMENTS = (
     "A file needs the column statement, and may have id, reference1, reference2 and so on."
 )
+_LIKE = "The live study gives only its statements, to a blind study."
 _AFRESH = (
     "Otherwise the earlier answers are kept, and only what is new is asked. Systems that "
     "different people judged may then have no winner."
@@ -113,7 +115,7 @@ class NewStudyPanel:
         with gr.Row() as self._files:
             self._upload("statements", "Statements")
             self._upload("references", "References, if apart")
-        self._fields["like"] = study_picker(visible=False)
+        self._fields["like"] = study_picker(visible=False, info=_LIKE)
         self._field("afresh", "Judge everything afresh", info=_AFRESH, visible=False)
         self._field("sample", "Sample size", info="0 takes them all.")
 
@@ -187,33 +189,44 @@ class NewStudyPanel:
             like.change,
             self.suggest_settings,
             [like, *settings],
-            settings,
+            [*settings, afresh, sample, self._rubric.accordion],
             self._message,
             trigger_mode="always_last",
         )
 
     def show_source(self, form: Form, request: gr.Request) -> Updates:
-        like, is_round = self._fields["like"], form[self._source] == _ROUND
-        picker = study_choices(self._site, form[like]) if is_round else {"value": None}
+        like, from_study = self._fields["like"], form[self._source] == _ROUND
+        picker = study_choices(self._site, form[like]) if from_study else {"value": None}
         return {
             self._files: gr.update(visible=form[self._source] == _FILE),
-            like: {**picker, **gr.update(visible=is_round)},
+            like: {**picker, **gr.update(visible=from_study)},
+            **self._fields_for(picker["value"]),
+        }
+
+    def _fields_for(self, like: str | None) -> Updates:
+        is_round = self._earlier_round(like) is not None
+        return {
             self._fields["afresh"]: gr.update(visible=is_round),
             self._fields["sample"]: gr.update(visible=not is_round),
             self._rubric.accordion: gr.update(visible=not is_round),
         }
 
+    def _earlier_round(self, like: str | None) -> Study | None:
+        """A live study gives only its statements."""
+        study = get_study(self._site.database, like) if like else None
+        return study if study and study.is_blind else None
+
     def suggest_settings(self, form: Form, request: gr.Request) -> Updates:
         """A new round starts from its study's settings, but for those that were typed here."""
         like, untouched = form[self._fields["like"]], self._untouched(form)
-        offered = _as_shown(get_study(self._site.database, like) if like else Settings())
+        offered = _as_shown(self._earlier_round(like) or Settings())
         updates: Updates = {
             self._fields[name]: offered[name]
             for name, value in untouched.items()
             if offered[name] != value
         }
         suggested = json.dumps({name: offered[name] for name in untouched})
-        return {**updates, self._suggested: suggested, self._message: ""}
+        return {**updates, **self._fields_for(like), self._suggested: suggested, self._message: ""}
 
     def create(self, form: Form, request: gr.Request) -> Iterator[tuple[str, Any, Any]]:
         require(request, "researcher")
@@ -251,7 +264,7 @@ class NewStudyPanel:
         source, untouched = form[self._source], self._untouched(form)
         given = {name: form[one] for name, one in self._fields.items() if name not in untouched}
         given["name"] = given["name"] or ""
-        given["outputs"] = _labelled(given["outputs"] or [], form[self._labels] or "")
+        given["outputs"] = labelled_uploads(given["outputs"] or [], form[self._labels] or "")
         given["columns"] = (given["columns"] or "").splitlines()
         # The boxes give their values in the order in which they were ticked.
         ticked = [name for name in BUILT_IN if name in (given["concepts_from"] or ())]
@@ -261,12 +274,14 @@ class NewStudyPanel:
             del given["statements"], given["references"]
         elif not given["statements"]:
             raise UserError("Upload a file of statements, or choose another source.")
-        if source == _ROUND:
-            if not given["like"]:
-                raise UserError("Choose the study whose next round this is.")
+        if source != _ROUND:
+            del given["like"]
+        elif not given["like"]:
+            raise UserError("Choose the study whose next round this is.")
+        elif self._earlier_round(given["like"]):
             del given["sample"]
             return StudyOptions(**given)
-        del given["like"], given["afresh"]
+        del given["afresh"]
         given["sample"] = given["sample"] or None
         given["consent"] = (given.get("consent") or "").strip() or None
         given["rubric"] = self._rubric.chosen(form)
@@ -279,7 +294,7 @@ def _as_shown(settings: Settings) -> dict[str, Any]:
     return values | {"statements_each": settings.statements_each or 0, "pass_mark": mark}
 
 
-def _labelled(uploads: list[str], typed: str) -> list[tuple[str, Path]]:
+def labelled_uploads(uploads: list[str], typed: str) -> list[tuple[str, Path]]:
     paths = list(map(Path, uploads))
     labels = [label.strip() for label in typed.split(",") if label.strip()]
     if labels and len(labels) != len(paths):

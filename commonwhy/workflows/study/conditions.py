@@ -9,6 +9,10 @@ from commonwhy.core.errors import UserError
 from commonwhy.core.statements import Statement
 from commonwhy.data import concept_sources
 from commonwhy.data.concept_sources import PREDICTED, Concepts
+from commonwhy.files.layouts import Layout
+from commonwhy.files.statements import split_concepts
+from commonwhy.files.tables import read_table
+from commonwhy.pipeline.catalog import BUNDLED
 from commonwhy.pipeline.concept_choice import DEFAULT_K
 from commonwhy.pipeline.system import System
 from commonwhy.workflows.study.inputs import as_list
@@ -69,7 +73,25 @@ def arms_of(systems: Sequence[System], conditions: Sequence[str]) -> list[Arm]:
     return [Arm(system, condition) for system in systems for condition in conditions]
 
 
-def concepts_by_condition(
+def with_concepts(
+    arms: Sequence[Arm], statements: Sequence[Statement], seed: int, from_preset: bool
+) -> list[tuple[Arm, KnownConcepts | None]]:
+    """The preset brings paper-kg's for ComVE's test split, so that it needs no ConceptNet."""
+    concepts = _concepts_by_condition(arms, statements, seed)
+    bundled = ("paper-kg", f"paper-kg+{PREDICTED}") if from_preset else ()
+    return [
+        (arm, _of_paper_kg() if arm.name in bundled else concepts.get(arm.condition))
+        for arm in arms
+    ]
+
+
+def _of_paper_kg() -> KnownConcepts:
+    table = read_table(BUNDLED / "paper-kg/test_concepts.csv", Layout([["id", "concepts"]], {}))
+    concepts = (split_concepts([cell]) for cell in table.column("concepts"))
+    return dict(zip(table.ids(), concepts, strict=True))
+
+
+def _concepts_by_condition(
     arms: Iterable[Arm], statements: Sequence[Statement], seed: int
 ) -> dict[str | None, KnownConcepts]:
     """Every system gets the same. The predicted ones are each system's own, and are left out."""

@@ -1,7 +1,7 @@
 """Make a study from statements, our systems and other people's files."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -21,30 +21,18 @@ from commonwhy.annotation.studies.creation import (
     check_settings,
     check_system_names,
     create_study,
-    sample_statements,
 )
 from commonwhy.core.errors import UserError
-from commonwhy.core.folders import comve_folder
 from commonwhy.core.progress import Notify
 from commonwhy.core.statements import Statement
-from commonwhy.core.warnings import warn
-from commonwhy.data.comve import Comve
-from commonwhy.data.concept_sources import PREDICTED
-from commonwhy.files.layouts import Layout
-from commonwhy.files.rows import Rows, TableSource
-from commonwhy.files.statements import read_statements, split_concepts
 from commonwhy.files.study.known_answers import read_checks, read_practice
 from commonwhy.files.study.outputs import read_outputs
-from commonwhy.files.tables import read_table
-from commonwhy.pipeline.catalog import BUNDLED
 from commonwhy.pipeline.system import System
 from commonwhy.workflows.study.cleaning import fit_outputs
 from commonwhy.workflows.study.conditions import (
-    Arm,
-    KnownConcepts,
     arms_of,
     as_conditions,
-    concepts_by_condition,
+    with_concepts,
 )
 from commonwhy.workflows.study.contrasts import declare_contrasts
 from commonwhy.workflows.study.generating import generating
@@ -57,24 +45,21 @@ from commonwhy.workflows.study.inputs import (
     given_tables,
 )
 from commonwhy.workflows.study.options import StudyOptions
-from commonwhy.workflows.study.statement_warnings import warn_of_sensible
+from commonwhy.workflows.study.sources import MODEL_WRITTEN, Source, comve_source, file_source
+from commonwhy.workflows.study.statement_warnings import (
+    warn_of_missing_references,
+    warn_of_sensible,
+)
 
 PAPER_SYSTEMS = ("paper-t5", "paper-kg", "paper-bert")
 PAPER_SAMPLE = 50
-MODEL_WRITTEN = Path(__file__).with_name("model_written_statements.csv")
 # A study is put together in memory, at about 2.5 kB an output.
 MAX_OUTPUTS = 500_000
-
-
-@dataclass(frozen=True)
-class Source:
-    description: str
-    statements: Sequence[Statement]
+_TO_ASK_AGAIN = "To ask again for these alone, delete the study and create it again."
 
 
 def sample_source() -> Source:
-    description = "model-written statements and references bundled with commonwhy"
-    return Source(description, read_statements(MODEL_WRITTEN))
+    return file_source(MODEL_WRITTEN)
 
 
 def make_study(
@@ -91,20 +76,21 @@ def make_study(
     for statements that make sense, but only if it is in memory already.
     """
     options = check_types(options)
-    _check_combination(options)
     with database.reading() as connection:
         require_unused(connection, check_name(options.name, "The study's name"))
-        earlier = find_study(connection, options.like) if options.like else None
+        like = find_study(connection, options.like) if options.like else None
+        # A live study gives only its statements, to a first round.
+        earlier = like if like and like.is_blind else None
+        _check_combination(options, is_round=earlier is not None)
         earlier_systems = system_names(connection, earlier.id) if earlier else ()
-        earlier_statements = study_statements(connection, earlier.id) if earlier else []
+        earlier_statements = study_statements(connection, like.id) if like else []
     tables = given_tables(options)
-    if earlier:
-        source = Source(earlier.source, earlier_statements)
+    if like:
+        source = Source(like.source, earlier_statements)
     elif tables.statements:
-        source = _file_source(tables.statements, tables.references)
+        source = file_source(tables.statements, tables.references)
     else:
-        split = options.comve or "test"
-        source = Source(f"from ComVE's {split} split", Comve(comve_folder(data)).statements(split))
+        source = comve_source(options.comve or "test", data)
     settings = _settings(options, earlier)
     rubric = settings.rubric
     systems = _systems(options, open_system)
@@ -115,27 +101,22 @@ def make_study(
     declared = earlier.details.get("contrasts", []) if earlier else []
     contrasts = declare_contrasts(options.compare, names, arms, declared, database.now())
 
-    drawn = _sample(source, options, settings.seed)
+    size = PAPER_SAMPLE if options.preset and options.sample is None else options.sample
+    drawn = source.sample(size, settings.seed)
     statements = drawn.statements
-    if (outputs := len(statements) * len(added)) > MAX_OUTPUTS:
-        raise UserError(
-            f"These statements and systems make {outputs:,} outputs; the limit is "
-            f"{MAX_OUTPUTS:,}. Take a sample of the statements."
-        )
+    check_size(len(statements), len(added))
     check_plan(rubric, len(names), len(statements), earlier)
     checks, practice = _known_answers(tables, rubric, statements)
     from_files = [
         fit_outputs(read_outputs(table, label, statements, source.statements), options.strip)
         for label, table in tables.outputs
     ]
-    needing = [one.name for one in rubric.criteria if one.needs_references]
-    if needing and not any(statement.references for statement in statements):
-        verb = "is" if len(needing) == 1 else "are"
-        warn(f"The statements have no references, so {' and '.join(needing)} {verb} left out.")
+    warn_of_missing_references(rubric, statements)
 
-    concepts = concepts_by_condition(arms, statements, settings.seed)
-    known = [(arm, concepts.get(arm.condition) or _preset_concepts(options, arm)) for arm in arms]
-    with generating(known, statements, progress, options.strip) as generated:
+    known = with_concepts(arms, statements, settings.seed, from_preset=bool(options.preset))
+    preset = earlier.details.get("preset") if earlier else options.preset
+    details = {"contrasts": contrasts, "preset": preset}
+    with generating(known, statements, progress, options.strip, _TO_ASK_AGAIN) as generated:
         judged = generated + from_files
         if not earlier:
             warn_of_sensible(statements, judged, systems, validator, progress)
@@ -148,12 +129,20 @@ def make_study(
             checks,
             practice,
             afresh=options.afresh,
-            details={"contrasts": contrasts} if contrasts else {},
+            details={name: value for name, value in details.items() if value},
         )
-        return create_study(database, design, options.like)
+        return create_study(database, design, earlier.name if earlier else None)
 
 
-def _check_combination(options: StudyOptions) -> None:
+def check_size(statements: int, systems: int) -> None:
+    if (outputs := statements * systems) > MAX_OUTPUTS:
+        raise UserError(
+            f"These statements and systems make {outputs:,} outputs; the limit is "
+            f"{MAX_OUTPUTS:,}. Take a sample of the statements."
+        )
+
+
+def _check_combination(options: StudyOptions, is_round: bool) -> None:
     has_file = options.statements is not None
     sources = sum(map(bool, [has_file, options.comve, options.preset, options.like]))
     if options.preset and sources > 1:
@@ -162,26 +151,10 @@ def _check_combination(options: StudyOptions) -> None:
         raise UserError(
             "Give one of the options statements (with any references), comve, preset and like."
         )
-    if options.like and options.sample is not None:
+    if is_round and options.sample is not None:
         raise UserError("A new round keeps the earlier study's statements, so it takes no sample.")
-    if options.afresh and not options.like:
+    if options.afresh and not is_round:
         raise UserError("Only a next round can be judged afresh. Name the earlier study in like.")
-
-
-def _file_source(table: TableSource, references: TableSource | None) -> Source:
-    if table == MODEL_WRITTEN:
-        return sample_source()
-    description = "" if isinstance(table, Rows) else f"from {table.name}"
-    return Source(description, read_statements(table, references))
-
-
-def _sample(source: Source, options: StudyOptions, seed: int) -> Source:
-    size = PAPER_SAMPLE if options.preset and options.sample is None else options.sample
-    statements = sample_statements(source.statements, size, seed)
-    if len(statements) == len(source.statements):
-        return source
-    whole = f"{len(source.statements):,} {source.description}".strip()
-    return Source(f"a random sample of the {whole}, drawn with seed {seed}", statements)
 
 
 def _settings(options: StudyOptions, earlier: Study | None) -> Settings:
@@ -220,12 +193,3 @@ def _known_answers(
     checks, _ = merge_checks(given, rubric, {})
     check_disguise(checks, rubric, statements)
     return checks, read_practice(tables.practice, rubric) if tables.practice else []
-
-
-def _preset_concepts(options: StudyOptions, arm: Arm) -> KnownConcepts | None:
-    """The preset brings those of paper-kg, so that it needs no ConceptNet."""
-    if not options.preset or arm.name not in ("paper-kg", f"paper-kg+{PREDICTED}"):
-        return None
-    bundled = read_table(BUNDLED / "paper-kg/test_concepts.csv", Layout([["id", "concepts"]], {}))
-    concepts = (split_concepts([cell]) for cell in bundled.column("concepts"))
-    return dict(zip(bundled.ids(), concepts, strict=True))

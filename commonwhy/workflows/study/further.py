@@ -14,7 +14,7 @@ from commonwhy.core.progress import Notify
 from commonwhy.core.statements import Statement
 from commonwhy.pipeline.catalog import NAMED_SYSTEMS, SystemSpec
 from commonwhy.pipeline.system import System
-from commonwhy.workflows.study.conditions import Arm, concepts_by_condition
+from commonwhy.workflows.study.conditions import Arm, with_concepts
 from commonwhy.workflows.study.generating import RUN_HERE, generating
 
 
@@ -49,6 +49,7 @@ def further_outputs(
     open_system: Callable[[str], System],
     progress: Notify,
     strip: bool = True,
+    from_comve_test: bool = False,
 ) -> Iterator[list[SystemOutputs]]:
     """Of `systems_run_here`. Store them within the block, so that a stopped run resumes.
 
@@ -71,8 +72,8 @@ def further_outputs(
                 "new outputs would be another system's. Use it as it was, or start a new study."
             )
         arms.append(Arm(systems[name], stored.details.get("condition")))
-    concepts = concepts_by_condition(arms, statements, study.seed)
-    known = [(arm, concepts.get(arm.condition)) for arm in arms]
+    from_preset = from_comve_test and "preset" in study.details
+    known = with_concepts(arms, statements, study.seed, from_preset)
     with generating(known, statements, progress, strip) as outputs:
         yield outputs
 

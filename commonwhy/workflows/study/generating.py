@@ -36,17 +36,21 @@ def generating(
     statements: Sequence[Statement],
     progress: Notify,
     strip: bool,
+    to_ask_again: str = "",
 ) -> Iterator[list[SystemOutputs]]:
     """The outputs stay in the cache until the block has ended well, with the study stored.
 
-    An arm that comes with no concepts predicts its own.
+    An arm that comes with no concepts predicts its own. `to_ask_again` ends the warning that a
+    server gave no reply.
     """
     # A slip in a user's file must not come to light only after hours of other systems.
     for arm, _ in arms:
         for stage in arm.system.spec.functions:
             arm.system.stages.load(stage)
     with ExitStack() as held:
-        generated = [held.enter_context(_running(*arm, statements, progress)) for arm in arms]
+        generated = [
+            held.enter_context(_running(*arm, statements, progress, to_ask_again)) for arm in arms
+        ]
         yield [fit_outputs(one, strip) for one in generated]
 
 
@@ -56,6 +60,7 @@ def _running(
     known_concepts: KnownConcepts | None,
     statements: Sequence[Statement],
     progress: Notify,
+    to_ask_again: str,
 ) -> Iterator[SystemOutputs]:
     system, name, ids = arm.system, arm.name, [statement.id for statement in statements]
     if known_concepts is not None:
@@ -83,10 +88,8 @@ def _running(
         if rows and len(failed) == len(rows):
             raise UserError(f"{name} explained no statement. {name_by_cause(failed)}")
         if any(row.ask_again for row in rows.values()):
-            warn(
-                f"{name} gave no reply to {counted(len(failed), 'statement')}. To ask again for "
-                "these alone, delete the study and create it again."
-            )
+            unanswered = counted(len(failed), "statement")
+            warn(f"{name} gave no reply to {unanswered}. {to_ask_again}".strip())
         outputs = {item: _output(row) for item, row in rows.items()}
         yield SystemOutputs(name, version, outputs, arm.details)
 

@@ -97,7 +97,8 @@ class StudyOptions:
         "paper: 50 test statements and Fang and Zhang's three systems."
     )
     like: str | None = option(
-        "Start this study's next round, with its statements, outputs, answers and settings.",
+        "Start this study's next round, with its statements, outputs, answers and settings. The "
+        "live study gives only its statements.",
         metavar="STUDY",
     )
     afresh: bool = option(

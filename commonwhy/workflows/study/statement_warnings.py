@@ -1,9 +1,10 @@
-"""Warn of statements that seem to make sense. No explanation of why they don't can be right."""
+"""Warn of statements that lack references, or that make sense and so have no right explanation."""
 
 from collections.abc import Sequence
 
 from scipy.special import expit
 
+from commonwhy.annotation.rubrics.rubric import Rubric
 from commonwhy.annotation.store.records import SystemOutputs
 from commonwhy.core.errors import BadTextError, name_some
 from commonwhy.core.progress import Notify
@@ -16,6 +17,13 @@ from commonwhy.pipeline.verdicts import verdict
 # A study from files alone takes moments, and a warning must not make that minutes.
 MOST_VALIDATED = 100
 _STATEMENTS_AT_ONCE = 16
+
+
+def warn_of_missing_references(rubric: Rubric, statements: Sequence[Statement]) -> None:
+    needing = [one.name for one in rubric.criteria if one.needs_references]
+    if needing and not any(statement.references for statement in statements):
+        verb = "is" if len(needing) == 1 else "are"
+        warn(f"The statements have no references, so {' and '.join(needing)} {verb} left out.")
 
 
 def warn_of_sensible(
