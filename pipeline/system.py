@@ -80,6 +80,7 @@ class System:
     ) -> Stream[None]:
         """Take the steps in turn. A consumer may stop at any event, and the work then stops."""
         retried = {stage for stage, now in self.stages.status.items() if now.state == "failed"}
+        self.stages.expect({step.stage for step in steps})
         for step in steps:
             due = [at for at, trace in enumerate(traces) if step.is_due(trace)]
             if not due:

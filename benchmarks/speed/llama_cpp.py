@@ -12,13 +12,12 @@ import time
 from pathlib import Path
 
 import torch
-import transformers
 
 from commonwhy.pipeline.catalog import find_system
-from commonwhy.pipeline.quantised.decoder import Decoder, Floats
+from commonwhy.pipeline.quantised.decoder import Floats
 from commonwhy.pipeline.runtime.provenance import hardware
 from commonwhy.pipeline.runtime.runtime import Runtime
-from commonwhy.pipeline.stages.chat.loading import prepare_local
+from commonwhy.pipeline.stages.chat.loading import load_for_stage
 from commonwhy.pipeline.stages.chat.local import QuantisedModel
 from commonwhy.pipeline.stages.chat.settings import ChatSettings
 
@@ -27,14 +26,11 @@ READ, WRITTEN = 24, 13
 
 def time_ours(repeats: int) -> tuple[float, int]:
     """The median seconds, and the length of the cached prompt."""
-    saved, runtime = find_system("best").saved("generator"), Runtime("cpu")
-    settings, source = saved.settings(ChatSettings), runtime.fetch_base(saved.card, print)
-    converted = prepare_local(saved.card, settings.bits, runtime, print)
-    if converted is None:
+    saved = find_system("best").saved("generator")
+    model = load_for_stage(saved, saved.settings(ChatSettings), Runtime("cpu"))
+    if not isinstance(model, QuantisedModel):
         raise SystemExit("This generator doesn't run quantised.")
-    decoder = Decoder(converted, source, transformers.AutoConfig.from_pretrained(source))
-    prefix = QuantisedModel(decoder, source, {}, settings, None).prefix
-    read = decoder.read_prefix(prefix)
+    decoder, prefix, read = model._decoder, model.prefix, model._read_prefix
 
     def once() -> float:
         left = iter(range(WRITTEN))

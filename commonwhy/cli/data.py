@@ -52,12 +52,14 @@ def models(
     ] = None,
     device: Device = "auto",
 ) -> None:
-    """Download the base models and convert the generators."""
+    """Download the base models, convert them and read their prompts, so that starts are quick."""
     from commonwhy.pipeline.catalog import NAMED_SYSTEMS, find_system
+    from commonwhy.pipeline.runtime.loading import StageLoader
     from commonwhy.pipeline.runtime.runtime import Runtime
 
-    runtime, failed = Runtime(device), False
+    failed = False
     for spec in [find_system(name) for name in system or NAMED_SYSTEMS]:
+        stages = StageLoader(spec, Runtime(device), Announcer())
         for stage, card in spec.cards.items():
             if card.settings.kind == "graph":
                 print(f"{spec.name} {stage}: needs a graph, from `commonwhy data conceptnet`.")
@@ -65,7 +67,7 @@ def models(
             if stage == "judge" and card.weights == "none":
                 continue
             try:
-                runtime.prepare(spec.saved(stage), Announcer())
+                stages.load(stage)
                 print(f"{spec.name} {stage}: {card.base_model} is ready.")
             except ModelUnavailableError as error:
                 print(f"Error: {error}", file=sys.stderr)

@@ -44,8 +44,7 @@ class Int8BeamSearch:
             )
         except (RuntimeError, ValueError) as error:
             raise ModelUnavailableError(
-                f"Could not load the converted generator ({first_line(error)}). "
-                f"Delete {folder}, and it will be made again."
+                f"Could not load the converted model in {folder}: {first_line(error)}."
             ) from error
 
     def search(self, texts: list[str]) -> list[list[Candidate]]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import shutil
 from collections.abc import Callable
 from functools import cache
@@ -13,6 +14,8 @@ from filelock import FileLock
 from commonwhy.core.atomic import replacing
 from commonwhy.core.errors import ModelUnavailableError
 from commonwhy.core.folders import cache_folder
+from commonwhy.pipeline.cards import weights_hash
+from commonwhy.pipeline.runtime import hub
 
 _CHECKSUMS = "checksums.json"
 
@@ -21,12 +24,18 @@ def cached_path(kind: str, key: str) -> Path:
     return cache_folder() / kind / hashlib.sha256(key.encode()).hexdigest()[:24]
 
 
+def model_identity(folder: Path) -> str:
+    """What tells a base model's weights from any others."""
+    return hub.revision_of(folder) or f"local weights {weights_hash(folder)}"
+
+
 def is_whole(folder: Path) -> bool:
     """Whether each file has the bytes that it was written with."""
     try:
         written = json.loads((folder / _CHECKSUMS).read_bytes())
-        return all(_checksum(folder / name) == checksum for name, checksum in written.items())
-    except (OSError, ValueError, AttributeError):
+        checks = [_is_as_written(folder / name, **file) for name, file in written.items()]
+        return bool(checks) and all(checks)
+    except (OSError, ValueError, AttributeError, TypeError):
         return False
 
 
@@ -40,7 +49,8 @@ def ensure_whole(folder: Path, write: Callable[[Path], None]) -> Path:
                 _make(folder, write)
     except OSError as error:
         raise ModelUnavailableError(
-            f"Could not write to the cache in {folder.parent}: {error.strerror or error}."
+            f"Could not write to the cache in {folder.parent}: {error.strerror or error}. "
+            "Make room there, or set COMMONWHY_CACHE to another folder."
         ) from error
     return folder
 
@@ -50,17 +60,28 @@ def _make(folder: Path, write: Callable[[Path], None]) -> None:
     with replacing(folder, only_writer=True) as partial:
         partial.mkdir()
         write(partial)
-        checksums = {path.name: _checksum(path) for path in partial.iterdir()}
-        (partial / _CHECKSUMS).write_text(json.dumps(checksums))
+        written = {path.name: _sealed(path) for path in partial.iterdir()}
+        (partial / _CHECKSUMS).write_text(json.dumps(written))
 
 
-def _checksum(path: Path) -> str:
+def _sealed(path: Path) -> dict[str, str]:
+    # After a power cut, a file that had not reached the disk can have its stamp but not its bytes.
+    with path.open("r+b") as file:
+        os.fsync(file.fileno())
+    return {"stamp": _stamp(path), "checksum": _checksum(path, _stamp(path))}
+
+
+def _is_as_written(path: Path, stamp: str, checksum: str) -> bool:
+    """As in git, only a file that has been touched or copied since is read through."""
+    return _stamp(path) == stamp or _checksum(path, _stamp(path)) == checksum
+
+
+def _stamp(path: Path) -> str:
     status = path.stat()
-    return _checksum_of_version(path, (status.st_ino, status.st_size, status.st_ctime_ns))
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
 @cache
-def _checksum_of_version(path: Path, _version: tuple[int, ...]) -> str:
-    """A process reads each file once, with a hash that keeps up with the memory."""
+def _checksum(path: Path, _stamp: str) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()

@@ -2,20 +2,17 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
-import torch
 from numpy.typing import NDArray
 from transformers import PreTrainedConfig
 from transformers.modeling_rope_utils import ROPE_INIT_FUNCTIONS
 
-from commonwhy.core.errors import ModelUnavailableError, first_line
 from commonwhy.core.progress import Notify
-from commonwhy.pipeline.quantised import decoder_graph
-from commonwhy.pipeline.quantised.cache import cached_path, ensure_whole, is_whole
+from commonwhy.pipeline.quantised import decoder_source
+from commonwhy.pipeline.quantised.cache import cached_path, ensure_whole, model_identity
+from commonwhy.pipeline.quantised.sessions import Session, decoder_folder
 from commonwhy.pipeline.runtime.adapters import Adapter
 from commonwhy.pipeline.runtime.tokens import token_tree
 
@@ -23,18 +20,20 @@ Floats = NDArray[np.float32]
 # Each layer's keys and values for the tokens read so far.
 KVCache = list[Floats]
 
-_GRAPH_VERSION = 3
-_ERRORS_ONLY = 3
-
 
 def converted_decoder(
-    name: str, source: Path, identity: str, config: PreTrainedConfig, bits: int, notify: Notify
+    name: str, source: Path, config: PreTrainedConfig, bits: int, notify: Notify
 ) -> Path:
-    """The converted model's folder. `identity` tells the source's weights from any others."""
-    target = cached_path("decoders", f"{identity} {bits} {_GRAPH_VERSION}")
-    if not is_whole(target):
+    """The converted model's folder."""
+
+    def write(target: Path) -> None:
+        # Here, since only a conversion needs onnx.
+        from commonwhy.pipeline.quantised.decoder_graph import write_decoder
+
         notify(f"Converting {name} for the CPU. This is done once.")
-    return ensure_whole(target, partial(decoder_graph.write_decoder, source, config, bits))
+        write_decoder(source, config, bits, target)
+
+    return ensure_whole(decoder_folder(model_identity(source), bits), write)
 
 
 @dataclass(frozen=True)
@@ -52,31 +51,14 @@ class Decoder:
     there is no padding, and a reply that has ended costs nothing more.
     """
 
-    def __init__(self, folder: Path, source: Path, config: PreTrainedConfig) -> None:
-        self._folder, self._config = folder, config
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = torch.get_num_threads()
-        # The shapes differ at every step, so memory set aside for one would only pile up.
-        options.enable_cpu_mem_arena = options.enable_mem_pattern = False
-        # Idle threads that spin would take the cores from the other stages.
-        options.add_session_config_entry("session.force_spinning_stop", "1")
-        # It would warn of each of an adapter's inputs, for having a default.
-        options.log_severity_level = _ERRORS_ONLY
-        onnxruntime.disable_telemetry_events()
-        try:
-            self._session = onnxruntime.InferenceSession(
-                folder / decoder_graph.GRAPH_FILE, options, ["CPUExecutionProvider"]
-            )
-        # ONNX Runtime's errors have no common class.
-        except Exception as error:
-            raise ModelUnavailableError(
-                f"Could not load the converted generator ({first_line(error)}). "
-                f"Delete {folder}, and it will be made again."
-            ) from error
+    def __init__(
+        self, session: Session, folder: Path, source: Path, config: PreTrainedConfig
+    ) -> None:
+        self._session, self._folder, self._config = session, folder, config
         self._inputs = [given.name for given in self._session.get_inputs()]
-        self._weights = decoder_graph.weight_files(source)
-        self._embeddings = decoder_graph.read_weight(self._weights, decoder_graph.EMBEDDINGS)
-        self._width, self._frequencies = decoder_graph.head_width(config), _frequencies(config)
+        self._weights = decoder_source.weight_files(source)
+        self._embeddings = decoder_source.read_weight(self._weights, decoder_source.EMBEDDINGS)
+        self._width, self._frequencies = decoder_source.head_width(config), _frequencies(config)
 
     def decode(
         self,
@@ -123,7 +105,7 @@ class Decoder:
         return Prefix(cache, start.adapter_inputs)
 
     def _adapter_inputs(self, adapter: Adapter) -> dict[str, Floats]:
-        adapter.require_fit(decoder_graph.layer_shapes(self._weights))
+        adapter.require_fit(decoder_source.layer_shapes(self._weights))
         return {
             f"{name}.{part}": matrix.T.contiguous().numpy()
             for name, update in adapter.updates.items()
@@ -168,7 +150,7 @@ class Decoder:
 
 def _frequencies(config: PreTrainedConfig) -> NDArray[np.float64]:
     """How far each pair of a head's channels turns from one position to the next."""
-    rope, width = config.rope_parameters, decoder_graph.head_width(config)
+    rope, width = config.rope_parameters, decoder_source.head_width(config)
     if rope["rope_type"] == "default":
         return np.asarray(rope["rope_theta"] ** -(np.arange(0, width, 2) / width))
     return ROPE_INIT_FUNCTIONS[rope["rope_type"]](config)[0].double().numpy()

@@ -7,7 +7,6 @@ Unlike theirs, this graph also takes any attention mask, which `decoder.py` need
 The weights are read and rounded one layer at a time, so the whole model is never in memory.
 """
 
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -15,71 +14,21 @@ import numpy as np
 import onnx
 import torch
 from onnx import TensorProto, helper, numpy_helper
-from safetensors import safe_open
 from transformers import PreTrainedConfig
 
-GRAPH_FILE = "decoder.onnx"
-EMBEDDINGS = "model.embed_tokens.weight"
-_WEIGHTS_FILE = "decoder.weights"
-# This many weights share a scale, and so do this many activations when they are rounded to 8 bits.
-_BLOCK = 32
+from commonwhy.pipeline.quantised.decoder_source import BLOCK, head_width, read_weight, weight_files
+from commonwhy.pipeline.quantised.sessions import GRAPH_FILE, WEIGHTS_FILE
+
 _INT8_ACTIVATIONS = 4
 # Few enough to stay in the processor's cache while they are rounded.
 _ROWS_AT_ONCE = 128
 _PAGE = 65_536
 
 
-def is_supported(config: PreTrainedConfig) -> bool:
-    if config.model_type not in ("llama", "smollm3", "qwen2", "qwen3"):
-        return False
-    inputs = (config.hidden_size, config.intermediate_size, _heads_width(config))
-    return (
-        config.hidden_act == "silu"
-        and config.rope_parameters["rope_type"] in ("default", "llama3")
-        and not any(size % (2 * _BLOCK) for size in inputs)
-        and not getattr(config, "use_sliding_window", False)
-        and not hasattr(config, "quantization_config")
-    )
-
-
-def _heads_width(config: PreTrainedConfig) -> int:
-    return int(config.num_attention_heads * head_width(config))
-
-
-def head_width(config: PreTrainedConfig) -> int:
-    usual = config.hidden_size // config.num_attention_heads
-    return int(getattr(config, "head_dim", None) or usual)
-
-
-def weight_files(folder: Path) -> dict[str, Path]:
-    """Each weight's name, with the file that holds it."""
-    files: dict[str, Path] = {}
-    for path in sorted(folder.glob("model*.safetensors")):
-        with safe_open(path, "pt") as file:
-            files |= dict.fromkeys(file.keys(), path)
-    return files
-
-
-def layer_shapes(files: Mapping[str, Path]) -> dict[str, tuple[int, ...]]:
-    """The outputs and inputs of each layer that takes an adapter."""
-    return {
-        name.removesuffix(".weight"): tuple(read_weight(files, name).shape)
-        for name in files
-        if name.endswith("_proj.weight")
-    }
-
-
-def read_weight(files: Mapping[str, Path], name: str) -> torch.Tensor:
-    """Mapped from its file, in the precision that it was saved in."""
-    with safe_open(files[name], "pt") as file:
-        weight: torch.Tensor = file.get_tensor(name)
-        return weight
-
-
 def write_decoder(source: Path, config: PreTrainedConfig, bits: int, target: Path) -> None:
     """See `decoder.Decoder` for the graph's inputs and outputs."""
     layers = range(config.num_hidden_layers)
-    with (target / _WEIGHTS_FILE).open("wb") as weights:
+    with (target / WEIGHTS_FILE).open("wb") as weights:
         graph, hidden = _Graph(source, config, bits, weights), "hidden"
         for layer in layers:
             hidden = graph.add("Add", hidden, graph.attention(hidden, layer))
@@ -190,7 +139,7 @@ class _Graph:
             N=weight.shape[0],
             K=weight.shape[1],
             bits=bits,
-            block_size=_BLOCK,
+            block_size=BLOCK,
             accuracy_level=_INT8_ACTIVATIONS,
         )
 
@@ -221,7 +170,7 @@ class _Graph:
         values = tensor.numpy()
         offset = self._file.seek(-self._file.tell() % _PAGE, 1)
         place = {
-            "location": _WEIGHTS_FILE,
+            "location": WEIGHTS_FILE,
             "offset": offset,
             "length": self._file.write(values.data),
         }
@@ -239,7 +188,7 @@ class _Graph:
 
 def _rounded(rows: torch.Tensor, bits: int) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
     """The levels, scales and zero points of each block, packed as MatMulNBits takes them."""
-    blocks, top = rows.to(torch.float32, copy=True).view(len(rows), -1, _BLOCK), 2**bits - 1
+    blocks, top = rows.to(torch.float32, copy=True).view(len(rows), -1, BLOCK), 2**bits - 1
     low, high = blocks.amin(dim=2).clamp_(max=0), blocks.amax(dim=2).clamp_(min=0)
     scales = ((high - low) / top).clamp_(min=1e-12)
     zeros = (-low / scales).round_()

@@ -6,11 +6,28 @@ neighbours in the batch. CTranslate2 has no DeBERTa, and can't switch between ad
 """
 
 from functools import cache
+from typing import NamedTuple
 
 import torch
 from torch import nn
 
 from commonwhy.pipeline.runtime.devices import cpu_capabilities
+
+
+class RoundedLinear(NamedTuple):
+    levels: torch.Tensor  # int8, outputs by inputs. The rest have a float for each output.
+    scales: torch.Tensor
+    row_sums: torch.Tensor
+    bias: torch.Tensor
+
+
+def round_linear(linear: nn.Linear) -> RoundedLinear:
+    weight = linear.weight.detach()
+    scales = (weight.abs().amax(dim=1) / largest_weight()).clamp(min=1e-12)
+    levels = (weight / scales.unsqueeze(1)).round()
+    bias: torch.Tensor | None = linear.bias
+    bias = torch.zeros(len(weight)) if bias is None else bias.detach().clone()
+    return RoundedLinear(levels.to(torch.int8), scales, levels.sum(dim=1) * scales, bias)
 
 
 class Int8Linear(nn.Linear):
@@ -19,18 +36,15 @@ class Int8Linear(nn.Linear):
     It is an `nn.Linear` with an empty weight so that peft can put adapters on it.
     """
 
-    def __init__(self, linear: nn.Linear) -> None:
+    def __init__(self, linear: nn.Linear | RoundedLinear) -> None:
         nn.Module.__init__(self)
-        self.in_features, self.out_features = linear.in_features, linear.out_features
+        levels, *floats = round_linear(linear) if isinstance(linear, nn.Linear) else linear
+        self.out_features, self.in_features = levels.shape
         self.weight = nn.Parameter(torch.empty(0), requires_grad=False)
-        weight = linear.weight.detach()
-        self._scales = (weight.abs().amax(dim=1) / _largest_weight()).clamp(min=1e-12)
-        rounded = (weight / self._scales.unsqueeze(1)).round()
-        self._row_sums = rounded.sum(dim=1) * self._scales
-        self._packed = torch.ops.onednn.qlinear_prepack(rounded.to(torch.int8), None)
+        self._packed = torch.ops.onednn.qlinear_prepack(levels, None)
+        # Copies, so that a file which they are mapped from can be let go.
+        self._scales, self._row_sums, self._bias = (one.clone() for one in floats)
         self._zero_points = torch.zeros(self.out_features, dtype=torch.long)
-        bias: torch.Tensor | None = linear.bias
-        self._bias = torch.zeros(self.out_features) if bias is None else bias.detach().clone()
 
     def forward(self, input: torch.Tensor) -> torch.Tensor:
         rows = input.reshape(-1, self.in_features)
@@ -69,16 +83,18 @@ def _operators_work() -> bool:
         return False
 
 
-def quantise_layers(model: nn.Module) -> None:
+def layers_to_round(model: nn.Module) -> dict[str, nn.Linear]:
     """Embeddings and heads stay in fp32."""
-    names = [name for name, module in model.named_modules() if type(module) is nn.Linear]
-    for name in names:
-        linear = model.get_submodule(name)
-        if ".layer." in name and isinstance(linear, nn.Linear):
-            model.set_submodule(name, Int8Linear(linear))
+    modules = model.named_modules()
+    return {name: one for name, one in modules if type(one) is nn.Linear and ".layer." in name}
 
 
-def _largest_weight() -> int:
+def quantise_layers(model: nn.Module) -> None:
+    for name, linear in layers_to_round(model).items():
+        model.set_submodule(name, Int8Linear(linear))
+
+
+def largest_weight() -> int:
     # Without VNNI, products are summed in pairs in 16 bits, which full-range weights overflow.
     capabilities = cpu_capabilities()
     return 127 if capabilities.get("avx512_vnni") or capabilities.get("avx_vnni") else 63

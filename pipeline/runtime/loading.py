@@ -13,7 +13,9 @@ from commonwhy.pipeline.cards import Stage
 from commonwhy.pipeline.catalog import SystemSpec, find_system
 from commonwhy.pipeline.protocols import Conceptor, Generator, Judge, Loadable, Scorer, Validator
 from commonwhy.pipeline.runtime.runtime import Loaded, Runtime
+from commonwhy.pipeline.stages.chat.model import weights_key
 from commonwhy.pipeline.stages.graph.index import default_index
+from commonwhy.pipeline.stages.second_opinion import OpinionSettings, second_of
 from commonwhy.pipeline.system import System
 
 
@@ -76,13 +78,30 @@ class StageLoader:
             if stage not in self._loaded:
                 self._set(stage, StageStatus("loading", "Starting"))
                 try:
-                    self._loaded[stage] = self.runtime.load(saved, notify)
+                    loaded = self.runtime.load(saved, notify)
+                    if stage == "generator":
+                        self._load_second_opinion(notify)
+                    self._loaded[stage] = loaded
                 # An interrupt too, or the next call would wait for a load that has ended.
                 except BaseException as error:
                     self._set(stage, StageStatus("failed", str(error)))
                     raise
             self._set(stage, StageStatus("ready"))
         return self._loaded[stage].stage
+
+    def _load_second_opinion(self, notify: Notify) -> None:
+        """On the generator's model it costs only the reading of its prompt, which is done once."""
+        validator = self.spec.stages.get("validator")
+        if not (validator and isinstance(validator.card.settings, OpinionSettings)):
+            return
+        second = second_of(validator)
+        if weights_key(second.card) == weights_key(self.spec.cards["generator"]):
+            self.runtime.load(second, notify)
+
+    def expect(self, stages: Collection[Stage]) -> None:
+        """These are about to be loaded in turn. The generator takes longest, so it starts now."""
+        if "generator" in stages and self.status["generator"].state == "idle":
+            self.runtime.expect(self.spec.saved("generator"))
 
     def start_loading(self, stages: Collection[Stage]) -> None:
         """Load those that the system has in the background, trying again what failed before."""
@@ -97,6 +116,8 @@ class StageLoader:
             threading.Thread(target=self._load_each, args=[due], daemon=True).start()
 
     def _load_each(self, stages: list[Stage]) -> None:
+        if "generator" in stages:
+            self.runtime.expect(self.spec.saved("generator"))
         for stage in stages:
             try:
                 self.load(stage)

@@ -4,16 +4,31 @@ import ctypes
 import gc
 import platform
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
 
 
-def release_freed_memory() -> None:
+def release_freed_memory(generation: int = 2) -> None:
     """glibc would keep the gigabytes of fp32 weights that int8 ones have replaced."""
-    gc.collect()
+    gc.collect(generation)
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL("libc.so.6").malloc_trim(0)
+
+
+@contextmanager
+def collecting_afterwards() -> Iterator[None]:
+    """Imports and loads make a million objects that last, which Python would scan many times."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        release_freed_memory(generation=0)  # It has all that was made meanwhile.
+        if was_collecting:
+            gc.enable()
 
 
 def available_memory() -> int:

@@ -5,7 +5,6 @@ from typing import Any, Literal
 
 import torch
 import transformers
-from peft import PeftModel
 from safetensors import SafetensorError
 
 from commonwhy.core.errors import ModelUnavailableError, first_line
@@ -46,25 +45,41 @@ def load_base(role: Role, folder: Path, dtype: torch.dtype = torch.float32) -> M
     return model
 
 
-def put_adapter(model: Model, folder: Path, name: str = "default") -> Model:
+def empty_model(role: Role, folder: Path) -> Model:
+    """The model's layers, with no weights in them."""
+    transformers.logging.set_verbosity_error()
+    config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
+    with torch.device("meta"):
+        return _LOADERS[role].from_config(config, dtype=torch.float32, trust_remote_code=False)
+
+
+def put_adapter(model: Model, folder: Path) -> Model:
+    # Here, since a start with converted models has no use for it.
+    from peft import PeftModel
+
     try:
-        if not isinstance(model, PeftModel):
-            return PeftModel.from_pretrained(model, folder, name, torch_device="cpu")
-        model.load_adapter(folder, name, torch_device="cpu")
+        return PeftModel.from_pretrained(model, folder, torch_device="cpu")
     except (OSError, ValueError, RuntimeError, SafetensorError) as error:
         raise ModelUnavailableError(
             f"Could not put the weights in {folder} on their base model: {first_line(error)}."
         ) from error
-    return model
 
 
 def ready_on(model: Model, device: torch.device) -> Model:
     return model.to(device=device, dtype=inference_dtype(device)).eval()
 
 
+def weights_of(folder: Path, card: Card, base_folder: Path) -> tuple[Path, Path | None]:
+    """The folders of a trained stage's whole model, and of any adapter on it."""
+    whole = folder if card.weights == "full" else base_folder
+    return whole, folder if card.weights == "lora" else None
+
+
+def load_merged(role: Role, folder: Path, adapter: Path | None) -> Model:
+    """The model in fp32 on the CPU, with the adapter merged in."""
+    model = load_base(role, folder)
+    return (put_adapter(model, adapter).merge_and_unload() if adapter else model).eval()
+
+
 def load_trained(folder: Path, card: Card, base_folder: Path) -> Model:
-    """The trained model in fp32 on the CPU, with its adapter merged in."""
-    model = load_base(card.settings.stage, folder if card.weights == "full" else base_folder)
-    if card.weights == "lora":
-        model = put_adapter(model, folder).merge_and_unload()
-    return model.eval()
+    return load_merged(card.settings.stage, *weights_of(folder, card, base_folder))

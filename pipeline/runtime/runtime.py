@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar, cast
@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, TypeVar, cast
 from commonwhy.core.progress import Notify
 from commonwhy.pipeline.cards import Card, SavedStage
 from commonwhy.pipeline.protocols import Loadable
-from commonwhy.pipeline.runtime.memory import release_freed_memory
+from commonwhy.pipeline.runtime.head_starts import HeadStarts
+from commonwhy.pipeline.runtime.memory import collecting_afterwards
 from commonwhy.pipeline.runtime.out_of_memory import does_not_fit, is_out_of_memory
 from commonwhy.pipeline.stages import find_kind
 
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     import torch
 
     from commonwhy.pipeline.runtime.hub import Check
-    from commonwhy.pipeline.runtime.models import Model
+    from commonwhy.pipeline.runtime.models import Model, Role
     from commonwhy.pipeline.runtime.placement import Footprint
     from commonwhy.pipeline.stages.chat.model import ChatModel
     from commonwhy.pipeline.stages.chat.settings import ChatSettings
@@ -52,6 +53,7 @@ class Runtime:
         self.quantises = not plain
         # Gets ConceptNet if it is missing. It is set only once a user has asked for that.
         self.download_graph: Callable[[Notify], object] | None = None
+        self.head_starts = HeadStarts()
         self._fetched: dict[tuple[str, str | None], Path] = {}
         self._shared: dict[Hashable, object] = {}
         self._placed: dict[Footprint, torch.device] = {}
@@ -91,11 +93,20 @@ class Runtime:
         """The lock for the calls of one model, whether a stage makes them or a model rater."""
         return _ON_MPS if device.type == "mps" else threading.Lock()
 
+    def expect(self, saved: SavedStage) -> None:
+        """The stage is about to be needed, after others."""
+        if saved.card.settings.kind == "chat" and not saved.card.runs_on_a_server:
+            # Whatever goes wrong here, the load itself reports.
+            with _IMPORTING, collecting_afterwards(), suppress(Exception):
+                from commonwhy.pipeline.stages.chat.head_start import begin_opening
+
+                begin_opening(saved, self)
+
     def prepare(self, saved: SavedStage, notify: Notify) -> type[Loadable]:
         """Download and convert what the stage needs, and return its class."""
-        with _IMPORTING:
+        with _IMPORTING, collecting_afterwards():
             # A device that isn't there is refused before gigabytes are downloaded.
-            if not saved.card.runs_on_a_server:
+            if not (saved.card.runs_on_a_server or saved.card.settings.kind == "function"):
                 _ = self.device
             kind = find_kind(saved.card.settings.stage, saved.card.settings.kind).stage
         kind.prepare(saved, self, notify)
@@ -108,7 +119,6 @@ class Runtime:
             kind = self.prepare(saved, notify)
             with self._loading(saved.card, notify) as lock:
                 self.shared(key, lambda: Loaded(kind.load(saved, self), lock))
-            release_freed_memory()
         return cast(Loaded, self._shared[key])
 
     def load_chat_model(self, card: Card, settings: "ChatSettings", notify: Notify) -> "ChatModel":
@@ -117,7 +127,7 @@ class Runtime:
             from commonwhy.pipeline.stages.chat.remote import RemoteModel
 
             return RemoteModel(card.base_model, settings)
-        with _IMPORTING:
+        with _IMPORTING, collecting_afterwards():
             _ = self.device
             from commonwhy.pipeline.stages.chat.loading import load_local, prepare_local
         prepare_local(card, settings.bits, self, notify)
@@ -130,7 +140,7 @@ class Runtime:
         notify(f"Loading {card.model_name}")
         lock = _ON_MPS if self.device_name == "mps" else threading.RLock()
         try:
-            with _LOADING, lock:
+            with _LOADING, lock, collecting_afterwards():
                 yield lock
         except Exception as error:
             if is_out_of_memory(error):
@@ -160,6 +170,15 @@ class Runtime:
         if key not in self._shared:
             self._shared[key] = make()
         return cast(Shared, self._shared[key])
+
+    def encoder(self, role: "Role", folder: Path, adapter: Path | None = None) -> "Model":
+        """As `placed` gives it, with the adapter merged in. In int8 it is rounded only once."""
+        from commonwhy.pipeline.quantised.encoder import load_int8_encoder
+        from commonwhy.pipeline.quantised.linear import has_int8
+        from commonwhy.pipeline.runtime.models import load_merged
+
+        load = load_int8_encoder if self.quantises and has_int8(self.device) else load_merged
+        return self.placed(load(role, folder, adapter))
 
     def placed(self, model: "Model") -> "Model":
         """The model on the device, in the form that runs fastest there."""

@@ -14,7 +14,7 @@ from commonwhy.pipeline.cards import SavedStage
 from commonwhy.pipeline.protocols import Conceptor
 from commonwhy.pipeline.results import Concept, Extraction, Prompt
 from commonwhy.pipeline.runtime.finite import require_finite
-from commonwhy.pipeline.runtime.models import Model, load_trained
+from commonwhy.pipeline.runtime.models import Model, weights_of
 from commonwhy.pipeline.runtime.runtime import Runtime
 from commonwhy.pipeline.runtime.tokens import (
     Tokenizer,
@@ -64,7 +64,7 @@ class MaskedConceptor(Conceptor):
     @classmethod
     def load(cls, saved: SavedStage, runtime: Runtime) -> Self:
         base = runtime.fetch_base(saved.card)
-        model = runtime.placed(load_trained(saved.folder, saved.card, base))
+        model = runtime.encoder("conceptor", *weights_of(saved.folder, saved.card, base))
         return cls(model, load_tokenizer(base), saved.settings(ConceptorSettings))
 
     def logits(self, statements: Sequence[str], template: Template) -> torch.Tensor:

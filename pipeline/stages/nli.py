@@ -10,7 +10,7 @@ from commonwhy.pipeline.cards import SavedStage
 from commonwhy.pipeline.protocols import Loadable, Scorer, Validator
 from commonwhy.pipeline.results import Reason
 from commonwhy.pipeline.runtime.finite import require_finite
-from commonwhy.pipeline.runtime.models import Model, load_base, load_trained
+from commonwhy.pipeline.runtime.models import Model, load_trained
 from commonwhy.pipeline.runtime.runtime import Runtime
 from commonwhy.pipeline.runtime.shared_base import SharedBase
 from commonwhy.pipeline.runtime.tokens import (
@@ -23,13 +23,19 @@ from commonwhy.pipeline.runtime.tokens import (
 from commonwhy.pipeline.stages.nli_settings import NliSettings
 
 
-def load_nli_model(saved: SavedStage, runtime: Runtime) -> Model:
-    """Stages on the same base model share one copy of it."""
+def load_nli_model(saved: SavedStage, runtime: Runtime) -> tuple[Model, Tokenizer]:
+    """Stages on the same base model share one copy of it, and of its tokenizer."""
     base = runtime.fetch_base(saved.card)
     if runtime.plain:
-        return runtime.placed(load_trained(saved.folder, saved.card, base))
-    shared = runtime.shared(base, lambda: SharedBase(runtime.placed(load_base("validator", base))))
-    return shared.with_adapter(saved.folder)
+        return runtime.placed(load_trained(saved.folder, saved.card, base)), load_tokenizer(base)
+
+    def load() -> tuple[SharedBase, Tokenizer]:
+        tokenizer = load_tokenizer(base)
+        encode(tokenizer, ["a"])  # This sets its padding, which must not change during a call.
+        return SharedBase(runtime.encoder("validator", base)), tokenizer
+
+    shared, tokenizer = runtime.shared(base, load)
+    return shared.with_adapter(saved.folder), tokenizer
 
 
 class _NliStage(Loadable):
@@ -45,8 +51,7 @@ class _NliStage(Loadable):
 
     @classmethod
     def load(cls, saved: SavedStage, runtime: Runtime) -> Self:
-        tokenizer = load_tokenizer(runtime.fetch_base(saved.card))
-        return cls(load_nli_model(saved, runtime), tokenizer, saved.settings(NliSettings))
+        return cls(*load_nli_model(saved, runtime), saved.settings(NliSettings))
 
     def _contradiction_margins(self, texts: Sequence[str | tuple[str, str]]) -> torch.Tensor:
         batch = encode(self._tokenizer, texts).to(self._model.device)
@@ -79,7 +84,9 @@ class NliScorer(_NliStage, Scorer):
         return -self._contradiction_margins([_premise_and_hypothesis(item) for item in reasons])
 
     def length(self, reason: Reason) -> int:
-        return len(self._tokenizer.tokenize(" ".join(_premise_and_hypothesis(reason))))
+        text = " ".join(_premise_and_hypothesis(reason))
+        # `tokenize` would switch off the padding under another stage's call.
+        return len(self._tokenizer.backend_tokenizer.encode(text, add_special_tokens=False))
 
     @torch.no_grad()
     def reason_logits(self, reasons: Sequence[Reason]) -> list[float]:

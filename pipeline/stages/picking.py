@@ -51,11 +51,9 @@ class LogisticJudge(Judge):
         own, settings = None, saved.settings(JudgeSettings)
         if saved.card.weights != "none":
             # Imported here, so that reading a judge's card needs no torch.
-            from commonwhy.pipeline.runtime.tokens import load_tokenizer
             from commonwhy.pipeline.stages.nli import NliScorer, load_nli_model
 
-            tokenizer = load_tokenizer(runtime.fetch_base(saved.card))
-            own = NliScorer(load_nli_model(saved, runtime), tokenizer, NliSettings(stage="scorer"))
+            own = NliScorer(*load_nli_model(saved, runtime), NliSettings(stage="scorer"))
         elif "own_model" in settings.weights:
             raise UserError(f"The judge in {saved.folder} weighs own_model, but has no weights.")
         return cls(settings, own)

@@ -150,7 +150,8 @@ def write_doubting_system(folder, tiny_system, first_logit=1, prompt=(), **weigh
     shutil.copytree(tiny_system / "scorer", folder / "scorer")
     generator = shutil.copytree(BUNDLED / "best" / "generator", folder / "generator")
     settings = read_card(generator).settings.model_dump() | {"bits": 8}
-    with_card(generator, base_model=str(folder / "chat"), base_revision=None, settings=settings)
+    chat = {"base_model": str(folder / "chat"), "base_revision": None, "weights": "none"}
+    with_card(generator, settings=settings, **chat)
     settings = read_card(BUNDLED / "best" / "validator").settings.model_dump()
     settings["first"] |= {"scale": 0, "shift": first_logit}
     settings["second"] |= {"bits": 8, **dict(prompt)}

@@ -5,20 +5,30 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+import torch
 import transformers
 from safetensors import SafetensorError
 
 from commonwhy.core.errors import ModelUnavailableError, first_line
 from commonwhy.core.progress import Notify
-from commonwhy.pipeline.cards import Card, SavedStage, weights_hash
+from commonwhy.pipeline.cards import Card, SavedStage
+from commonwhy.pipeline.quantised.cache import model_identity
 from commonwhy.pipeline.quantised.decoder import Decoder, converted_decoder
-from commonwhy.pipeline.runtime import hub
+from commonwhy.pipeline.quantised.sessions import open_session
 from commonwhy.pipeline.runtime.adapters import Adapter, read_adapter
 from commonwhy.pipeline.runtime.devices import chat_dtype
 from commonwhy.pipeline.runtime.models import NO_REMOTE_CODE
 from commonwhy.pipeline.runtime.placement import bytes_in, require_free_memory
 from commonwhy.pipeline.runtime.runtime import Runtime
-from commonwhy.pipeline.stages.chat.local import LocalModel, QuantisedModel, TransformersModel
+from commonwhy.pipeline.runtime.tokens import Tokenizer, load_tokenizer
+from commonwhy.pipeline.stages.chat.local import (
+    ChatBase,
+    LocalModel,
+    QuantisedModel,
+    TransformersModel,
+)
+from commonwhy.pipeline.stages.chat.model import weights_key
 from commonwhy.pipeline.stages.chat.settings import ChatSettings
 from commonwhy.pipeline.stages.chat.suitability import (
     check_download,
@@ -26,6 +36,7 @@ from commonwhy.pipeline.stages.chat.suitability import (
     is_quantised_on_cpu,
     not_loaded,
     read_config,
+    require_chat_template,
 )
 
 _LOAD_ERRORS = (OSError, ValueError, KeyError, ImportError, SafetensorError)
@@ -40,7 +51,7 @@ def prepare_local(card: Card, bits: int, runtime: Runtime, notify: Notify) -> Pa
     if device.type != "cpu" or not is_quantised_on_cpu(config, runtime):
         return None
     try:
-        return converted_decoder(card.model_name, source, _revision(source), config, bits, notify)
+        return converted_decoder(card.model_name, source, config, bits, notify)
     except _LOAD_ERRORS as error:
         raise not_loaded(card, first_line(error)) from error
 
@@ -58,9 +69,10 @@ def load_for_stage(saved: SavedStage, settings: ChatSettings, runtime: Runtime) 
     """Stages that prompt the same model share one copy of its weights, whatever their adapters."""
     card = saved.card
     adapter = read_adapter(saved.folder) if card.weights == "lora" else None
-    key = (card.base_model, card.base_revision, settings.bits)
     with _offering_light():
-        prompted = runtime.shared(key, partial(_load_weights, card, settings.bits, runtime))
+        prompted = runtime.shared(
+            weights_key(card), partial(_load_weights, card, settings.bits, runtime)
+        )
         return prompted(settings, adapter)
 
 
@@ -83,15 +95,21 @@ def _load_weights(
     config = read_config(card, source)
     size = footprint(card, config, bits, runtime, bytes_in(source))
     device = runtime.device_for(size)
-    require_free_memory(size, device)
+    opening = runtime.head_starts.take(converted) if converted else None
+    if not opening:
+        require_free_memory(size, device)
+    tokenizer = load_tokenizer(source)
+    require_chat_template(card.model_name, tokenizer)
     facts: dict[str, object] = {
         "model": card.model_name,
-        "revision": _revision(source),
+        "revision": model_identity(source),
         "device": str(device),
     }
+    base = partial(ChatBase, tokenizer, _end_tokens(source, tokenizer))
     if converted:
         facts["precision"] = f"{bits}-bit weights"
-        return partial(QuantisedModel, Decoder(converted, source, config), source, facts)
+        session = opening.result() if opening else open_session(converted, torch.get_num_threads())
+        return partial(QuantisedModel, Decoder(session, converted, source, config), base(facts))
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:
@@ -101,8 +119,11 @@ def _load_weights(
     except _LOAD_ERRORS as error:
         raise not_loaded(card, first_line(error)) from error
     facts["precision"] = str(model.dtype).removeprefix("torch.")
-    return partial(TransformersModel, model.eval(), runtime.turn_on(device), source, facts)
+    return partial(TransformersModel, model.eval(), runtime.turn_on(device), base(facts))
 
 
-def _revision(source: Path) -> str:
-    return hub.revision_of(source) or f"local weights {weights_hash(source)}"
+def _end_tokens(source: Path, tokenizer: Tokenizer) -> set[int]:
+    tokens = {tokenizer.eos_token_id}
+    if (source / "generation_config.json").is_file():
+        tokens |= set(np.ravel(transformers.GenerationConfig.from_pretrained(source).eos_token_id))
+    return tokens

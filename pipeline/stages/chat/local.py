@@ -9,14 +9,12 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from copy import deepcopy
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
 from itertools import takewhile
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
-from scipy.special import logsumexp
 from transformers import (
     DynamicCache,
     DynamicLayer,
@@ -33,13 +31,21 @@ from commonwhy.pipeline.quantised.decoder import Decoder, Floats
 from commonwhy.pipeline.runtime.adapters import Adapter
 from commonwhy.pipeline.runtime.finite import require_finite
 from commonwhy.pipeline.runtime.models import Model
-from commonwhy.pipeline.runtime.tokens import load_tokenizer
+from commonwhy.pipeline.runtime.tokens import Tokenizer
 from commonwhy.pipeline.stages.chat.layout import prompt_tokens
 from commonwhy.pipeline.stages.chat.model import Bonuses, Reply
 from commonwhy.pipeline.stages.chat.settings import ChatSettings
-from commonwhy.pipeline.stages.chat.suitability import require_chat_template
 
 _NEW_TOKENS = 96
+
+
+@dataclass(frozen=True)
+class ChatBase:
+    """What the stages that prompt one model share, beside its weights."""
+
+    tokenizer: Tokenizer
+    end_tokens: set[int]
+    facts: dict[str, object]
 
 
 @dataclass
@@ -69,21 +75,16 @@ class LocalModel(ABC):
 
     questions_at_once: int
 
-    def __init__(
-        self,
-        folder: Path,
-        facts: dict[str, object],
-        settings: ChatSettings,
-        adapter: Adapter | None,
-    ) -> None:
-        self._settings = settings
-        self._facts = {**facts, "adapter": weights_hash(adapter.folder)} if adapter else facts
+    def __init__(self, base: ChatBase, settings: ChatSettings, adapter: Adapter | None) -> None:
+        self._settings, self._tokenizer, self._end_tokens = (
+            settings,
+            base.tokenizer,
+            base.end_tokens,
+        )
+        self._facts = base.facts | ({"adapter": weights_hash(adapter.folder)} if adapter else {})
         self._limit = settings.max_new_tokens or _NEW_TOKENS
-        self._tokenizer = load_tokenizer(folder)
-        require_chat_template(facts["model"], self._tokenizer)
-        self._end_tokens = {self._tokenizer.eos_token_id}
-        if (folder / "generation_config.json").is_file():
-            self._end_tokens |= set(np.ravel(GenerationConfig.from_pretrained(folder).eos_token_id))
+        # A word with a bonus is looked up at every token.
+        self._pieces = lru_cache(1024)(self._pieces_of)
         # What all prompts share, less its last token, which a question's first mark can merge with.
         pairs = zip(self._prompt("A"), self._prompt("b"), strict=False)
         self.prefix = [token for token, _ in takewhile(lambda pair: pair[0] == pair[1], pairs)][:-1]
@@ -141,7 +142,7 @@ class LocalModel(ABC):
     def _prompt(self, question: str) -> list[int]:
         return prompt_tokens(self._tokenizer, self._settings, question)
 
-    def _pieces(self, word: str) -> list[int]:
+    def _pieces_of(self, word: str) -> list[int]:
         return list(self._tokenizer(f" {word}", add_special_tokens=False)["input_ids"])
 
     def _decoded(self, tokens: list[int]) -> str:
@@ -166,7 +167,7 @@ class LocalModel(ABC):
         if temperature := self._settings.temperature:
             scores = scores / temperature + writing.chance.gumbel(size=len(logits))
         token = int(scores.argmax())
-        writing.log_probabilities.append(float(logits[token] - logsumexp(logits)))
+        writing.log_probabilities.append(_log_probability(logits, token))
         writing.ended = token in self._end_tokens
         if not writing.ended:
             writing.tokens.append(token)
@@ -178,6 +179,12 @@ class LocalModel(ABC):
         return token
 
 
+def _log_probability(logits: Floats, token: int) -> float:
+    """scipy's `logsumexp` takes five times as long, which shows at every token."""
+    shifted = logits - logits.max()
+    return float(shifted[token] - np.log(np.exp(shifted).sum()))
+
+
 class QuantisedModel(LocalModel):
     """For the CPU."""
 
@@ -187,12 +194,11 @@ class QuantisedModel(LocalModel):
     def __init__(
         self,
         decoder: Decoder,
-        folder: Path,
-        facts: dict[str, object],
+        base: ChatBase,
         settings: ChatSettings,
         adapter: Adapter | None,
     ) -> None:
-        super().__init__(folder, facts, settings, adapter)
+        super().__init__(base, settings, adapter)
         self._decoder, self._read_prefix = decoder, decoder.read_prefix(self.prefix, adapter)
 
     def _write(self, writings: Sequence[_Writing]) -> Iterator[tuple[int, Reply]]:
@@ -212,13 +218,12 @@ class TransformersModel(LocalModel):
         self,
         model: Model,
         turn: AbstractContextManager[object],
-        folder: Path,
-        facts: dict[str, object],
+        base: ChatBase,
         settings: ChatSettings,
         adapter: Adapter | None,
     ) -> None:
         """`turn` is shared by all that prompt this model."""
-        super().__init__(folder, facts, settings, adapter)
+        super().__init__(base, settings, adapter)
         self._model, self._turn = model, turn
         self._adapter = adapter.fitted_to(model) if adapter else None
         self.questions_at_once = 8 if model.device.type == "cpu" else 32

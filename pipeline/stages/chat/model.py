@@ -1,9 +1,10 @@
 """What is asked of a chat model, wherever it runs."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from commonwhy.pipeline.cards import Card
 from commonwhy.pipeline.stages.chat.settings import ChatSettings
 
 # Words that a reply should use, each with what is added to its logits until it has.
@@ -38,6 +39,11 @@ class ChatModel(Protocol):
 
     def provenance(self) -> dict[str, object]:
         """Which model answered, and how it ran."""
+
+
+def weights_key(card: Card) -> Hashable:
+    """Stages with the same key share one copy of a chat model."""
+    return card.base_model, card.base_revision, getattr(card.settings, "bits", None)
 
 
 def messages(settings: ChatSettings, question: str) -> list[Message]:

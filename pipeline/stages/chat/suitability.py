@@ -6,7 +6,7 @@ import transformers
 
 from commonwhy.core.errors import ModelUnavailableError, first_line
 from commonwhy.pipeline.cards import Card
-from commonwhy.pipeline.quantised.decoder_graph import is_supported
+from commonwhy.pipeline.quantised.decoder_source import is_supported
 from commonwhy.pipeline.runtime.placement import Footprint, count_parameters, require_capacity
 from commonwhy.pipeline.runtime.runtime import Runtime
 from commonwhy.pipeline.runtime.tokens import Tokenizer, load_tokenizer

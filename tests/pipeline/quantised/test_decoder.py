@@ -4,7 +4,8 @@ import torch
 
 from commonwhy.core.errors import ModelUnavailableError
 from commonwhy.pipeline.quantised.decoder import Decoder, converted_decoder
-from commonwhy.pipeline.quantised.decoder_graph import is_supported
+from commonwhy.pipeline.quantised.decoder_source import is_supported
+from commonwhy.pipeline.quantised.sessions import open_session
 from commonwhy.pipeline.runtime.adapters import read_adapter
 from tests.support.decoders import PROJECTIONS, tiny_adapter, tiny_decoder
 
@@ -39,8 +40,8 @@ def round_weights(model, bits):
 
 def decoder_of(folder, model, bits):
     assert is_supported(model.config)
-    converted = converted_decoder("tiny", folder, str(folder), model.config, bits, print)
-    return Decoder(converted, folder, model.config)
+    converted = converted_decoder("tiny", folder, model.config, bits, print)
+    return Decoder(open_session(converted, 1), converted, folder, model.config)
 
 
 def logits_by_prompt(decoder, adapter=None):

@@ -70,6 +70,16 @@ def test_every_way_of_asking_gives_one_verdict(folder):
     assert trace.nonsense_probability == pytest.approx(first, abs=0.005)
 
 
+def test_its_prompt_is_read_when_the_generator_is_loaded(folder, tmp_path, monkeypatch):
+    monkeypatch.setenv("COMMONWHY_CACHE", str(tmp_path))
+    system = open_system(str(folder), Runtime("cpu"))
+    system.stages.load("generator")
+    read = set(tmp_path.glob("prefixes/*/keys.npy"))
+    assert "opinion of chat" in system.verdicts([NONSENSE])[0].assessment.note
+    assert len(read) == 2
+    assert set(tmp_path.glob("prefixes/*/keys.npy")) == read
+
+
 def chat_validator(system):
     return system.stages.runtime.load(second_of(system.spec.saved("validator")), print).stage
 

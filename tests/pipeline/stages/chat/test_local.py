@@ -7,10 +7,11 @@ import commonwhy
 from commonwhy.core.stripping import without_thinking
 from commonwhy.pipeline.catalog import find_system
 from commonwhy.pipeline.events import Finished, Words
+from commonwhy.pipeline.quantised.sessions import open_session
 from commonwhy.pipeline.runtime import hub, placement
 from commonwhy.pipeline.runtime.loading import open_system
 from commonwhy.pipeline.runtime.runtime import Runtime
-from commonwhy.pipeline.stages.chat import loading
+from commonwhy.pipeline.stages.chat import head_start, loading
 from commonwhy.pipeline.stages.chat.local import TransformersModel
 from commonwhy.pipeline.stages.chat.model import messages
 from commonwhy.pipeline.steps import Options
@@ -72,6 +73,20 @@ def test_a_real_model_explains_and_shows_its_words_as_they_come(small):
     assert all(seen[-1].startswith(text) for text in seen)
     assert seen[-1].startswith(fish.generation.explanation)
     assert hub.fetch(SMALL_CHAT_MODEL).name in small.stages.provenance()
+
+
+def test_a_converted_model_that_is_expected_is_opened_ahead_and_once(small, monkeypatch):
+    pinned = f"hf:{SMALL_CHAT_MODEL}@{small_chat_folder().name}"
+    (expected,) = small.explain(TEXTS[:1])
+    system, opened = open_system(pinned, Runtime("cpu")), []
+    monkeypatch.delattr(loading, "open_session")
+    monkeypatch.setattr(
+        head_start, "open_session", lambda *given: opened.append(1) or open_session(*given)
+    )
+    system.stages.expect(["generator"])
+    assert system.explain(TEXTS[:1])[0].explanation == expected.explanation
+    system.stages.runtime.expect(system.spec.saved("generator"))
+    assert len(opened) == 1
 
 
 def test_a_consumer_that_stops_stops_the_writing(small, monkeypatch):
