@@ -1,15 +1,15 @@
-"""What Results opens on: people's figures and, apart from them, the automatic scores."""
+"""What Results opens on: people's figures and, apart from them, models' and automatic scores."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from commonwhy.annotation.analysis.frames import where
 from commonwhy.annotation.analysis.report import Report
 from commonwhy.annotation.analysis.scores import MEASURES
 from commonwhy.annotation.report.cells import figure_meanings, sentences, system_labels
-from commonwhy.annotation.report.chart import people_panels
+from commonwhy.annotation.report.chart import figure_panels
 from commonwhy.annotation.report.dot_plot import Panel, Point
 from commonwhy.annotation.report.findings import findings
 from commonwhy.annotation.report.methods import sample, word_for_a_rater
@@ -24,6 +24,7 @@ _DIGITS_OF_A_FIGURE = 3
 class Board:
     """Its table and its dot plot are two views of `panels`."""
 
+    kind: Literal["people", "model", "scores"]
     title: str
     labels: Sequence[str]
     panels: Sequence[Panel]
@@ -32,8 +33,14 @@ class Board:
     note: str
 
 
-def people_board(report: Report) -> Board | None:
-    if not (panels := people_panels(report)):
+def boards(report: Report) -> list[Board]:
+    models = report.models.figures["model_rater"].unique()
+    found = [_people(report), *(_model(report, name) for name in models), _scores(report)]
+    return [board for board in found if board]
+
+
+def _people(report: Report) -> Board | None:
+    if not (panels := figure_panels(report, report.analysis.figures)):
         return None
     judged = {panel.title: report.criteria[panel.title] for panel in panels}
     gaps = {name: where(report.analysis.differences, criterion=name) for name in judged}
@@ -41,6 +48,7 @@ def people_board(report: Report) -> Board | None:
     raters = counted(report.counts.raters, word_for_a_rater(report))
     meanings = figure_meanings(dict.fromkeys(judged.values()))
     return Board(
+        "people",
         f"Judgments of {sample(report)} by {raters}",
         list(system_labels(report).values()),
         panels,
@@ -54,13 +62,27 @@ def people_board(report: Report) -> Board | None:
     )
 
 
-def scores_board(report: Report) -> Board | None:
+def _model(report: Report, name: str) -> Board:
+    return Board(
+        "model",
+        f"Model rater {name}",
+        list(system_labels(report).values()),
+        figure_panels(report, where(report.models.figures, model_rater=name)),
+        _DIGITS_OF_A_FIGURE,
+        [],
+        "These are a model's answers, and not people's, so they give no finding. The 95% intervals "
+        "don't allow for its mistakes. Statistics says how far it agrees with people.",
+    )
+
+
+def _scores(report: Report) -> Board | None:
     if not (measures := measures_of(report)):
         return None
     _, labels, rows = zip(*score_rows(report), strict=True)
     columns = zip(measures, zip(*rows, strict=True), strict=True)
     gaps = {MEASURES[name]: where(report.scores.differences, measure=name) for name in measures}
     return Board(
+        "scores",
         "Automatic scores",
         labels,
         [_score_panel(MEASURES[name], column) for name, column in columns],

@@ -1,8 +1,10 @@
-"""People's figures as the panels of a dot plot, and that as a PDF with its font embedded."""
+"""The systems' figures as the panels of a dot plot, and that as a PDF with its font embedded."""
 
 import io
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
+
+import pandas as pd
 
 from commonwhy.annotation.analysis.frames import indexed, where
 from commonwhy.annotation.analysis.report import Report
@@ -32,12 +34,12 @@ _INK, _GRID, _MARK = "#1f2937", "#d1d5db", "#0f766e"
 _COLOURS_AND_WIDTHS = {"grid": (_GRID, 0.4), "axis": (_INK, 0.5), "interval": (_MARK, 1.2)}
 
 
-def people_panels(report: Report) -> list[Panel]:
+def figure_panels(report: Report, figures: pd.DataFrame) -> list[Panel]:
     """One for each judged criterion, over its whole range, with a row for each system."""
     panels = []
     for name, criterion in report.criteria.items():
-        if figures := indexed(where(report.analysis.figures, criterion=name), "system"):
-            rows, scale = map(figures.get, system_labels(report)), criterion.scale
+        if by_system := indexed(where(figures, criterion=name), "system"):
+            rows, scale = map(by_system.get, system_labels(report)), criterion.scale
             points = [row and Point(row.figure, row.low, row.high) for row in rows]
             ticks = scale.values if scale.is_numbered else _QUARTERS
             panels.append(Panel(name, scale.measure, ticks, points))
@@ -45,7 +47,7 @@ def people_panels(report: Report) -> list[Panel]:
 
 
 def chart_pdf(report: Report) -> bytes:
-    if not (panels := people_panels(report)):
+    if not (panels := figure_panels(report, report.analysis.figures)):
         return _as_pdf(captioned(Drawing(), "Nothing is judged yet."))
     titles = dict(zip(report.criteria, _printable(report.criteria, "Criterion"), strict=True))
     chart = dot_plot(

@@ -9,7 +9,7 @@ from sqlalchemy import insert
 from benchmarks.harness.studies import EVERY_KIND, PAPER, Annotator, statements, system
 from commonwhy.annotation.analysis.frames import indexed, records, where
 from commonwhy.annotation.analysis.snapshot import take_snapshot
-from commonwhy.annotation.report.chart import people_panels
+from commonwhy.annotation.report.chart import figure_panels
 from commonwhy.annotation.report.methods import sample
 from commonwhy.annotation.rubrics.rubric import Answer, Question, Rubric
 from commonwhy.annotation.rubrics.scales import LOST, TIE, WON
@@ -43,6 +43,10 @@ def answer(number, whose, rater, criterion, value, concept=""):
     return Judgment("", f"{number:03}", whose[0], rater, asked, value, other_system=whose[1:])
 
 
+def panels(report):
+    return figure_panels(report, report.analysis.figures)
+
+
 def reported(database, answers=(), by_model=(), **options):
     import_judgments(database, "study", answers)
     import_model_judgments(database, "study", by_model)
@@ -54,7 +58,7 @@ def test_a_study_with_no_answer_has_a_report_and_a_chart(sqlite):
     report = reported(sqlite)
     assert sections(report)["study"].rows == [["p", "-", "-", "-"], ["q", "-", "-", "-"]]
     assert report.counts.short_of_raters == {"explanation": 4, "pair": 2, "concept": 0}
-    assert not people_panels(report)
+    assert not panels(report)
 
 
 def test_a_scale_has_its_mean_distribution_and_difference_in_its_own_units(sqlite):
@@ -186,7 +190,7 @@ def test_a_scale_needs_fewer_statements_the_less_it_varies_and_the_chart_has_all
     answers = [answer(n, one, "a", "Clear", 3) for n in range(10) for one in "pq"]
     report = reported(sqlite, [*answers, answer(0, "p", "a", "True", 1)])
     assert list(report.analysis.differences["statements_needed"]) == [19]
-    drawn = [[point and point.value for point in panel.points] for panel in people_panels(report)]
+    drawn = [[point and point.value for point in panel.points] for panel in panels(report)]
     assert drawn == [[1, None], [3, 3]]
 
 
@@ -242,7 +246,7 @@ def test_the_form_credits_the_winner_whichever_side_it_was_shown_on(sqlite):
     listed = sections(report)["Fix: what raters wrote"].rows
     assert len(listed) == 16
     assert ["003", "q", "q 003", "b", "Ice melts."] in listed
-    assert [panel.ticks[0] for panel in people_panels(report)] == [0, 1, 0]
+    assert [panel.ticks[0] for panel in panels(report)] == [0, 1, 0]
 
 
 def test_the_report_says_which_side_people_and_models_chose(sqlite):

@@ -65,8 +65,8 @@ def test_text_shows_as_typed_on_a_phone(running, join, visit):
     assert min(min(box["width"], box["height"]) for box in boxes) >= 44
     assert pages.fits_its_width(page)
     page.goto(f"{running[0].url}/results/?study=typed")
-    expect(page.locator("#people td").first).to_have_text(typed)
-    expect(page.locator("#people svg:visible")).to_contain_text("<mask> costs")
+    expect(page.locator(".people td").first).to_have_text(typed)
+    expect(page.locator(".people svg:visible")).to_contain_text("<mask> costs")
     assert pages.fits_its_width(page)
     page.get_by_role("tab", name="Cases").click()
     expect(page.locator("#cases .statement b")).to_contain_text(typed)
@@ -220,7 +220,7 @@ def test_answers_outlast_a_killed_server_and_download_with_their_values(sqlite, 
         expect(part(page, "end")).to_contain_text("Your completion code: CW")
 
         page.get_by_role("link", name="Results").click()
-        expect(page.locator("#people svg:visible circle")).to_have_count(5)
+        expect(page.locator(".people svg:visible circle")).to_have_count(5)
         summary, judgments = (
             pages.download(page, f"{name}.csv") for name in ("summary", "judgments")
         )

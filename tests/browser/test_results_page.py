@@ -2,7 +2,11 @@ from playwright.sync_api import expect
 
 from benchmarks.harness.studies import EVERY_KIND, Annotator, make_study, system
 from commonwhy.annotation.rubrics.rubric import Question
-from commonwhy.annotation.studies.importing import Judgment, import_judgments
+from commonwhy.annotation.studies.importing import (
+    Judgment,
+    import_judgments,
+    import_model_judgments,
+)
 from tests.support import pages
 from tests.support.live import live_study
 
@@ -51,8 +55,8 @@ def test_eight_systems_fit_the_first_screen_and_their_cases_are_explored_by_keyb
     names = [f"s{number}" for number in range(8)]
     make_study(database, 20, "eight", lambda texts: [system(name, texts) for name in names])
     page = visit(f"{server.url}/results/?study=eight", viewport=LAPTOP)
-    expect(page.locator("#scores svg:visible")).to_be_in_viewport(ratio=1)
-    expect(page.locator("#people")).to_have_count(0)
+    expect(page.locator(".scores svg:visible")).to_be_in_viewport(ratio=1)
+    expect(page.locator(".people")).to_have_count(0)
 
     # s7 is always Reasonable, s1 for the first three statements, and the others never.
     yeses, asked = {"s7": 20, "s1": 3}, Question("Reasonable", "")
@@ -62,9 +66,11 @@ def test_eight_systems_fit_the_first_screen_and_their_cases_are_explored_by_keyb
         for n in range(20)
     ]
     import_judgments(database, "eight", answers)
+    import_model_judgments(database, "eight", [one._replace(annotator="m") for one in answers[:5]])
     page.get_by_role("button", name="Refresh").click()
-    expect(page.locator("#people .findings")).to_contain_text("s7 is higher than s0 by 1.000.")
-    for part in ("#people table", "#people svg:visible", "#people .findings", "#downloads"):
+    expect(page.locator(".people .findings")).to_contain_text("s7 is higher than s0 by 1.000.")
+    expect(page.locator(".board.model svg:visible circle")).to_have_count(1)
+    for part in (".people table", ".people svg:visible", ".people .findings", "#downloads"):
         expect(page.locator(part)).to_be_in_viewport(ratio=1)
     assert pages.serious_findings(page) == []
     pages.reveal(page, "Statistics", "tab")
@@ -88,6 +94,12 @@ def test_eight_systems_fit_the_first_screen_and_their_cases_are_explored_by_keyb
         (f"00{n}", *one) for n in (2, 1, 0) for one in (("s1", "1.0"), ("s0", "0.0"))
     ]
     assert pages.serious_findings(page) == []
+
+    make_study(database, 2, "twin", lambda texts: [system(name, texts) for name in names])
+    page.get_by_label("Study", exact=True).fill("twin")
+    page.keyboard.press("Enter")
+    expect(count).to_have_text("16 outputs of 2 statements")
+    expect(page.get_by_label("System", exact=True)).to_have_value("")
 
 
 def test_a_live_study_is_marked_as_not_blind(running, visit):

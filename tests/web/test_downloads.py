@@ -16,7 +16,9 @@ def client(sqlite):
     """The routes alone, for a researcher, with the child's work done in this process."""
     make_study(sqlite)
     app = FastAPI()
-    site = SimpleNamespace(in_child=lambda job, *arguments: job(sqlite, *arguments))
+    site = SimpleNamespace(
+        database=sqlite, in_child=lambda job, *arguments: job(sqlite, *arguments)
+    )
     app.include_router(download_routes(site))
 
     @app.middleware("http")
@@ -51,3 +53,11 @@ def test_a_failed_download_says_why_and_leaves_nothing(
 def test_a_download_of_a_study_that_is_gone_names_the_others(client):
     response = client.get("/download/summary.csv?study=gone")
     assert (response.status_code, "The studies are" in response.text) == (404, True)
+
+
+def test_cases_that_are_no_longer_kept_are_read_afresh_and_a_bad_filter_is_named(client):
+    address = "/download/shown/cases.csv?study=study&moment=gone"
+    rows = client.get(f"{address}&system=beta&sort=id").text.splitlines()
+    assert [row[:8] for row in rows[1:]] == ["002,beta", "001,beta", "000,beta"]
+    assert "hit: it should be" in client.get(f"{address}&hit=maybe").text
+    assert "have no “&lt;b&gt;”" in client.get(f"{address}&sort=<b>").text

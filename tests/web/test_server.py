@@ -169,6 +169,7 @@ def test_an_annotator_reaches_no_other_page_export_or_file(annotator, shared_ser
     assert annotator.http.get("/").url.path == "/judge/"
     closed = [f"{page}/config" for page in ["", *RESEARCHERS_PAGES]]
     closed += ["/download/judgments.csv?study=study", "/judge/%2e%2e/results/config"]
+    closed += ["/download/shown/cases.csv?study=study"]
     for page in ("", "/judge"):
         closed += [f"{page}/gradio_api/file={target}" for target in (database.name, "app.py")]
         closed += [f"{page}/gradio_api/{relay}={server.url}/login" for relay in ("file", "proxy")]

@@ -10,7 +10,7 @@ from pypdf import PdfReader
 
 from benchmarks.harness.studies import PAPER, Annotator, check, make_study, statements, system
 from commonwhy.annotation.analysis.report import Report
-from commonwhy.annotation.report.chart import people_panels
+from commonwhy.annotation.report.chart import figure_panels
 from commonwhy.annotation.report.dot_plot import Dot, Line, dot_plot
 from commonwhy.annotation.report.latex import latex_table
 from commonwhy.annotation.report.latex_text import escaped, self_contained
@@ -163,7 +163,8 @@ def test_the_chart_is_a_vector_graphic_with_its_font(every_kind):
     assert not page.images
     fonts = page["/Resources"]["/Font"].values()
     assert all("/FontFile2" in font["/FontDescriptor"] for font in fonts)
-    _, clear, _ = people_panels(study_report(every_kind[0], "study"))
+    report = study_report(every_kind[0], "study")
+    _, clear, _ = figure_panels(report, report.analysis.figures)
     shapes = dot_plot(["alpha", "beta"], [clear]).shapes
     axis, _, interval = (one for one in shapes if isinstance(one, Line) and one.role != "grid")
     _, dot = (one for one in shapes if isinstance(one, Dot))

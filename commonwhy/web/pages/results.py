@@ -14,7 +14,7 @@ from commonwhy.web.rendering import attempt, notice, render
 from commonwhy.web.server.site import Site
 from commonwhy.web.server.visitors import require
 from commonwhy.web.shown_cases import cases_html, keep_cases
-from commonwhy.workflows.study.reporting import Results, study_results
+from commonwhy.workflows.study.reporting import study_results
 
 _WHOLE = "(nothing)"
 
@@ -42,7 +42,7 @@ class _ResultsPage:
             with gr.Tab("Summary"):
                 self.summary = html()
             with gr.Tab("Cases"):
-                self.filters = html()
+                self.filters = html(script="case_filters.js")
                 self.cases = html(script="cases.js", elem_id="cases")
             with gr.Tab("Statistics"):
                 with gr.Row(elem_classes="inline"):
@@ -125,13 +125,16 @@ class _ResultsPage:
         yield {
             self.message: "" if results.cases.study.is_blind else notice(NOT_BLIND, "warning"),
             self.report: gr.update(visible=True),
-            self.downloads: render("downloads.html", study=report.name, files=_files(results)),
+            self.downloads: render(
+                "downloads.html", study=report.name, files=_files(report.answers)
+            ),
             self.shown: report.name,
             self.moment: moment,
             self.query: fields,
-            self.summary: _summary(results),
-            self.filters: render("case_filters.html", cases=results.cases, query=fields),
-            self.cases: cases_html(self._site, report.name, moment, fields),
+            self.summary: render("boards.html", boards=results.boards, plots=dot_plot),
+            self.filters: render(
+                "case_filters.html", cases=results.cases, moment=moment, query=fields
+            ),
             self.split: gr.update(
                 choices=[_WHOLE, *report.columns],
                 value=column or _WHOLE,
@@ -142,6 +145,8 @@ class _ResultsPage:
             self.annotator: gr.update(choices=report.annotators, **chosen),
             self.methods: render("panel.html", text=report.methods, card=True),
         }
+        # Marking concepts loads a dictionary, for which the summary need not wait.
+        yield {self.cases: cases_html(self._site, report.name, moment, fields)}
 
     def browse(
         self, name: str, moment: str, asked: gr.EventData, request: gr.Request
@@ -170,11 +175,6 @@ class _ResultsPage:
         )
 
 
-def _files(results: Results) -> list[str]:
-    tables = ["summary.csv", "judgments.csv"] if results.overview.answers else []
-    return ["export.zip", *tables, *(["scores.csv"] if results.scores else []), "private.zip"]
-
-
-def _summary(results: Results) -> str:
-    boards = {"people": results.people, "scores": results.scores}
-    return render("boards.html", boards=boards, plots=dot_plot)
+def _files(answers: int) -> list[str]:
+    tables = ["summary.csv", "judgments.csv"] if answers else []
+    return ["export.zip", *tables, "scores.csv", "private.zip"]

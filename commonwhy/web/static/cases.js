@@ -17,6 +17,3 @@ document.addEventListener("input", (event) => {
   clearTimeout(pause);
   pause = setTimeout(ask, 200);
 });
-document.addEventListener("submit", (event) => {
-  if (event.target.id === "case-filters") event.preventDefault();
-});

@@ -6,7 +6,7 @@ from commonwhy.annotation.analysis.cases import Cases
 from commonwhy.annotation.analysis.privacy import fit_to_publish
 from commonwhy.annotation.analysis.report import Report
 from commonwhy.annotation.analysis.snapshot import take_snapshot
-from commonwhy.annotation.report.boards import Board, people_board, scores_board
+from commonwhy.annotation.report.boards import Board, boards
 from commonwhy.annotation.report.overview import Overview
 from commonwhy.annotation.store.database import Database
 from commonwhy.annotation.studies.pending_imports import reading_study
@@ -16,8 +16,7 @@ class Results(NamedTuple):
     """All that the Results page shows, from one moment of the study."""
 
     overview: Overview
-    people: Board | None
-    scores: Board | None
+    boards: list[Board]
     cases: Cases
 
 
@@ -41,7 +40,7 @@ def study_overview(
 
 def study_results(database: Database, name: str, target: float, split: str | None) -> Results:
     report = study_report(database, name, target, split)
-    return Results(Overview(report), people_board(report), scores_board(report), report.cases)
+    return Results(Overview(report), boards(report), report.cases)
 
 
 def study_cases(database: Database, name: str) -> Cases:
