@@ -13,6 +13,7 @@ from commonwhy.pipeline.cards import (
     STAGES,
     Card,
     SavedStage,
+    Settings,
     Stage,
     read_card,
     weights_hash,
@@ -28,7 +29,8 @@ BUNDLED = Path(__file__).parent / "weights"
 NAMED_SYSTEMS = ("best", "light", "paper-bert", "paper-kg", "paper-t5")
 DEFAULT_SYSTEM = NAMED_SYSTEMS[0]
 _CHAT_PREFIXES = ("hf:", "openai:")
-_PROMPT_SETTINGS = {"instruction", "examples", "prompts", "fallback_prompts", "bonus", "picks"}
+_WORDING = {"instruction", "examples", "prompts", "typed_prompts", "fallback_prompts"}
+_PROMPT_SETTINGS = _WORDING | {"bonus", "picks"}
 
 Stages = dict[Stage, SavedStage]
 
@@ -165,19 +167,12 @@ def with_functions(
 ) -> SystemSpec:
     """The functions take those stages' places. By default, the name says which they are."""
     stages = dict(like.stages) if like else {}
-    for stage, function in functions.items():
-        stages = _replacing(stages, function_stage(stage, function))
+    stages |= {stage: function_stage(stage, function) for stage, function in functions.items()}
     if not stages:
         raise UserError("Give a system, a conceptor or a generator.")
     parts = [*([like.name] if like else []), *(function.name for function in functions.values())]
     name = name or "-".join(parts)
     return SystemSpec(name + " (own)" * (name in NAMED_SYSTEMS), _in_order(stages))
-
-
-def _replacing(stages: Stages, new: SavedStage) -> Stages:
-    stage = new.card.settings.stage
-    # A second opinion would keep the chat model that is being replaced in memory.
-    return (_without_second_opinion(stages) if stage == "generator" else stages) | {stage: new}
 
 
 def _in_order(stages: Stages) -> Stages:
@@ -194,12 +189,9 @@ def _in_folder(folder: Path) -> Stages:
 
 def _named(name: str) -> Stages:
     # light takes the stages that it lacks from best.
-    shared = _without_second_opinion(_in_folder(BUNDLED / "best")) if name == "light" else {}
-    return _in_order(shared | _in_folder(BUNDLED / name))
-
-
-def _without_second_opinion(stages: Stages) -> Stages:
-    return {stage: first_of(saved) for stage, saved in stages.items()}
+    shared = _in_folder(BUNDLED / "best") if name == "light" else {}
+    alone = {stage: first_of(saved) for stage, saved in shared.items()}
+    return _in_order(alone | _in_folder(BUNDLED / name))
 
 
 def _offers_candidates(stages: Mapping[Stage, SavedStage]) -> bool:
@@ -229,11 +221,11 @@ def _put_together(path: Path) -> Stages:
                 f"In {path.name}, like must be {', '.join(NAMED_SYSTEMS)} or a trained folder."
             )
     if wanted.generator:
-        stages = _replacing(stages, _generator_in(path, wanted.generator, bool(stages)))
+        stages["generator"] = _generator_in(path, wanted.generator, bool(stages))
     if wanted.conceptor:
         if not (function := UserFunction.named(wanted.conceptor, path.parent)):
             raise UserError(f"In {path.name}, conceptor must be FILE.py:FUNCTION.")
-        stages = _replacing(stages, function_stage("conceptor", function))
+        stages["conceptor"] = function_stage("conceptor", function)
     if not stages:
         raise UserError(f"{path.name} must set like, conceptor or generator.")
     if changes := wanted.chat_settings():
@@ -242,35 +234,43 @@ def _put_together(path: Path) -> Stages:
             raise UserError(
                 f"In {path.name}, a prompt or a decoding setting needs a chat generator."
             )
+        if saved.card.weights != "none" and changes.keys() & _WORDING:
+            # An adapter has learnt one wording. Without it, the model needs examples.
+            saved = saved.with_card(settings=_few_shot(), weights="none")
         kept = saved.card.settings.model_dump(exclude_unset=True)
         try:
             settings = ChatSettings.model_validate(kept | changes)
         except ValidationError as error:
             raise wrong_setting(path, error) from None
         stages["generator"] = saved.with_card(settings=settings)
-        if "bits" in changes and "validator" in stages:
-            stages["validator"] = _with_bits(stages["validator"], settings.bits)
+        if "bits" in changes:
+            stages = {stage: _sharing(one, stages["generator"]) for stage, one in stages.items()}
     return stages
 
 
 def _generator_in(path: Path, name: str, like_another: bool) -> SavedStage:
     if name.startswith(_CHAT_PREFIXES):
-        # Beside other stages it is asked as in best: with concepts, and in several ways.
-        of_best = _named("best")["generator"].card.settings
-        prompts = of_best.model_dump(include=_PROMPT_SETTINGS) if like_another else {}
+        prompts = _few_shot().model_dump(include=_PROMPT_SETTINGS) if like_another else {}
         return _chat_generator(name, prompts, path.parent)
     if function := UserFunction.named(name, path.parent):
         return function_stage("generator", function)
     raise UserError(f"In {path.name}, generator must be hf:NAME, openai:MODEL or FILE.py:FUNCTION.")
 
 
-def _with_bits(validator: SavedStage, bits: int) -> SavedStage:
-    """So that a second opinion and the generator still share one model in memory."""
-    settings = validator.card.settings
-    if not isinstance(settings, OpinionSettings):
-        return validator
-    second = settings.second.model_copy(update={"bits": bits})
-    return validator.with_card(settings=settings.model_copy(update={"second": second}))
+def _few_shot() -> Settings:
+    """How a chat model with no adapter is asked to write from each concept, as in best."""
+    return read_card(BUNDLED / "few-shot" / "generator").settings
+
+
+def _sharing(saved: SavedStage, generator: SavedStage) -> SavedStage:
+    """A stage that asks the generator's model takes its bits, so that they share one copy."""
+    settings, bits = saved.card.settings, {"bits": generator.settings(ChatSettings).bits}
+    if getattr(settings, "second_model", None) != generator.card.base_model:
+        return saved
+    if isinstance(settings, OpinionSettings):
+        second = settings.second.model_copy(update=bits)
+        return saved.with_card(settings=settings.model_copy(update={"second": second}))
+    return saved.with_card(settings=settings.model_copy(update=bits))
 
 
 def _chat_generator(name: str, prompts: Mapping[str, object], beside: Path) -> SavedStage:

@@ -38,6 +38,9 @@ KINDS = {
     },
     "conceptor": {
         "masked-lm": Kind("conceptor_settings:ConceptorSettings", "conceptor:MaskedConceptor"),
+        "masked-lm-and-chat": Kind(
+            "conceptor_settings:AdvisedSettings", "advised_conceptor:AdvisedConceptor"
+        ),
         "graph": Kind("graph.settings:GraphSettings", "graph.conceptor:GraphConceptor"),
         "function": Kind("function:FunctionSettings", "function:FunctionConceptor"),
     },

@@ -67,6 +67,8 @@ def test_a_card_is_written_whole_and_its_kind_is_found_without_a_format(path, tm
     folder.mkdir()
     write_card(folder, card)
     assert read_card(folder) == card
+    if card.settings.kind == "masked-lm-and-chat":
+        return  # No card without a format has this kind.
     settings = getattr(card.settings, "first", card.settings)
     old = card.model_dump(exclude={"format"}) | {"settings": settings.model_dump(exclude={"kind"})}
     (folder / "card.json").write_text(json.dumps(old))

@@ -111,6 +111,11 @@ class LocalModel(ABC):
         """For each question, the logit with which its reply would start with each word."""
         return self.first_token_logits(questions, [self._pieces(word)[0] for word in words])
 
+    def spell(self, words: Sequence[str]) -> list[list[int]]:
+        """Each word's tokens in mid-sentence."""
+        spaced = [f" {word}" for word in words]
+        return list(self._tokenizer(spaced, add_special_tokens=False)["input_ids"])
+
     def first_token_logits(self, questions: Sequence[str], tokens: list[int]) -> list[list[float]]:
         writings = [self._start(question, index) for index, question in enumerate(questions)]
         for writing in writings:
@@ -143,7 +148,7 @@ class LocalModel(ABC):
         return prompt_tokens(self._tokenizer, self._settings, question)
 
     def _pieces_of(self, word: str) -> list[int]:
-        return list(self._tokenizer(f" {word}", add_special_tokens=False)["input_ids"])
+        return self.spell([word])[0]
 
     def _decoded(self, tokens: list[int]) -> str:
         return str(self._tokenizer.decode(tokens, clean_up_tokenization_spaces=False))

@@ -102,9 +102,6 @@ def test_choosing_and_rating_need_no_chat_model_and_a_doubt_fails_without_it(tin
         system.validate([NONSENSE])
 
 
-def test_light_and_another_generator_have_the_first_validator_of_best_alone(tmp_path):
-    (tmp_path / "other.toml").write_text('like = "best"\ngenerator = "hf:someone/model"')
-    best = find_system("best").saved("validator")
-    for name in ("light", str(tmp_path / "other.toml")):
-        own = find_system(name).saved("validator")
-        assert (own.folder, own.card.settings) == (best.folder, best.card.settings.first)
+def test_light_has_the_first_validator_of_best_alone():
+    best, own = (find_system(name).saved("validator") for name in ("best", "light"))
+    assert (own.folder, own.card.settings) == (best.folder, best.card.settings.first)

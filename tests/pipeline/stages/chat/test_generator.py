@@ -91,6 +91,22 @@ def test_a_system_file_as_notepad_saves_it_changes_only_what_it_names(tmp_path):
     mine, best = find_system(str(path)), find_system("best")
     assert mine.name == "best (file)"
     assert mine.stages["judge"] == best.stages["judge"]
-    assert mine.cards["validator"].settings.second.bits == 8
+    assert (
+        mine.cards["validator"].settings.second.bits == mine.cards["conceptor"].settings.bits == 8
+    )
+    assert mine.cards["generator"].weights == best.cards["generator"].weights
     wanted = best.cards["generator"].settings.model_dump() | {"bits": 8}
     assert mine.cards["generator"].settings.model_dump() == wanted
+
+
+@pytest.mark.parametrize(
+    "change", ['generator = "hf:someone/model"\nbits = 8', 'instruction = "Why?"']
+)
+def test_another_model_or_wording_gets_examples_and_the_same_concepts(tmp_path, change):
+    (tmp_path / "mine.toml").write_text(f'like = "best"\n{change}')
+    mine, best = find_system(str(tmp_path / "mine.toml")), find_system("best")
+    generator = mine.cards["generator"]
+    assert generator.weights == "none"
+    assert len(generator.settings.examples) > 10
+    assert generator.settings.prompts == SETTINGS.prompts
+    assert all(mine.stages[stage] == best.stages[stage] for stage in ("validator", "conceptor"))

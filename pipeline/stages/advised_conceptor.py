@@ -1,0 +1,73 @@
+"""A masked conceptor whose scores are averaged with a chat model's, which knows more."""
+
+from collections.abc import Sequence
+from typing import Self
+
+import torch
+
+from commonwhy.core.progress import Notify
+from commonwhy.pipeline.cards import SavedStage
+from commonwhy.pipeline.runtime.models import Model, weights_of
+from commonwhy.pipeline.runtime.runtime import Runtime
+from commonwhy.pipeline.runtime.tokens import Tokenizer, as_plain_text, load_tokenizer
+from commonwhy.pipeline.stages.chat.loading import load_for_stage, prepare_for_stage
+from commonwhy.pipeline.stages.chat.local import LocalModel
+from commonwhy.pipeline.stages.chat.settings import ChatSettings
+from commonwhy.pipeline.stages.conceptor import MaskedConceptor
+from commonwhy.pipeline.stages.conceptor_settings import AdvisedSettings
+from commonwhy.pipeline.templates import Template
+
+
+def adviser_of(saved: SavedStage) -> SavedStage:
+    """The chat model, as a stage that is asked for the first word of a list of key words."""
+    own = saved.settings(AdvisedSettings)
+    prompt = ChatSettings(
+        instruction=own.instruction,
+        examples=tuple((_question(statement), words) for statement, words in own.examples),
+        prompts=(),
+        as_list=True,
+        max_new_tokens=1,
+        bits=own.bits,
+    )
+    model = {"base_model": own.second_model, "base_revision": own.second_revision}
+    return saved.with_card(settings=prompt, weights="none", **model)
+
+
+class AdvisedConceptor(MaskedConceptor):
+    """It offers only words that are one token to both models."""
+
+    def __init__(
+        self, model: Model, tokenizer: Tokenizer, settings: AdvisedSettings, adviser: LocalModel
+    ) -> None:
+        super().__init__(model, tokenizer, settings)
+        self._adviser, self._weight = adviser, settings.second_weight
+        spelt = adviser.spell(self.words)
+        self._first_tokens = [pieces[0] for pieces in spelt]
+        self._split = torch.tensor([len(pieces) > 1 for pieces in spelt])
+
+    @classmethod
+    def prepare(cls, saved: SavedStage, runtime: Runtime, notify: Notify) -> None:
+        super().prepare(saved, runtime, notify)
+        adviser = adviser_of(saved)
+        prepare_for_stage(adviser.card, adviser.settings(ChatSettings).bits, runtime, notify)
+
+    @classmethod
+    def load(cls, saved: SavedStage, runtime: Runtime) -> Self:
+        base, adviser = runtime.fetch_base(saved.card), adviser_of(saved)
+        return cls(
+            runtime.encoder("conceptor", *weights_of(saved.folder, saved.card, base)),
+            load_tokenizer(base),
+            saved.settings(AdvisedSettings),
+            load_for_stage(adviser, adviser.settings(ChatSettings), runtime),
+        )
+
+    def logits(self, statements: Sequence[str], template: Template) -> torch.Tensor:
+        questions = [_question(as_plain_text(statement)) for statement in statements]
+        advice = torch.tensor(self._adviser.first_token_logits(questions, self._first_tokens))
+        mean = super().logits(statements, template).cpu().lerp(advice, self._weight)
+        # Finite, since an infinite score is taken for an overflow.
+        return mean.masked_fill(self._split, torch.finfo(mean.dtype).min)
+
+
+def _question(statement: str) -> str:
+    return f"Statement: {statement}\nKey words:"

@@ -1,0 +1,62 @@
+import shutil
+
+import pytest
+import torch
+
+import commonwhy
+from commonwhy.pipeline.cards import read_card
+from commonwhy.pipeline.catalog import find_system
+from commonwhy.pipeline.runtime.loading import open_system
+from commonwhy.pipeline.runtime.runtime import Runtime
+from commonwhy.pipeline.stages.advised_conceptor import adviser_of
+from commonwhy.pipeline.stages.chat.loading import load_local
+from tests.support.chat import small_chat_folder
+from tests.support.tiny import NONSENSE, with_card
+
+EXAMPLES = [["He wears a waffle as a hat.", "food, eat"]]
+
+
+@pytest.fixture(scope="module")
+def advised(tiny_system, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("advised")
+    conceptor = shutil.copytree(tiny_system / "conceptor", folder / "conceptor")
+    settings = read_card(conceptor).settings.model_dump() | {
+        "kind": "masked-lm-and-chat",
+        "second_model": str(small_chat_folder()),
+        "second_weight": 0.25,
+        "instruction": "Give key words.",
+        "examples": EXAMPLES,
+    }
+    with_card(conceptor, settings=settings)
+    return folder
+
+
+@torch.no_grad()
+def test_the_logits_are_the_weighted_mean_of_the_two_models(advised, tiny_system):
+    both, masked = (
+        open_system(str(one)).stages.load("conceptor") for one in (advised, tiny_system)
+    )
+    card = adviser_of(find_system(str(advised)).saved("conceptor")).card
+    chat = load_local(card, card.settings, Runtime("cpu"))
+    words = ["food", "water", "big"]
+    places = [both.words.index(word) for word in words]
+    advice = torch.tensor(chat.first_word_logits([f"Statement: {NONSENSE}\nKey words:"], words))
+    wanted = 0.75 * masked.logits([NONSENSE], 0)[:, places] + 0.25 * advice
+    assert torch.allclose(both.logits([NONSENSE], 0)[:, places], wanted, atol=1e-3)
+
+    shares = both.logits([NONSENSE], 0)[0].softmax(dim=0)
+    split = torch.tensor([len(pieces) > 1 for pieces in chat.spell(both.words)])
+    assert split.any()
+    assert shares[split].sum() == 0
+    (found,) = both.extract([NONSENSE], 1)
+    top = found.concepts[0]
+    assert top.probability == pytest.approx(shares[both.words.index(top.text)].item(), rel=1e-3)
+
+
+def test_a_generator_of_ones_own_gets_the_same_concepts(advised):
+    def write(statement, concepts):
+        return " ".join(concepts)
+
+    found = commonwhy.load(advised, generator=write).explain(NONSENSE)
+    (alone,) = open_system(str(advised)).stages.load("conceptor").extract([NONSENSE], 3)
+    assert found.explanation == " ".join(concept.text for concept in alone.concepts)
