@@ -21,6 +21,7 @@ __all__ = [
     "export_study",
     "launch",
     "load",
+    "plan_study",
     "read_report",
     "score",
 ]
@@ -32,7 +33,7 @@ if Path(__file__).with_name("pipeline").is_file():
 
 _HOMES = {
     **dict.fromkeys(["Candidate", "Choice", "Concept", "Explanation"], "pipeline.results"),
-    **dict.fromkeys(["StudyReport", "export_study", "read_report"], "api.reports"),
+    **dict.fromkeys(["StudyReport", "export_study", "plan_study", "read_report"], "api.reports"),
     **dict.fromkeys(["add_answers", "add_statements", "create_study"], "api.studies"),
     **dict.fromkeys(["System", "load"], "api.systems"),
     **dict.fromkeys(["App", "launch"], "web.server.notebook"),
@@ -41,7 +42,7 @@ _HOMES = {
 }
 
 if TYPE_CHECKING:
-    from commonwhy.api.reports import StudyReport, export_study, read_report
+    from commonwhy.api.reports import StudyReport, export_study, plan_study, read_report
     from commonwhy.api.scores import score
     from commonwhy.api.studies import add_answers, add_statements, create_study
     from commonwhy.api.systems import System, load

@@ -8,11 +8,14 @@ from commonwhy.annotation.analysis.snapshot import Snapshot
 
 
 class Contrasts:
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Snapshot, all_pairs: bool = False) -> None:
         self._snapshot = snapshot
         numbers = {name: number for number, name in snapshot.system_names.items()}
         stored = snapshot.study.details.get("contrasts", ())
         self._stored = [one for one in stored if {one["system"], one["against"]} <= numbers.keys()]
+        self.set_aside = all_pairs and bool(self._stored)
+        if all_pairs:
+            self._stored = []
         self.declared = bool(self._stored)
         # Whether the study took each condition against none, because nothing else was declared.
         self.by_default = self.declared and all(one["default"] for one in self._stored)

@@ -20,6 +20,7 @@ from commonwhy.core.differences import (
     paired_t_test,
     statements_needed,
 )
+from commonwhy.core.errors import UserError
 from commonwhy.core.intervals import ALPHA, Tally
 from commonwhy.core.rater_effects import Ratings, rater_variance
 from commonwhy.core.text import counted
@@ -57,6 +58,11 @@ def compare_systems(judged: Judged, contrasts: Contrasts, target: float) -> Iter
             "same" if raters is SAME_RATERS else "different" if raters.degrees >= 1 else "too few"
         )
         yield Comparison(*names, value, low, high, gap.p, statements, needed, whose)
+
+
+def check_target(target: float) -> None:
+    if not 0.001 <= target <= 1:
+        raise UserError("The difference to show must be from 0.001 to 1.")
 
 
 def step_of_a_difference(scale: Scale, raters: float) -> float:

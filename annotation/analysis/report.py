@@ -8,6 +8,7 @@ from commonwhy.annotation.analysis import annotators, splits
 from commonwhy.annotation.analysis.cases import Cases, cases_of
 from commonwhy.annotation.analysis.contrasts import Contrasts
 from commonwhy.annotation.analysis.counts import Counts
+from commonwhy.annotation.analysis.differences import check_target
 from commonwhy.annotation.analysis.frames import where
 from commonwhy.annotation.analysis.models import ModelRaters
 from commonwhy.annotation.analysis.people import Analysis
@@ -16,7 +17,6 @@ from commonwhy.annotation.analysis.rank_agreement import rank_agreement
 from commonwhy.annotation.analysis.scores import Scores
 from commonwhy.annotation.analysis.snapshot import Snapshot
 from commonwhy.annotation.analysis.splits import Splits
-from commonwhy.core.errors import UserError
 
 MOST_SPLITS = 10
 
@@ -24,15 +24,23 @@ MOST_SPLITS = 10
 class Report:
     """Each part is worked out when it is first asked for."""
 
-    def __init__(self, snapshot: Snapshot, target: float = 0.1, split: str | None = None) -> None:
-        """`target` is as in `Analysis`, and `split` names an extra column of the statements."""
-        if not 0.001 <= target <= 1:
-            raise UserError("The difference to show must be from 0.001 to 1.")
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        target: float = 0.1,
+        split: str | None = None,
+        all_pairs: bool = False,
+    ) -> None:
+        """`target` is as in `Analysis`, and `split` names an extra column of the statements.
+
+        With `all_pairs`, every two systems are compared, whatever the study declared.
+        """
+        check_target(target)
         self.snapshot, self.study = snapshot, snapshot.study
         # By the names that the tables have in their column `criterion`.
         self.criteria = reported_criteria(snapshot)
         answers = numeric_answers(snapshot)
-        self.contrasts = contrasts = Contrasts(snapshot)
+        self.contrasts = contrasts = Contrasts(snapshot, all_pairs)
         self.analysis = self.with_excluded = Analysis(snapshot, answers, contrasts, target)
         if len(snapshot.excluded):
             self.analysis = Analysis(snapshot, where(answers, excluded=False), contrasts, target)

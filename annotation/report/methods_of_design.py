@@ -22,7 +22,7 @@ _SCORES = {
     "bleu": "ComVE's official corpus BLEU-4",
     "rouge_l": "ROUGE-L (F1, averaged over the references)",
     "concept_precision": "concept precision (Fang and Zhang, 2022)",
-    "concept_use": "the share of its concepts that an explanation uses, in any inflection",
+    "concept_use": "the share of its concepts that an explanation uses (in any inflection)",
     "bare_negations": "the share of explanations that add no content word to their statement",
     "judge_score": "the score of the judge that picked the explanation",
     "fallbacks": "the share of explanations written without their concepts",
@@ -56,7 +56,9 @@ def contrasts(report: Report) -> Iterator[str]:
     """Which comparisons Holm's correction counts, and when they were chosen."""
     chosen = report.contrasts
     if not chosen.declared:
-        if len(chosen.pairs) > 1:
+        if chosen.set_aside:
+            yield "In place of the declared comparisons, every two systems were compared."
+        elif len(chosen.pairs) > 1:
             yield "No comparisons were declared in advance, so every two systems were compared."
         return
     count = counted(len(chosen.pairs), "comparison")

@@ -131,7 +131,7 @@ def rank_agreement(report: Report) -> Section:
             coefficient(one.rho),
             not pd.isna(one.low) and interval(one.low, one.high),
             f"on {counted(one.outputs, noun)}",
-            one.pairs and f"systems: {one.pairs_alike:,} of {one.pairs:,}",
+            not pd.isna(one.tau) and f"systems: {one.pairs_alike:,} of {one.pairs:,}",
         ]
         return "\n".join(filter(None, lines))
 

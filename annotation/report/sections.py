@@ -39,7 +39,8 @@ def analysis_sections(report: Report, analysis: Analysis) -> Iterator[Section]:
     for name in analysis.pairs["criterion"].unique():
         yield _head_to_head(analysis, name)
         yield _ranking(analysis, name)
-    yield _agreement(report, analysis)
+    if len(analysis.answers):
+        yield _agreement(report, analysis)
     for name in analysis.by_concept["criterion"].unique():
         yield _by_concept(report, analysis, name)
 
@@ -121,7 +122,8 @@ def _differences(report: Report, analysis: Analysis) -> Section:
         shown,
         sentences(
             report.contrasts.declared and "These are the study's declared comparisons.",
-            left_out and f"None of them has {listed(left_out)}.",
+            left_out
+            and f"None of them has {listed(left_out)}: for that, use `study report --all-pairs`.",
             not all(scale.is_pair for scale in scales)
             and "The difference of the two systems' figures, paired by statement.",
             any(scale.is_pair for scale in scales)

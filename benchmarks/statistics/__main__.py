@@ -6,11 +6,12 @@ from itertools import product
 
 import numpy as np
 
-from benchmarks.statistics import assisted, figures, rankings, rounds, texts
+from benchmarks.statistics import assisted, correlations, figures, plans, rankings, rounds, texts
 from benchmarks.statistics.designs import DESIGNS
 from commonwhy.metrics.rouge import rouge
 
 LEAST_COVERAGE, MOST_FALSE_WINNERS, MOST_POWER_LOST, MOST_WIDTH = 0.93, 0.06, 0.05, 1.2
+PLANNED_POWER, PILOTS = (0.75, 0.9), 10
 STATEMENTS = (20, 30, 50, 100, 200)
 POWER_FROM = 30  # Statements.
 # The two systems' levels, which for yes or no are their rates.
@@ -153,6 +154,46 @@ def measure_rankings(trials, generator):
         yield covered >= LEAST_COVERAGE
 
 
+def measure_plans(trials, generator):
+    """A pilot's plan varies with its sample, so its power is a mean over several pilots."""
+    print("Answers | power from true assumptions, least | most | from pilots, least | most")
+    for name, design in plans.CASES.items():
+        assumed = [
+            plans.power(design, levels, size, trials, generator, comparisons)
+            for levels, comparisons in product(plans.LEVELS, (1, 6))
+            for size in plans.from_assumptions(design, levels, comparisons, generator)[
+                ::2
+            ].itertuples()
+        ]
+        piloted = np.mean(
+            [
+                [
+                    plans.power(design, levels, size, trials // PILOTS, generator)
+                    for levels in plans.LEVELS
+                    for size in plans.from_a_pilot(design, levels, 50, 2, generator)[
+                        ::2
+                    ].itertuples()
+                ]
+                for _ in range(PILOTS)
+            ],
+            axis=0,
+        )
+        row(name, min(assumed), max(assumed), piloted.min(), piloted.max())
+        least, most = PLANNED_POWER
+        yield all(least <= one <= most for one in (*assumed, *piloted))
+
+
+def measure_correlations(trials, generator):
+    print("Answers | rank correlations covered")
+    for name in correlations.CASES:
+        covered = min(
+            correlations.simulate(name, *case, trials // 2, generator)
+            for case in product((20, 100), (1, 8), (0, 0.5, 0.9))
+        )
+        row(name, covered)
+        yield covered >= LEAST_COVERAGE
+
+
 PARTS = {
     "figures": measure_figures,
     "rouge": measure_rouge,
@@ -161,6 +202,8 @@ PARTS = {
     "bleu": measure_bleu,
     "assisted": measure_assisted,
     "rankings": measure_rankings,
+    "plans": measure_plans,
+    "correlations": measure_correlations,
 }
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""A study's results, as DataFrames or as the files of its export."""
+"""A study's results, as DataFrames or as the files of its export, and a plan of its size."""
 
 import os
 from contextlib import closing
@@ -7,10 +7,13 @@ from pathlib import Path
 
 import pandas as pd
 
+from commonwhy.annotation.analysis.plans import Assumptions
 from commonwhy.annotation.report.methods import methods_paragraph
+from commonwhy.annotation.report.plan import plan_section
 from commonwhy.annotation.report.tables import ALWAYS, OPTIONAL
 from commonwhy.annotation.store.database import Database
 from commonwhy.workflows.study import exporting
+from commonwhy.workflows.study.planning import make_plan
 from commonwhy.workflows.study.reporting import study_report
 
 PathLike = str | os.PathLike[str]
@@ -51,7 +54,12 @@ class StudyReport:
 
 
 def read_report(
-    study: str, db: PathLike | None = None, *, split: str | None = None, private: bool = False
+    study: str,
+    db: PathLike | None = None,
+    *,
+    split: str | None = None,
+    private: bool = False,
+    all_pairs: bool = False,
 ) -> StudyReport:
     """Read a study's report.
 
@@ -62,6 +70,7 @@ def read_report(
             Default: the same columns as in the export.
         private: Give raters' names and comments, and who finished. By default the tables are fit
             to publish, with a pseudonym for each rater.
+        all_pairs: Compare every two systems, in place of the comparisons that were declared.
 
     Returns:
         The tables of the study's export, as DataFrames.
@@ -70,7 +79,7 @@ def read_report(
         UserError: There is no such study or column.
     """
     with open_database(db) as database:
-        report = study_report(database, study, split=split, private=private)
+        report = study_report(database, study, split=split, private=private, all_pairs=all_pairs)
     wanted = {field.name for field in fields(StudyReport)}
     tables = {
         name: table(report).reset_index(drop=True).infer_objects()
@@ -100,6 +109,51 @@ def export_study(
     """
     with open_database(db) as database:
         return exporting.export_study(database, study, Path(folder).expanduser(), private=private)
+
+
+def plan_study(
+    study: str | None = None,
+    *,
+    difference: float = 0.1,
+    criterion: str | None = None,
+    points: int | None = None,
+    rate: float | None = None,
+    sd: float | None = None,
+    agreement: float | None = None,
+    correlation: float | None = None,
+    systems: int | None = None,
+    comparisons: int | None = None,
+    seconds: float | None = None,
+    db: PathLike | None = None,
+) -> pd.DataFrame:
+    """Say how many statements would show a difference with 80% power, as `study plan` does.
+
+    Args:
+        study: A pilot, which gives the design, the variance and the time for an output. Without
+            one, the plan rests on the assumptions below.
+        difference: As a share of yes, or of a scale's range.
+        criterion: The pilot's criterion to plan for. Default: its first about explanations.
+        points: The number of points of the scale. Default: 2, which is yes or no.
+        rate: The share of yes, midway between the two systems. Default: 0.5.
+        sd: The standard deviation of a system's answers, in points. Default: 0.3 of the range.
+        agreement: The correlation of two raters' answers about one output. Default: 0.5.
+        correlation: The correlation of two systems' answers at one statement. Default: 0.2.
+        systems: How many will be judged. Default: 2.
+        comparisons: How many Holm's correction will count. Default: the study's, or all pairs.
+        seconds: One rater's time for an output. Default: the pilot's, or 30.
+        db: A SQLite file or a PostgreSQL URL. Default: the database that the commands use.
+
+    Returns:
+        A row for each number of `raters`, with its `statements` and its `hours` of judging.
+        `attrs["basis"]` says in words what it rests on.
+
+    Raises:
+        UserError: There is no such study, or an assumption is impossible or would go unused.
+    """
+    given = Assumptions(points, rate, sd, agreement, correlation, systems, comparisons, seconds)
+    plan = make_plan(database_location(db), study, difference, criterion, given)
+    plan.sizes.attrs["basis"] = plan_section(plan).note
+    return plan.sizes
 
 
 def open_database(db: PathLike | None) -> "closing[Database]":

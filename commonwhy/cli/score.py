@@ -22,7 +22,10 @@ def score(
     subtask: Annotated[Subtask, typer.Argument(case_sensitive=False)],
     predictions: Annotated[
         list[Path],
-        typer.Option(help="A submission file, or our own output. Repeat it for more systems."),
+        typer.Option(
+            help="A submission file, our own output, or a study's outputs.csv. "
+            "Repeat it for more systems."
+        ),
     ],
     gold: Annotated[Path, typer.Option(help="The gold answers.")],
     statements: Annotated[
@@ -42,17 +45,18 @@ def score(
 ) -> None:
     """Score predictions: accuracy for subtasks a and b; BLEU, ROUGE and METEOR for c."""
     from commonwhy.files.column_names import ColumnNames
-    from commonwhy.workflows.scoring import score_predictions
+    from commonwhy.workflows.scoring import each_system, score_predictions
 
     names = ColumnNames(column, *predictions, gold, statements, against)
     texts, other = (names.on(path) if path else None for path in (statements, against))
     picker = open_system(system, device) if picking else None
-    by_file = {
-        str(path): score_predictions(
-            subtask.value, names.on(path), names.on(gold), texts, other, picker
-        )
-        for path in predictions
-    }
+    by_file = {}
+    for path in predictions:
+        file = names.on(path)
+        for name, given in (each_system(file) if subtask is Subtask.C else {"": file}).items():
+            by_file[f"{path}:{name}" if name else str(path)] = score_predictions(
+                subtask.value, given, names.on(gold), texts, other, picker
+            )
     if len(by_file) == 1:
         (scores,) = by_file.values()
         print(json.dumps(scores, indent=2) if as_json else _describe(scores))

@@ -44,6 +44,22 @@ class RaterVariance(NamedTuple):
 SAME_RATERS = RaterVariance(0, 0, 1)
 
 
+class VarianceParts(NamedTuple):
+    """Those of one statement's difference."""
+
+    lasting: float  # What no number of raters removes.
+    noise: float  # What a single rater adds.
+
+    @classmethod
+    def of(cls, whole: float, noise: float, per_rater: float) -> "VarianceParts":
+        """`whole` was found with several raters, and `per_rater` is 1 over their number."""
+        noise = min(noise, whole / per_rater)
+        return cls(whole - noise * per_rater, noise)
+
+    def with_raters(self, raters: int) -> float:
+        return self.lasting + self.noise / raters
+
+
 def paired_t_test(
     first: Tally, second: Tally, step: PerStudy = 1, raters: RaterVariance = SAME_RATERS
 ) -> Difference:

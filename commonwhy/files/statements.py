@@ -1,6 +1,7 @@
 """Files of statements, references and answers."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -17,6 +18,8 @@ from commonwhy.pipeline.concept_choice import check_concepts
 
 MAX_ID_LENGTH = 100
 MAX_REFERENCES = 100
+
+Explanations = dict[str, tuple[str, tuple[str, ...]]]  # Each id's text and concepts.
 
 ALIASES = {
     "falsesent": "statement",
@@ -98,9 +101,20 @@ def read_explanation_table(path: TableSource) -> Table:
     return read_table(Renamed(path, _OPENAI_BATCH), EXPLANATIONS)
 
 
-def read_explanations(path: TableSource) -> dict[str, tuple[str, tuple[str, ...]]]:
-    """Each id's explanation and concepts."""
-    table = read_explanation_table(path)
+def read_explanations(path: TableSource) -> Explanations:
+    return _explanations_in(read_explanation_table(path))
+
+
+def read_systems_explanations(path: TableSource) -> dict[str, Explanations]:
+    """By system where the ids repeat, as in a study's outputs.csv. Otherwise all are under ""."""
+    table, rows = read_explanation_table(path), defaultdict(list)
+    several = len(set(table.unchecked_ids())) < len(table.rows)
+    for row, system in zip(table.rows, table.column("system"), strict=True):
+        rows[system if several else ""].append(row)
+    return {system: _explanations_in(replace(table, rows=own)) for system, own in rows.items()}
+
+
+def _explanations_in(table: Table) -> Explanations:
     columns, predictions = table.numbered_columns("concept"), []
     for row, text, *cells in zip(table.rows, table.texts("explanation"), *columns, strict=True):
         with table.at(row):

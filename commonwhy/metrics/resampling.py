@@ -13,6 +13,8 @@ from commonwhy.core.differences import Difference
 from commonwhy.core.intervals import ALPHA, Floats, Interval
 
 DRAWS = 10_000
+# With many items an interval is narrow, so fewer draws place its ends as closely.
+_MANY_ITEMS, _DRAWS_FOR_MANY = 1000, 2000
 _DRAWS_AT_ONCE = 500
 _ROWS_AT_ONCE = 32  # So that their coins stay in the processor's cache.
 
@@ -34,8 +36,9 @@ def bayesian_bootstrap(rows: Floats, corpus: Corpus) -> Interval:
 
     That is the worst item for the lower end, and the best for the upper.
     """
-    sums = drawn_sums(rows, lambda generator, counts, size: generator.standard_gamma(counts, size))
-    weight = np.random.default_rng(1).standard_exponential((DRAWS, 1))
+    draws = DRAWS if len(rows) <= _MANY_ITEMS else _DRAWS_FOR_MANY
+    sums = drawn_sums(rows, lambda generator, n, size: generator.standard_gamma(n, size), draws)
+    weight = np.random.default_rng(1).standard_exponential((draws, 1))
     worst, best = corpus.worst_and_best(rows)
     low = np.quantile(corpus.score(sums + weight * worst), ALPHA / 2)
     high = np.quantile(corpus.score(sums + weight * best), 1 - ALPHA / 2)
@@ -61,11 +64,11 @@ def approximate_randomization(ours: Floats, theirs: Floats, corpus: Corpus) -> D
     return Difference(gap, (max(gap - reach, -100.0), min(gap + reach, 100.0)), p)
 
 
-def drawn_sums(rows: Floats, draw: _Draw) -> Floats:
-    """The rows' weighted sum, for each of DRAWS draws of the weights."""
+def drawn_sums(rows: Floats, draw: _Draw, draws: int = DRAWS) -> Floats:
+    """The rows' weighted sum, for each draw of the weights."""
     distinct, counts = np.unique(rows, axis=0, return_counts=True)
     generator = np.random.default_rng(0)
-    batches = range(DRAWS // _DRAWS_AT_ONCE)
+    batches = range(draws // _DRAWS_AT_ONCE)
     size = (_DRAWS_AT_ONCE, len(counts))
     sums: Floats = np.concatenate([draw(generator, counts, size) @ distinct for _ in batches])
     return sums

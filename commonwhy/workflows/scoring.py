@@ -23,8 +23,6 @@ from commonwhy.pipeline.results import Choice, Explanation, Reason
 from commonwhy.pipeline.system import System
 
 Value = TypeVar("Value")
-# A file; values by id; or values in order, whose ids are then 1, 2, 3 and so on.
-Source = str | os.PathLike[str] | TableSource | Mapping[Any, Any] | Sequence[Any]
 
 _OF_VERDICTS = "the share of right verdicts; 1, or a probability over 0.5, is against common sense"
 
@@ -43,9 +41,22 @@ class _ById(Generic[Value]):
         return [self.values[item] for item in gold.values]
 
 
+# A file; values by id; or values in order, whose ids are then 1, 2, 3 and so on.
+Source = str | os.PathLike[str] | TableSource | Mapping[Any, Any] | Sequence[Any]
+_Given = Source | _ById[Any]
+
+
+def each_system(predictions: TableSource) -> dict[str, _ById[Any]]:
+    """A file's explanations, by the name of their system if it holds several."""
+    return {
+        system: _ById(predictions.name + (system and f" ({system})"), explanations)
+        for system, explanations in files.read_systems_explanations(predictions).items()
+    }
+
+
 def score_predictions(
     subtask: str,
-    predictions: Source,
+    predictions: _Given,
     gold: Source,
     statements: Source | None = None,
     against: Source | None = None,
@@ -80,9 +91,9 @@ def score_predictions(
 
 
 def _measure_labels(
-    sides: Mapping[str, Source], gold: Source, allowed: tuple[str, ...]
+    sides: Mapping[str, _Given], gold: Source, allowed: tuple[str, ...]
 ) -> list[dict[str, Measure]]:
-    def read(name: str, source: Source, is_gold: bool = False) -> _ById[Answer]:
+    def read(name: str, source: _Given, is_gold: bool = False) -> _ById[Answer]:
         return _read(
             name,
             source,
@@ -118,7 +129,7 @@ def _answer(value: object, allowed: tuple[str, ...], is_gold: bool) -> Answer:
 
 
 def _measure_explanations(
-    sides: Mapping[str, Source], gold: Source, statements: Source | None, picker: System | None
+    sides: Mapping[str, _Given], gold: Source, statements: Source | None, picker: System | None
 ) -> list[dict[str, Measure]]:
     # NLTK takes a second to import.
     from commonwhy.metrics.explanations import measure_explanations
@@ -169,10 +180,12 @@ def _with_references(gold: _ById[tuple[str, ...]]) -> _ById[tuple[str, ...]]:
 
 def _read(
     name: str,
-    source: Source,
+    source: _Given,
     from_file: Callable[[TableSource], Mapping[str, Value]],
     from_value: Callable[[Any], Value],
 ) -> _ById[Value]:
+    if isinstance(source, _ById):
+        return source
     if isinstance(source, str | os.PathLike | TableSource):
         file = source if isinstance(source, TableSource) else Path(source)
         return _ById(file.name, from_file(file))

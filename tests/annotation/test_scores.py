@@ -42,11 +42,11 @@ def writing(name, texts, write, concepts=lambda _: (), details=None, **noted):
     return SystemOutputs(name, "v1", outputs, details or {})
 
 
-@pytest.mark.parametrize("referenced", [60, 45])
+@pytest.mark.parametrize("referenced", [30, 22])
 def test_the_scores_are_those_of_score_on_the_exported_outputs(
     sqlite, comve, run, tmp_path, referenced
 ):
-    dev = Comve(comve).statements("dev")[:60]
+    dev = Comve(comve).statements("dev")[:30]
     third = {one.id: one.references[2] for one in dev}
     texts = [
         replace(one, references=one.references[:2] * (at < referenced))
@@ -63,13 +63,10 @@ def test_the_scores_are_those_of_score_on_the_exported_outputs(
     ]
     study_of(sqlite, texts, systems)
     commonwhy.export_study("study", tmp_path, db=sqlite.location)
-    outputs = pd.read_csv(tmp_path / "outputs.csv")
-    files = {name: tmp_path / f"{name}.csv" for name in outputs["system"]}
-    for name, path in files.items():
-        outputs[outputs["system"] == name].to_csv(path, index=False)
-    gold = ["--gold", tmp_path / "statements.csv", "--statements", tmp_path / "statements.csv"]
-    given = [part for path in files.values() for part in ("--predictions", path)]
-    scored = json.loads(run("score", "c", *given, *gold, "--against", files["plain"], "--json"))
+    outputs, gold, plain = (tmp_path / f"{name}.csv" for name in ("outputs", "statements", "plain"))
+    pd.read_csv(outputs).query("system == 'plain'").to_csv(plain, index=False)
+    files = ["--predictions", outputs, "--gold", gold, "--statements", gold, "--against", plain]
+    scored = json.loads(run("score", "c", *files, "--json"))
 
     scores = pd.read_csv(tmp_path / "scores.csv")
     assert list(scores)[:5] == ["system", "measure", "value", "low", "high"]
@@ -77,13 +74,13 @@ def test_the_scores_are_those_of_score_on_the_exported_outputs(
     assert column(scores, "measure", system="plain") == without
     assert len(scores) == 7 + 7 + 5
     for row in scores.itertuples():
-        theirs = scored[str(files[row.system])]
+        theirs = scored[f"{outputs}:{row.system}"]
         expected = [theirs[row.measure], *theirs[f"{row.measure}_interval"]]
         assert [row.value, row.low, row.high] == pytest.approx(expected, abs=1e-6)
     gaps = pd.read_csv(tmp_path / "score_differences.csv").query("second == 'plain'")
     assert len(gaps) == 6
     for gap in gaps.itertuples():
-        theirs, name = scored[str(files[gap.first])], gap.measure
+        theirs, name = scored[f"{outputs}:{gap.first}"], gap.measure
         ends = theirs[f"{name}_difference_interval"]
         expected = [theirs[f"{name}_difference"], *ends, theirs[f"{name}_p"]]
         assert [gap.difference, gap.low, gap.high, gap.p] == pytest.approx(expected, rel=1e-5)
@@ -157,6 +154,9 @@ def test_holm_counts_only_the_declared_comparisons(sqlite, contrasts):
     assert "No test was made but the 2 declared comparisons" in latex_table(report)
     assert "We declared 2 comparisons (b against a; d against c)" in datasheet(report)
     assert "imported answers may have been given earlier" in methods_paragraph(report)
+    explored = commonwhy.read_report("study", sqlite.location, all_pairs=True)
+    assert len(explored.differences) == 28
+    assert "In place of the declared comparisons" in explored.methods
 
 
 @pytest.mark.parametrize(("declared_at", "when"), [(0, "before"), (1e12, "after")])

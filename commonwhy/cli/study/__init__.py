@@ -11,6 +11,7 @@ for command in (
     manage.list_,
     reports.report,
     reports.export,
+    reports.plan,
     importing.import_,
     manage.close,
     manage.reopen,

@@ -26,16 +26,11 @@ def study_report(
     target: float = 0.1,
     split: str | None = None,
     private: bool = True,
+    all_pairs: bool = False,
 ) -> Report:
     with reading_study(database, name) as connection:
         snapshot = take_snapshot(connection, name)
-    return Report(snapshot if private else fit_to_publish(snapshot), target, split)
-
-
-def study_overview(
-    database: Database, name: str, target: float = 0.1, split: str | None = None
-) -> Overview:
-    return Overview(study_report(database, name, target, split))
+    return Report(snapshot if private else fit_to_publish(snapshot), target, split, all_pairs)
 
 
 def study_results(database: Database, name: str, target: float, split: str | None) -> Results:
