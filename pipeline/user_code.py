@@ -27,7 +27,9 @@ _NAMED = re.compile(r"(?P<file>.+\.py):(?P<name>[\w.]+)")
 _MOST_BYTES = 10_000_000
 _LONGEST_CAUSE = 300
 # An error's words reach visitors and exports, and where files lie on this machine must not.
-_FOLDERS = re.compile(r"""(?<![\w/\\])(?:[A-Za-z]:|~)?(?:[/\\]+[^/\\'"]+)+[/\\]+""")
+_FOLDERS_OF_A_PATH = re.compile(r"""(?<![\w/\\])(?:[A-Za-z]:|~)?(?:[/\\]+[^/\\'"]+)+[/\\]+""")
+# Those of the users' files that have run.
+_own_folders: set[Path] = set()
 
 
 @dataclass(frozen=True)
@@ -97,6 +99,7 @@ class UserFunction:
             exec(compile(self.source, self.path, "exec"), vars(module))
         except (Exception, SystemExit) as error:
             raise ModelUnavailableError(f"Running {self.path.name} {self.raised(error)}") from error
+        _require_its_own_neighbours(self.path)
         return module
 
     def find_in(self, module: ModuleType) -> Function:
@@ -111,8 +114,20 @@ class UserFunction:
         frames = traceback.extract_tb(error.__traceback__)
         lines = [frame.lineno for frame in frames if Path(frame.filename) == self.path]
         place = f" on line {lines[-1]}" if lines else ""
-        cause = cut(_FOLDERS.sub("", on_one_line(str(error))), _LONGEST_CAUSE).rstrip(".")
+        cause = cut(_FOLDERS_OF_A_PATH.sub("", on_one_line(str(error))), _LONGEST_CAUSE).rstrip(".")
         return f"raised {type(error).__name__}{place}{': ' * bool(cause)}{cause}."
+
+
+def _require_its_own_neighbours(path: Path) -> None:
+    """Python has one module of a name, so a second system would silently run the first's."""
+    _own_folders.add(path.parent)
+    for neighbour in path.parent.glob("*.py"):
+        imported = getattr(sys.modules.get(neighbour.stem), "__file__", None)
+        if imported and Path(imported).parent in _own_folders - {path.parent}:
+            raise ModelUnavailableError(
+                f"{path.name} lies beside a {neighbour.name}, but another system has imported "
+                "one of that name from its own folder. Rename one of the two."
+            )
 
 
 def _as_written(given: Function) -> Function:

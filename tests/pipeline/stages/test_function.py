@@ -151,6 +151,19 @@ def test_a_file_may_import_its_neighbours_and_define_dataclasses(mine):
     assert system.explain(FISH).explanation == "Fish swim."
 
 
+def test_a_file_never_runs_the_neighbour_of_another(mine):
+    def explained(version):
+        folder = mine.with_name(version)
+        folder.mkdir()
+        (folder / "my_version.py").write_text(f"TEXT = 'It is {version}.'")
+        (folder / "a.py").write_text("import my_version\nwrite = lambda *_: my_version.TEXT")
+        return commonwhy.load(None, generator=f"{folder / 'a.py'}:write").explain(FISH).explanation
+
+    assert explained("old") == "It is old."
+    with pytest.raises(UserError, match=r"beside a my_version\.py, but another system"):
+        explained("new")
+
+
 @pytest.mark.parametrize("named", ["mine.py:write", {"name": "write", "path": "mine.py"}])
 def test_a_card_cannot_name_code(mine, named):
     folder = mine.with_name("theirs")
