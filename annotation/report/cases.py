@@ -83,9 +83,10 @@ def _matches(cases: Cases, query: CaseQuery) -> "pd.Series[bool]":
     outputs = cases.outputs
     kept = pd.Series(True, outputs.index)
     if search := query.search.strip():
-        parts = [outputs["explanation"], outputs["concepts"].map("\n".join)]
-        texts = outputs["statement"].str.cat(parts, sep="\n").str.casefold()
-        kept &= texts.str.contains(search.casefold(), regex=False) | (outputs["id"] == search)
+        concepts = outputs["concepts"].map("\n".join)
+        texts = outputs["statement"] + "\n" + outputs["explanation"] + "\n" + concepts
+        found = texts.str.casefold().str.contains(search.casefold(), regex=False)
+        kept &= found | (outputs["id"] == search)
     if query.show:
         kept &= _column(cases.marks, query.show)
     if query.system:

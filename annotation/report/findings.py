@@ -21,7 +21,8 @@ def findings(
 
     `gaps` has the differences by criterion or score, and `digits` counts the decimals.
     """
-    room = max(_SENTENCES // max(sum(one["significant"].any() for one in gaps.values()), 1), 1)
+    sharing = [subject for subject, own in gaps.items() if own["significant"].any()]
+    room = max(_SENTENCES // max(len(sharing), 1), 1)
     subjects: dict[tuple[str, ...], list[str]] = {}
     for subject, own in gaps.items():
         if len(own):

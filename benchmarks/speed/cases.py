@@ -5,9 +5,11 @@ import pickle
 import random
 import tempfile
 import time
+import timeit
 import tracemalloc
 from contextlib import closing
 from pathlib import Path
+from statistics import median
 
 from benchmarks import machine
 from benchmarks.harness.statements import distinct_statements
@@ -72,9 +74,8 @@ def fill(database, size):
 
 
 def seconds_of(work, *arguments):
-    started = time.process_time()
-    work(*arguments)
-    return time.process_time() - started
+    """The median of three, since one run may take in a pass of the garbage collector."""
+    return median(timeit.repeat(lambda: work(*arguments), "gc.enable()", time.process_time, 3, 1))
 
 
 def measure(database):
