@@ -104,9 +104,9 @@ def _finding(gap: Any) -> str:
 def paired_tallies(judged: Judged, contrasts: Contrasts) -> Iterator[_Paired]:
     if judged.scale.is_pair:
         met = {}
-        for (one, other), won, _ in meetings(judged):
+        for (first, second), won, _ in meetings(judged):
             lost = Tally(1 - won.yes, won.asked)
-            met[one, other], met[other, one] = (won, lost), (lost, won)
+            met[first, second], met[second, first] = (won, lost), (lost, won)
         # A rater sees both systems at once, so kindness cancels.
         yield from ((names, met[names], SAME_RATERS) for names in contrasts.pairs if names in met)
         return

@@ -133,7 +133,7 @@ def rank_agreement(report: Report) -> Section:
             f"on {counted(one.outputs, noun)}",
             not pd.isna(one.tau) and f"systems: {one.pairs_alike:,} of {one.pairs:,}",
         ]
-        return "\n".join(filter(None, lines))
+        return "\n".join(line for line in lines if line)
 
     raters = records(table[["kind", "name"]].drop_duplicates())
     inverse = [

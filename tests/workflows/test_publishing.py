@@ -95,6 +95,7 @@ def test_an_export_compiles_under_the_documented_preamble(sqlite, tmp_path):
     text = compiled(tmp_path, r"\input{methods.tex}\input{table.tex}\includegraphics{chart.pdf}")
     assert "GPT-4" in text
     assert text.count("[U+8C61]") == 3  # In the methods, the table and its caption.
+    assert "Copying the statement" in compiled(tmp_path, r"\input{scores.tex}")
 
 
 def test_every_letter_and_sign_compiles(tmp_path):
