@@ -18,8 +18,8 @@ _LAYOUT: dict[str, Any] = {
     "plot_bgcolor": "rgba(0,0,0,0)",
     "colorway": _COLOURS,
     "font": {"family": "IBM Plex Sans, sans-serif", "size": 14},
-    # Left to itself, Plotly sets an upright axis title against the chart's border.
-    "margin": {"l": 70, "r": 10, "t": 10, "b": 10},
+    # Left to itself, Plotly sets the axis titles against the chart's border.
+    "margin": {"l": 70, "r": 10, "t": 10, "b": 60},
 }
 _LEGEND = {"orientation": "h", "y": 1.02, "yanchor": "bottom"}
 _AXIS: dict[str, Any] = {"fixedrange": True, "automargin": True, "zeroline": False}

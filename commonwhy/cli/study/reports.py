@@ -1,5 +1,7 @@
 """`commonwhy study report`, `export` and `plan`."""
 
+import atexit
+import gc
 import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -28,6 +30,7 @@ def report(
     db: Database = None,
 ) -> None:
     """Print people's figures, the automatic scores, the tests and each annotator's record."""
+    _collect_garbage_seldom()
     from commonwhy.annotation.report.methods_of_design import blindness
     from commonwhy.annotation.report.overview import Overview
     from commonwhy.workflows.study.reporting import study_report
@@ -60,6 +63,7 @@ def export(
     db: Database = None,
 ) -> None:
     """Write the tables, a chart, methods and a datasheet, with a pseudonym for each rater."""
+    _collect_garbage_seldom()
     from commonwhy.workflows.study.exporting import export_study
 
     with open_database(db) as database:
@@ -123,3 +127,12 @@ def _as_text(section: "Section") -> str:
 
     table = tabulate([*section.rows, *section.folded], section.header, disable_numparse=True)
     return "\n\n".join(filter(None, [section.title, table, textwrap.fill(section.note, 100)]))
+
+
+def _collect_garbage_seldom() -> None:
+    """Passes over the libraries and the dictionaries took a quarter of a small export's time.
+
+    Not for a command that runs a user's code, whose files may close only in the last pass.
+    """
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
