@@ -155,6 +155,9 @@ class Assigner:
             task = self._run(_FIRST_OPEN).first()
         return task
 
+    def may_show(self, task: Any) -> bool:
+        return True
+
     def earlier_key(self, task: Any | None) -> str | None:
         """That of the answered task before this one, or of the last."""
         key: str | None = self._run(_EARLIER, before=task.sequence if task else _AFTER_ALL).scalar()

@@ -273,7 +273,7 @@ class _Sitting:
 
     def _task(self, key: str) -> Any:
         task = self._run(_TASK, task_key=check_text(key, "The item's key", 64)).first()
-        if task is None:
+        if task is None or not self._assigner.may_show(task):
             raise UserError("This page shows an item that is not yours. Reload it.")
         return task
 

@@ -37,9 +37,12 @@ class OutputAssigner(Assigner):
         self._reserve(left[:1], now + 60 * self._study.reservation_minutes)
         return self._tasks()[left[0].number]
 
+    def may_show(self, task: Any) -> bool:
+        return any(item.number == task.item for item in self._items)
+
     def earlier_key(self, task: Any | None) -> str | None:
         numbers, own = [item.number for item in self._items], self._tasks()
-        before = numbers[: numbers.index(task.item)] if task and task.item in numbers else numbers
+        before = numbers[: numbers.index(task.item)] if task else numbers
         saved = (own[number] for number in reversed(before) if number in own)
         return next((one.key for one in saved if one.revision and one.sequence), None)
 

@@ -82,7 +82,7 @@ def _with_versions_noted(
         missing = [one.id for one in addition.statements if one.id not in outputs]
         if missing or not system:
             raise UserError(f"{stored.name} has no output for id {name_some(missing)}.")
-        if system.version != stored.version:
+        if not stored.version.startswith(system.version):
             added = counted(len(addition.statements), "added statement")
             version = cut(f"{stored.version}; for {added}: {system.version}", MAX_KEPT_LENGTH)
             its_row = update(schema.systems).filter_by(study=study.id, number=stored.number)

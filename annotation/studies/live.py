@@ -5,7 +5,7 @@ It is not blind, and a system has outputs for only some of its statements.
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
@@ -48,7 +48,8 @@ class ShownOutput:
         return name + _STEERED * self.steered
 
     def under(self, label: str, statement_id: str) -> SystemOutputs:
-        return replace(self.system, name=label, outputs={statement_id: self.output})
+        version = self.system.version + "; steered by the rater" * self.steered
+        return SystemOutputs(label, version, {statement_id: self.output}, self.system.details)
 
 
 def keep_shown(database: Database, shown: ShownOutput) -> tuple[Study, int]:

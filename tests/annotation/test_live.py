@@ -50,6 +50,14 @@ def test_the_form_has_only_the_output_that_was_shown(database, clock):
     )
 
 
+def test_a_draft_of_another_output_cannot_bring_that_one_back(sqlite):
+    judge(sqlite, FISH)
+    saved = judging.earlier_screen(sqlite, seat_at(sqlite, FISH)[1], None).item
+    _, seat = seat_at(sqlite, shown("Cats bark.", "Cats meow."))
+    with pytest.raises(UserError, match="not yours"):
+        judging.item_screen(sqlite, seat, saved.key)
+
+
 def test_an_output_is_kept_once_and_never_takes_the_place_of_another(database):
     others = [
         shown("Fish walk.", "Fish swim.", steered=True),

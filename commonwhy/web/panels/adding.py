@@ -1,6 +1,7 @@
 """Add statements to a study."""
 
 from collections.abc import Iterator
+from threading import Event
 from typing import Any, Literal, NoReturn
 
 import gradio as gr
@@ -36,14 +37,14 @@ class AddingPanel(StudyPanel):
         self._site = site
         super().__init__(selector, "Add statements", "adding")
         fields = {*selector.inputs, *self._changing}
-        outputs = [self.message, selector.listing]
+        outputs = [self.message, selector.listing, *self._changing]
         self._add.click(self.add, fields, outputs, concurrency_limit=1, **PRIVATE)
 
     def lay_out(self) -> list[Any]:
         html(render("panel.html", text=_ABOUT))
         with gr.Row():
             self.source = gr.Radio(list(_SPLITS), value="A file", label="Add from")
-            self.sample = gr.Number(0, label="How many to draw (0: all)", precision=0)
+            self.sample = gr.Number(0, label="How many to draw (0: all of a file)", precision=0)
         with gr.Row():
             self.statements = gr.File(label="Further statements", height=150, elem_id="added-file")
             self.files = gr.File(
@@ -61,13 +62,20 @@ class AddingPanel(StudyPanel):
         return study.is_blind
 
     def switch_to(self, study: Study, form: Form) -> Updates:
-        return super().switch_to(study, form) | dict.fromkeys([self.statements, self.files])
+        return super().switch_to(study, form) | self._emptied()
 
-    def add(self, form: Form, request: gr.Request) -> Iterator[tuple[str, Any]]:
+    def _emptied(self) -> Updates:
+        return {field: field.value for field in self._changing}
+
+    def add(self, form: Form, request: gr.Request) -> Iterator[Updates]:
         require(request, "researcher")
         site, split = self._site, _SPLITS[form[self.source]]
 
+        added = Event()
+
         def job(progress: Notify) -> str:
+            if split and not form[self.sample]:
+                raise UserError("Say how many statements to draw from ComVE.")
             if not (split or form[self.statements]):
                 raise UserError("Upload a file of statements, or choose another source.")
             options = StudyOptions(
@@ -78,13 +86,17 @@ class AddingPanel(StudyPanel):
                 sample=form[self.sample] or None,
             )
             served = list(site.served.systems.values()) if site.served else []
-            return add_to_study(
+            outcome = add_to_study(
                 site.database, options, _not_served, progress, site.comve_folder, served
             )
+            added.set()
+            return outcome
 
         for message in with_progress(job):
-            yield message, gr.skip()
-        yield message, self.selector.draw_list()[self.selector.listing]
+            yield {self.message: message}
+        if added.is_set():
+            # A second press would otherwise draw a further sample, which can't be taken back.
+            yield {self.message: message, **self.selector.draw_list(), **self._emptied()}
 
 
 def _not_served(name: str) -> NoReturn:

@@ -7,7 +7,7 @@ from pathlib import Path
 from commonwhy.annotation.studies.creation import sample_statements
 from commonwhy.core.folders import comve_folder
 from commonwhy.core.statements import Statement
-from commonwhy.data.comve import Comve
+from commonwhy.data.comve import Comve, Split
 from commonwhy.files.rows import Rows, TableSource
 from commonwhy.files.statements import STATEMENTS, statements_in
 from commonwhy.files.tables import read_table
@@ -40,5 +40,5 @@ def file_source(file: TableSource, references: TableSource | None = None) -> Sou
     return Source(description, statements, table.has("id"))
 
 
-def comve_source(split: str, data: Path | None) -> Source:
+def comve_source(split: Split, data: Path | None) -> Source:
     return Source(f"from ComVE's {split} split", Comve(comve_folder(data)).statements(split))
