@@ -46,12 +46,19 @@ def fetch(
 
 def _download(name: str, revision: str | None, notify: Notify | None, check: Check | None) -> Path:
     """The small files come first, since they may show that the weights are not worth getting."""
-    get = partial(snapshot_download, name, ignore_patterns=_SUBFOLDERS)
     bar = _reporting_bar(name, notify) if notify else None
-    folder = Path(get(revision=revision, allow_patterns=_SMALL_FILES, tqdm_class=bar))
+    get = partial(snapshot_download, name, ignore_patterns=_SUBFOLDERS, tqdm_class=bar)
+    folder = Path(get(revision=revision, allow_patterns=_SMALL_FILES))
     if _cached(name, folder.name):
         return folder
-    listed = get(revision=folder.name, allow_patterns=_WEIGHTS, tqdm_class=bar, dry_run=True)
+    listed = snapshot_download(
+        name,
+        revision=folder.name,
+        allow_patterns=_WEIGHTS,
+        ignore_patterns=_SUBFOLDERS,
+        tqdm_class=bar,
+        dry_run=True,
+    )
     if not listed:
         raise DownloadError(f"The model {name} has no safetensors weights.", name)
     if check:
@@ -63,7 +70,7 @@ def _download(name: str, revision: str | None, notify: Notify | None, check: Che
             f"{constants.HF_HUB_CACHE}. Make room there, or set HF_HOME to another folder.",
             name,
         )
-    return Path(get(revision=folder.name, allow_patterns=_WEIGHTS, tqdm_class=bar))
+    return Path(get(revision=folder.name, allow_patterns=_WEIGHTS))
 
 
 def _what_to_do(name: str, error: Exception) -> str:

@@ -22,6 +22,7 @@ def check_download(card: Card, bits: int, runtime: Runtime, folder: Path, size: 
 
 
 def read_config(card: Card, folder: Path) -> transformers.PreTrainedConfig:
+    config: transformers.PreTrainedConfig
     try:
         config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
     except (OSError, ValueError, KeyError) as error:
