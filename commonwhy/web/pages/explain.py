@@ -203,8 +203,9 @@ class _ExplainPage:
         self, visit: Visit, name: str, template: str, k: int, request: gr.Request
     ) -> Iterator[Updates]:
         """It gives way to a later ask, which the browser sends once this one has ended."""
+        visitor = require(request, "researcher", "guest")
         ask = visit.latest or Ask("")
-        ask.by_researcher = require(request, "researcher", "guest").is_one_of("researcher")
+        ask.by_researcher = visitor.is_one_of("researcher")
         yield from visit.asks.follow(self._run(ask, name, (template or "").strip(), k, request))
 
     def _run(self, ask: Ask, name: str, template: str, k: int, request: gr.Request) -> Answer:
