@@ -38,7 +38,7 @@ def test_a_kill_at_any_step_leaves_no_new_file_beside_an_old_one(sqlite, folder,
         patched.setattr(Path, "replace", copy_and_move)
         export_study(sqlite, "study", folder)
     new = contents(folder)
-    assert new.keys() == old.keys()
+    assert new.keys() == {*old, "rank_agreement.csv"}
     assert new["table.tex"] != old["table.tex"]
     assert len(moments) >= 14
     for moment in moments:
