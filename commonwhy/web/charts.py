@@ -53,7 +53,7 @@ def benchmark_chart(filled: Filled) -> go.Figure:
         height=120 + 42 * len(labels),
         showlegend=True,
         legend=_LEGEND,
-        xaxis={**_AXIS, "title": column.label},
+        xaxis={**_AXIS, "title": column.label, "title_standoff": 8},
         yaxis={
             **_AXIS,
             "autorange": "reversed",
@@ -87,7 +87,7 @@ def _curves(filled: Filled) -> go.Figure:
         height=380,
         showlegend=True,
         legend=_LEGEND,
-        xaxis={**_AXIS, "title": x_name, "dtick": 1},
+        xaxis={**_AXIS, "title": x_name, "title_standoff": 8, "dtick": 1},
         yaxis={**_AXIS, "title": f"{column.label}, 95% interval"},
     )
 
