@@ -28,9 +28,10 @@ def create(
 
     given["outputs"] = [labelled_file(text) for text in given["outputs"] or ()]
     with open_database(db) as database:
-        is_round = given["like"] and get_study(database, given["like"]).is_blind
-        has_outputs = given["outputs"] or is_round or given["preset"]
-        given["systems"] = given["systems"] or ([] if has_outputs else ["best"])
+        given["systems"] = given["systems"] or []
+        if not (given["systems"] or given["outputs"] or given["preset"]):
+            is_round = given["like"] and get_study(database, given["like"]).is_blind
+            given["systems"] = [] if is_round else ["best"]
         study = make_study(
             database,
             StudyOptions(**given),

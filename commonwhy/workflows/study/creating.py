@@ -76,12 +76,13 @@ def make_study(
     for statements that make sense, but only if it is in memory already.
     """
     options = check_types(options)
+    _check_combination(options)
     with database.reading() as connection:
         require_unused(connection, check_name(options.name, "The study's name"))
         like = find_study(connection, options.like) if options.like else None
         # A live study gives only its statements, to a first round.
         earlier = like if like and like.is_blind else None
-        _check_combination(options, is_round=earlier is not None)
+        _check_round(options, is_round=earlier is not None)
         earlier_systems = system_names(connection, earlier.id) if earlier else ()
         earlier_statements = study_statements(connection, like.id) if like else []
     tables = given_tables(options)
@@ -142,7 +143,7 @@ def check_size(statements: int, systems: int) -> None:
         )
 
 
-def _check_combination(options: StudyOptions, is_round: bool) -> None:
+def _check_combination(options: StudyOptions) -> None:
     has_file = options.statements is not None
     sources = sum(map(bool, [has_file, options.comve, options.preset, options.like]))
     if options.preset and sources > 1:
@@ -151,6 +152,9 @@ def _check_combination(options: StudyOptions, is_round: bool) -> None:
         raise UserError(
             "Give one of the options statements (with any references), comve, preset and like."
         )
+
+
+def _check_round(options: StudyOptions, is_round: bool) -> None:
     if is_round and options.sample is not None:
         raise UserError("A new round keeps the earlier study's statements, so it takes no sample.")
     if options.afresh and not is_round:
