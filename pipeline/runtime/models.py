@@ -58,11 +58,15 @@ def put_adapter(model: Model, folder: Path) -> Model:
     from peft import PeftModel
 
     try:
-        return PeftModel.from_pretrained(model, folder, torch_device="cpu")
+        if not isinstance(model, PeftModel):
+            return PeftModel.from_pretrained(model, folder, torch_device="cpu")
+        # Training goes on from these weights, in the adapter that it has made.
+        model.load_adapter(folder, "default", torch_device="cpu")
     except (OSError, ValueError, RuntimeError, SafetensorError) as error:
         raise ModelUnavailableError(
             f"Could not put the weights in {folder} on their base model: {first_line(error)}."
         ) from error
+    return model
 
 
 def ready_on(model: Model, device: torch.device) -> Model:
