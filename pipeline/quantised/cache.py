@@ -7,6 +7,7 @@ import shutil
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from typing import TypeVar
 
 import xxhash
 from filelock import FileLock
@@ -16,6 +17,8 @@ from commonwhy.core.errors import ModelUnavailableError
 from commonwhy.core.folders import cache_folder
 from commonwhy.pipeline.cards import weights_hash
 from commonwhy.pipeline.runtime import hub
+
+Value = TypeVar("Value")
 
 _CHECKSUMS = "checksums.json"
 
@@ -53,6 +56,16 @@ def ensure_whole(folder: Path, write: Callable[[Path], None]) -> Path:
             "Make room there, or set COMMONWHY_CACHE to another folder."
         ) from error
     return folder
+
+
+def cached_json(kind: str, key: str, make: Callable[[], Value]) -> Value:
+    """A small result that takes long to work out. `key` has all that it depends on."""
+
+    def write(folder: Path) -> None:
+        (folder / kind).write_text(json.dumps(make()))
+
+    value: Value = json.loads((ensure_whole(cached_path(kind, key), write) / kind).read_bytes())
+    return value
 
 
 def _make(folder: Path, write: Callable[[Path], None]) -> None:

@@ -5,6 +5,7 @@ A few huge values in DeBERTa's feed-forward layers then drown the rest, and a re
 neighbours in the batch. CTranslate2 has no DeBERTa, and can't switch between adapters.
 """
 
+import ctypes
 from functools import cache
 from typing import NamedTuple
 
@@ -15,7 +16,8 @@ from commonwhy.pipeline.runtime.devices import cpu_capabilities
 
 
 class RoundedLinear(NamedTuple):
-    levels: torch.Tensor  # int8, outputs by inputs. The rest have a float for each output.
+    # The int8 weights, as oneDNN lays them out for this CPU. The rest have a float for each output.
+    packed: torch.Tensor
     scales: torch.Tensor
     row_sums: torch.Tensor
     bias: torch.Tensor
@@ -27,7 +29,19 @@ def round_linear(linear: nn.Linear) -> RoundedLinear:
     levels = (weight / scales.unsqueeze(1)).round()
     bias: torch.Tensor | None = linear.bias
     bias = torch.zeros(len(weight)) if bias is None else bias.detach().clone()
-    return RoundedLinear(levels.to(torch.int8), scales, levels.sum(dim=1) * scales, bias)
+    return RoundedLinear(pack(levels), scales, levels.sum(dim=1) * scales, bias)
+
+
+def pack(levels: torch.Tensor) -> torch.Tensor:
+    packed: torch.Tensor = torch.ops.onednn.qlinear_prepack(levels.to(torch.int8), None)
+    return packed
+
+
+def bytes_of(packed: torch.Tensor) -> torch.Tensor:
+    """A view of its memory, which is valid for as long as it lives."""
+    memory = ctypes.c_uint8 * torch.ops.mkldnn._nbytes(packed)
+    address = torch.ops.mkldnn.data_ptr(packed)
+    return torch.frombuffer(memory.from_address(address), dtype=torch.uint8)
 
 
 class Int8Linear(nn.Linear):
@@ -38,10 +52,9 @@ class Int8Linear(nn.Linear):
 
     def __init__(self, linear: nn.Linear | RoundedLinear) -> None:
         nn.Module.__init__(self)
-        levels, *floats = round_linear(linear) if isinstance(linear, nn.Linear) else linear
-        self.out_features, self.in_features = levels.shape
+        self._packed, *floats = round_linear(linear) if isinstance(linear, nn.Linear) else linear
+        self.in_features, self.out_features = self._packed.shape
         self.weight = nn.Parameter(torch.empty(0), requires_grad=False)
-        self._packed = torch.ops.onednn.qlinear_prepack(levels, None)
         # Copies, so that a file which they are mapped from can be let go.
         self._scales, self._row_sums, self._bias = (one.clone() for one in floats)
         self._zero_points = torch.zeros(self.out_features, dtype=torch.long)
@@ -78,7 +91,9 @@ def _operators_work() -> bool:
     linear.weight = nn.Parameter(torch.linspace(-1, 1, 1024).view(16, 64), requires_grad=False)
     try:
         with torch.autocast("cpu", enabled=False):
-            return torch.allclose(Int8Linear(linear)(rows), linear(rows), atol=0.5)
+            rounded = round_linear(linear)
+            is_right = torch.allclose(Int8Linear(rounded)(rows), linear(rows), atol=0.5)
+            return is_right and bool(bytes_of(rounded.packed).any())
     except (AttributeError, RuntimeError, TypeError):
         return False
 

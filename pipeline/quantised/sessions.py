@@ -1,17 +1,19 @@
 """Open a converted decoder in ONNX Runtime. This needs neither torch nor transformers."""
 
 from pathlib import Path
+from typing import TypeAlias
 
 import onnxruntime
 
 from commonwhy.core.errors import ModelUnavailableError, first_line
 from commonwhy.pipeline.quantised.cache import cached_path
+from commonwhy.pipeline.runtime.huge_pages import move_to_huge_pages
 
 GRAPH_FILE, WEIGHTS_FILE = "decoder.onnx", "decoder.weights"
 _GRAPH_VERSION = 3
 _ERRORS_ONLY = 3
 
-Session = onnxruntime.InferenceSession
+Session: TypeAlias = onnxruntime.InferenceSession
 
 
 def decoder_folder(identity: str, bits: int) -> Path:
@@ -30,9 +32,11 @@ def open_session(folder: Path, threads: int) -> Session:
     options.log_severity_level = _ERRORS_ONLY
     onnxruntime.disable_telemetry_events()
     try:
-        return Session(folder / GRAPH_FILE, options, ["CPUExecutionProvider"])
+        session = Session(folder / GRAPH_FILE, options, ["CPUExecutionProvider"])
     # ONNX Runtime's errors have no common class.
     except Exception as error:
         raise ModelUnavailableError(
             f"Could not load the converted model in {folder}: {first_line(error)}."
         ) from error
+    move_to_huge_pages()
+    return session

@@ -3,15 +3,19 @@
 import math
 import re
 from collections.abc import Sequence
+from functools import partial
+from importlib.metadata import version
 from typing import Any, Self
 
 import torch
 from torch.nn.functional import logsigmoid
 
+from commonwhy import __version__
 from commonwhy.core.errors import UserError
-from commonwhy.core.words import is_concept_word, lemmas, lemmas_in, tokens
+from commonwhy.core.words import FUNCTION_WORDS, is_concept_word, lemmas, lemmas_in, tokens
 from commonwhy.pipeline.cards import SavedStage
 from commonwhy.pipeline.protocols import Conceptor
+from commonwhy.pipeline.quantised.cache import cached_json
 from commonwhy.pipeline.results import Concept, Extraction, Prompt
 from commonwhy.pipeline.runtime.finite import require_finite
 from commonwhy.pipeline.runtime.models import Model, weights_of
@@ -29,6 +33,12 @@ from commonwhy.pipeline.templates import Template, prompts_for
 
 def concept_vocabulary(tokenizer: Tokenizer, content_only: bool = True) -> dict[str, int]:
     """Each word that is one token, with the id of its spelling in mid-sentence."""
+    rules = (__version__, version("simplemma"), sorted(FUNCTION_WORDS), content_only)
+    key = f"{rules} {tokenizer.backend_tokenizer.to_str()}"
+    return cached_json("vocabularies", key, partial(_find_vocabulary, tokenizer, content_only))
+
+
+def _find_vocabulary(tokenizer: Tokenizer, content_only: bool) -> dict[str, int]:
     spellings = {token.lstrip("Ġ▁").lower() for token in tokenizer.get_vocab()}
     candidates = sorted(
         word

@@ -84,7 +84,7 @@ class LocalModel(ABC):
         self._facts = base.facts | ({"adapter": weights_hash(adapter.folder)} if adapter else {})
         self._limit = settings.max_new_tokens or _NEW_TOKENS
         # A word with a bonus is looked up at every token.
-        self._pieces = lru_cache(1024)(self._pieces_of)
+        self._pieces = lru_cache(1024)(partial(_pieces_of, base.tokenizer))
         # What all prompts share, less its last token, which a question's first mark can merge with.
         pairs = zip(self._prompt("A"), self._prompt("b"), strict=False)
         self.prefix = [token for token, _ in takewhile(lambda pair: pair[0] == pair[1], pairs)][:-1]
@@ -147,9 +147,6 @@ class LocalModel(ABC):
     def _prompt(self, question: str) -> list[int]:
         return prompt_tokens(self._tokenizer, self._settings, question)
 
-    def _pieces_of(self, word: str) -> list[int]:
-        return self.spell([word])[0]
-
     def _decoded(self, tokens: list[int]) -> str:
         return str(self._tokenizer.decode(tokens, clean_up_tokenization_spaces=False))
 
@@ -182,6 +179,10 @@ class LocalModel(ABC):
         if not writing.ended and len(writing.tokens) == self._limit:
             writing.ended = writing.cut_off = True
         return token
+
+
+def _pieces_of(tokenizer: Tokenizer, word: str) -> list[int]:
+    return list(tokenizer(f" {word}", add_special_tokens=False)["input_ids"])
 
 
 def _log_probability(logits: Floats, token: int) -> float:

@@ -122,7 +122,8 @@ def test_a_system_whose_whole_cache_is_damaged_gives_the_same_results(
         return system.validate([NONSENSE]), system.stages.load("conceptor").extract([NONSENSE], 3)
 
     first, files = results(), [path for path in kept.glob("*/*/*") if path.suffix != ".json"]
-    assert {path.parent.parent.name for path in files} == {"encoders", "decoders", "prefixes"}
+    kinds = {path.parent.parent.name for path in files}
+    assert kinds == {"encoders", "decoders", "prefixes", "vocabularies"}
     assert results() == first
     for path in files:
         path.write_bytes(bytes(path.stat().st_size))
