@@ -28,8 +28,11 @@ def cached_path(kind: str, key: str) -> Path:
 
 
 def model_identity(folder: Path) -> str:
-    """What tells a base model's weights from any others."""
-    return hub.revision_of(folder) or f"local weights {weights_hash(folder)}"
+    """What tells a base model from any other. In a user's folder, the config can change too."""
+    if revision := hub.revision_of(folder):
+        return revision
+    config = hashlib.sha256((folder / "config.json").read_bytes()).hexdigest()[:8]
+    return f"local weights {weights_hash(folder)}, config {config}"
 
 
 def is_whole(folder: Path) -> bool:

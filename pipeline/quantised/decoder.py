@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 from transformers import PreTrainedConfig
 from transformers.modeling_rope_utils import ROPE_INIT_FUNCTIONS
@@ -13,7 +14,7 @@ from commonwhy.core.progress import Notify
 from commonwhy.pipeline.quantised import decoder_source
 from commonwhy.pipeline.quantised.cache import cached_path, ensure_whole, model_identity
 from commonwhy.pipeline.quantised.sessions import Session, decoder_folder
-from commonwhy.pipeline.runtime.adapters import Adapter
+from commonwhy.pipeline.runtime.adapters import Adapter, Update
 from commonwhy.pipeline.runtime.tokens import token_tree
 
 Floats = NDArray[np.float32]
@@ -105,12 +106,21 @@ class Decoder:
         return Prefix(cache, start.adapter_inputs)
 
     def _adapter_inputs(self, adapter: Adapter) -> dict[str, Floats]:
-        adapter.require_fit(decoder_source.layer_shapes(self._weights))
-        return {
-            f"{name}.{part}": matrix.T.contiguous().numpy()
-            for name, update in adapter.updates.items()
-            for part, matrix in (("down", update.down), ("up", update.up))
-        }
+        shapes = decoder_source.layer_shapes(self._weights)
+        adapter.require_fit(shapes)
+
+        def update_of(name: str) -> Update:
+            outputs, inputs = shapes[name]
+            return adapter.updates.get(
+                name, Update(torch.zeros(0, inputs), torch.zeros(outputs, 0))
+            )
+
+        given = {}
+        for names in map(decoder_source.run_together, adapter.updates):
+            updates = list(map(update_of, names))
+            given[f"{names[0]}.down"] = torch.cat([one.down for one in updates])
+            given[f"{names[0]}.up"] = torch.block_diag(*(one.up for one in updates))  # type: ignore[no-untyped-call]
+        return {name: matrix.T.contiguous().numpy() for name, matrix in given.items()}
 
     def _empty_cache(self) -> KVCache:
         groups = self._config.num_key_value_heads
@@ -132,8 +142,8 @@ class Decoder:
         mask = np.where(attends, 0, -np.inf)
         floats = (
             self._embeddings[list(tokens)].float().numpy(),
-            np.concatenate([np.cos(angles), np.cos(angles)], axis=2),
-            np.concatenate([-np.sin(angles), np.sin(angles)], axis=2),
+            np.cos(angles),
+            np.sin(angles),
             np.tile(mask, (config.num_attention_heads // config.num_key_value_heads, 1)),
         )
         integers = (wanted, (prefix_length, attends.shape[1]))

@@ -16,7 +16,14 @@ import torch
 from onnx import TensorProto, helper, numpy_helper
 from transformers import PreTrainedConfig
 
-from commonwhy.pipeline.quantised.decoder_source import BLOCK, head_width, read_weight, weight_files
+from commonwhy.pipeline.quantised.decoder_source import (
+    BLOCK,
+    EMBEDDINGS,
+    head_width,
+    read_weight,
+    run_together,
+    weight_files,
+)
 from commonwhy.pipeline.quantised.sessions import GRAPH_FILE, WEIGHTS_FILE
 
 _INT8_ACTIVATIONS = 4
@@ -32,11 +39,10 @@ def write_decoder(source: Path, config: PreTrainedConfig, bits: int, target: Pat
         graph, hidden = _Graph(source, config, bits, weights), "hidden"
         for layer in layers:
             hidden = graph.add("Add", hidden, graph.attention(hidden, layer))
+            if layer == layers[-1]:  # No later layer attends to the other tokens.
+                hidden = graph.add("Gather", hidden, "wanted")
             hidden = graph.add("Add", hidden, graph.feed_forward(hidden, layer))
-        last = graph.norm(graph.add("Gather", hidden, "wanted"), "model.norm")
-        head = "model.embed_tokens" if config.tie_word_embeddings else "lm_head"
-        # Rounding costs most in the layer that chooses the word.
-        graph.add("Identity", graph.product(last, head, bits=8), name="logits")
+        graph.add("Identity", graph.logits(hidden), name="logits")
 
     def floats(*names: str) -> list[onnx.ValueInfoProto]:
         return [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in names]
@@ -51,8 +57,8 @@ def write_decoder(source: Path, config: PreTrainedConfig, bits: int, target: Pat
     outputs = floats("logits", *(f"all_{name}" for name in cache))
     model = helper.make_model(
         helper.make_graph(graph.nodes, "decoder", inputs, outputs, graph.constants),
-        ir_version=10,
-        opset_imports=[helper.make_opsetid("", 21), helper.make_opsetid("com.microsoft", 1)],
+        ir_version=11,
+        opset_imports=[helper.make_opsetid("", 23), helper.make_opsetid("com.microsoft", 1)],
     )
     (target / GRAPH_FILE).write_bytes(model.SerializeToString())
 
@@ -75,14 +81,13 @@ class _Graph:
         groups, width = config.num_key_value_heads, head_width(config)
         in_group = config.num_attention_heads // groups
         normed = self.norm(hidden, f"model.layers.{layer}.input_layernorm")
-        queries, keys, values = (
-            self._shaped(self.linear(normed, f"{own}.{part}_proj"), 0, -1, width) for part in "qkv"
-        )
-        if config.model_type == "qwen3":
-            queries, keys = self.norm(queries, f"{own}.q_norm"), self.norm(keys, f"{own}.k_norm")
-        # Every fourth layer of SmolLM3 has no positions.
-        if getattr(config, "no_rope_layers", None) is None or config.no_rope_layers[layer]:
-            queries, keys = self._rotated(queries), self._rotated(keys)
+        heads = {"q": config.num_attention_heads, "k": groups, "v": groups}
+        together = self._shaped(self.linear(normed, f"{own}.q_proj"), 0, 1, -1)
+        sizes = self._constant(np.array([count * width for count in heads.values()], np.int64))
+        parts = [f"{part}{layer}" for part in heads]
+        self.nodes.append(helper.make_node("Split", [together, sizes], parts, axis=2))
+        queries, keys = (self._positioned(part, layer, heads[part]) for part in "qk")
+        values = self._shaped(parts[2], 0, -1, width)
         keys = self._remembered(f"keys{layer}", self._turned(keys, 1, 2, 0), axis=2)
         values = self._remembered(f"values{layer}", self._turned(values, 1, 0, 2), axis=1)
         # The heads of a group are stacked as rows, so their keys and values need no copies.
@@ -117,19 +122,27 @@ class _Graph:
         return self.add("SimplifiedLayerNormalization", hidden, scale, epsilon=epsilon, axis=-1)
 
     def linear(self, hidden: str, name: str) -> str:
-        """An adapter's two matrices for it are inputs, of rank 0 unless they are given."""
-        base = self.product(hidden, name, self._bits)
+        """The layer, with those that run together with it.
+
+        An adapter's two matrices for them are inputs, of rank 0 unless they are given.
+        """
+        names = run_together(name)
+        weight = torch.cat([read_weight(self._source, f"{one}.weight") for one in names])
+        base = self.product(hidden, weight, self._bits)
         if f"{name}.bias" in self._source:
-            base = self.add("Add", base, self._exact(f"{name}.bias"))
-        outputs, inputs = read_weight(self._source, f"{name}.weight").shape
+            base = self.add("Add", base, self._exact(*(f"{one}.bias" for one in names)))
         down, up = f"{name}.down", f"{name}.up"
-        for part, shape in ((down, (inputs, 0)), (up, (0, outputs))):
+        for part, shape in ((down, (weight.shape[1], 0)), (up, (0, len(weight)))):
             self.constants.append(numpy_helper.from_array(np.zeros(shape, np.float32), part))
             self.adapter_inputs.append(part)
         return self.add("Gemm", self.add("MatMul", hidden, down), up, base)
 
-    def product(self, hidden: str, name: str, bits: int) -> str:
-        weight = read_weight(self._source, f"{name}.weight")
+    def logits(self, hidden: str) -> str:
+        name = EMBEDDINGS if self._config.tie_word_embeddings else "lm_head.weight"
+        # Rounding costs most in the layer that chooses the word.
+        return self.product(self.norm(hidden, "model.norm"), read_weight(self._source, name), 8)
+
+    def product(self, hidden: str, weight: torch.Tensor, bits: int) -> str:
         parts = zip(*(_rounded(rows, bits) for rows in weight.split(_ROWS_AT_ONCE)), strict=True)
         return self.add(
             "MatMulNBits",
@@ -143,11 +156,16 @@ class _Graph:
             accuracy_level=_INT8_ACTIVATIONS,
         )
 
-    def _rotated(self, heads: str) -> str:
-        width = head_width(self._config)
-        halves_swapped = self._constant(np.roll(np.arange(width), width // 2))
-        swapped = self.add("Gather", heads, halves_swapped, axis=2)
-        return self.add("Add", self.add("Mul", heads, "cos"), self.add("Mul", swapped, "sin"))
+    def _positioned(self, part: str, layer: int, count: int) -> str:
+        """The queries or the keys, as tokens by heads by channels."""
+        config, heads, width = self._config, f"{part}{layer}", head_width(self._config)
+        if config.model_type == "qwen3":
+            name = f"model.layers.{layer}.self_attn.{part}_norm"
+            heads = self._shaped(self.norm(self._shaped(heads, 0, -1, width), name), 0, 1, -1)
+        # Every fourth layer of SmolLM3 has no positions.
+        if getattr(config, "no_rope_layers", None) is None or config.no_rope_layers[layer]:
+            heads = self.add("RotaryEmbedding", heads, "cos", "sin", num_heads=count)
+        return self._shaped(heads, 0, -1, width)
 
     def _remembered(self, earlier: str, new: str, axis: int) -> str:
         return self.add("Concat", earlier, new, axis=axis, name=f"all_{earlier}")
@@ -158,8 +176,9 @@ class _Graph:
     def _turned(self, tensor: str, *order: int) -> str:
         return self.add("Transpose", tensor, perm=order)
 
-    def _exact(self, name: str) -> str:
-        return self._constant(read_weight(self._source, name).float().numpy())
+    def _exact(self, *names: str) -> str:
+        parts = [read_weight(self._source, name) for name in names]
+        return self._constant(torch.cat(parts).float().numpy())
 
     def _constant(self, values: Any) -> str:
         self.constants.append(numpy_helper.from_array(values, f"constant{len(self.constants)}"))

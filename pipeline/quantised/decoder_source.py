@@ -34,6 +34,13 @@ def head_width(config: PreTrainedConfig) -> int:
     return int(getattr(config, "head_dim", None) or usual)
 
 
+def run_together(layer: str) -> list[str]:
+    """The layers that share one product with this one, in the order of their outputs."""
+    own, _, part = layer.rpartition(".")
+    attention = ("q_proj", "k_proj", "v_proj")
+    return [f"{own}.{one}" for one in attention] if part in attention else [layer]
+
+
 def weight_files(folder: Path) -> dict[str, Path]:
     """Each weight's name, with the file that holds it."""
     files: dict[str, Path] = {}

@@ -7,10 +7,10 @@ import onnxruntime
 
 from commonwhy.core.errors import ModelUnavailableError, first_line
 from commonwhy.pipeline.quantised.cache import cached_path
-from commonwhy.pipeline.runtime.huge_pages import move_to_huge_pages
+from commonwhy.pipeline.runtime.pages import letting_go_of, move_to_huge_pages
 
 GRAPH_FILE, WEIGHTS_FILE = "decoder.onnx", "decoder.weights"
-_GRAPH_VERSION = 3
+_GRAPH_VERSION = 4
 _ERRORS_ONLY = 3
 
 Session: TypeAlias = onnxruntime.InferenceSession
@@ -32,7 +32,9 @@ def open_session(folder: Path, threads: int) -> Session:
     options.log_severity_level = _ERRORS_ONLY
     onnxruntime.disable_telemetry_events()
     try:
-        session = Session(folder / GRAPH_FILE, options, ["CPUExecutionProvider"])
+        # It copies the weights into a layout of its own, but keeps their scales mapped too.
+        with letting_go_of(folder / WEIGHTS_FILE):
+            session = Session(folder / GRAPH_FILE, options, ["CPUExecutionProvider"])
     # ONNX Runtime's errors have no common class.
     except Exception as error:
         raise ModelUnavailableError(
