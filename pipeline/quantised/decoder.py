@@ -119,7 +119,7 @@ class Decoder:
         for names in map(decoder_source.run_together, adapter.updates):
             updates = list(map(update_of, names))
             given[f"{names[0]}.down"] = torch.cat([one.down for one in updates])
-            given[f"{names[0]}.up"] = torch.block_diag(*(one.up for one in updates))  # type: ignore[no-untyped-call]
+            given[f"{names[0]}.up"] = torch.block_diag(*(one.up for one in updates))
         return {name: matrix.T.contiguous().numpy() for name, matrix in given.items()}
 
     def _empty_cache(self) -> KVCache:

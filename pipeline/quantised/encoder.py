@@ -37,7 +37,7 @@ def load_int8_encoder(role: Role, base: Path, adapter: Path | None = None) -> Mo
         adapter and read_adapter(adapter).identity,
         largest_weight(),
         # The layout differs from one CPU to another, and the weights' names between versions.
-        [xxhash.xxh3_64_hexdigest(bytes_of(one).numpy()) for one in samples.values()],
+        [xxhash.xxh3_64_hexdigest(bytes_of(one).numpy().data) for one in samples.values()],
         version("transformers"),
     )
     write = partial(_write, role, base, adapter)

@@ -54,6 +54,7 @@ def time_system(
 
     def call(mode: str, indexes: Sequence[int]) -> None:
         options = Options()
+        spent: dict[str, float] = defaultdict(float)
         traces = system.start([texts[index] for index in indexes], options)
         for event in system.events(traces, system.plan(options), options):
             if isinstance(event, Failed):
@@ -61,7 +62,9 @@ def time_system(
             if isinstance(event, Finished):
                 stage = "picking" if event.stage == "judge" else event.stage
                 traces = list(event.traces)
-                timings.seconds[mode, stage].append(event.seconds / len(traces))
+                spent[stage] += event.seconds  # A fallback runs two of them again.
+        for stage, seconds in spent.items():
+            timings.seconds[mode, stage].append(seconds / len(traces))
         timings.queries |= {at: t.query for at, t in zip(indexes, traces, strict=True) if t.query}
 
     with _watching_memory(timings):

@@ -15,18 +15,19 @@ from commonwhy.pipeline.runtime.tokens import Tokenizer, load_tokenizer
 def check_download(card: Card, bits: int, runtime: Runtime, folder: Path, size: int) -> None:
     """`folder` has all but the weights, which take `size` bytes."""
     config = read_config(card, folder)
-    if config.is_encoder_decoder or type(config) not in transformers.MODEL_FOR_CAUSAL_LM_MAPPING:
-        raise not_loaded(card, f"its architecture is {config.model_type}")
     require_chat_template(card.model_name, load_tokenizer(folder))
     require_capacity(footprint(card, config, bits, runtime, size), runtime.allowed_devices)
 
 
 def read_config(card: Card, folder: Path) -> transformers.PreTrainedConfig:
+    """Refuses a model that is no causal language model."""
     config: transformers.PreTrainedConfig
     try:
         config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
     except (OSError, ValueError, KeyError) as error:
         raise not_loaded(card, first_line(error)) from error
+    if config.is_encoder_decoder or type(config) not in transformers.MODEL_FOR_CAUSAL_LM_MAPPING:
+        raise not_loaded(card, f"its architecture is {config.model_type}")
     return config
 
 
