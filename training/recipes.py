@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from commonwhy.core.errors import UserError
-from commonwhy.pipeline.cards import Settings, Stage
+from commonwhy.pipeline.cards import Settings, Stage, read_card
+from commonwhy.pipeline.catalog import BUNDLED
 from commonwhy.pipeline.stages.chat.settings import ChatSettings
 from commonwhy.pipeline.stages.conceptor_settings import ConceptorSettings
 from commonwhy.pipeline.stages.graph.settings import GraphSettings
@@ -160,7 +161,8 @@ RECIPES = (
     KeyConceptRecipe(
         "key-concepts",
         "FacebookAI/roberta-large",
-        ConceptorSettings(probability="softmax"),
+        # With the chat model that advises it and that model's prompt, neither of which is trained.
+        read_card(BUNDLED / "best" / "conceptor").settings,
         Lora(rank=4, top_share=0.5),
         batch_size=32,
         learning_rate=1.3e-3,

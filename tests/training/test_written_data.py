@@ -4,7 +4,9 @@ import commonwhy
 from commonwhy.core.statements import Statement
 from commonwhy.core.words import gist
 from commonwhy.data.comve import Comve
-from commonwhy.pipeline.cards import read_card
+from commonwhy.pipeline.cards import read_card, write_card
+from commonwhy.pipeline.catalog import find_system
+from commonwhy.pipeline.stages.conceptor_settings import ConceptorSettings
 from commonwhy.training.data import read_rows
 from commonwhy.training.data.written import LONGER_PAIRS, SHORT_PAIRS, written_pairs
 from commonwhy.training.tasks.conceptor import by_key_concepts
@@ -49,6 +51,11 @@ def test_a_conceptor_learns_the_key_concepts(run, tiny_bases, tiny_comve, tmp_pa
         "key-concepts",
         *("--epochs", 30, "--learning-rate", 0.02),
     )
+    card = read_card(tmp_path / "conceptor")
+    assert card.settings == find_system("best").cards["conceptor"].settings
+    # Its adviser is too large for a test, and learns nothing.
+    masked = ConceptorSettings(probability="softmax")
+    write_card(tmp_path / "conceptor", card.model_copy(update={"settings": masked}))
     assert word in [one.text for one in commonwhy.load(tmp_path).explain(NONSENSE).concepts]
 
 
