@@ -20,6 +20,7 @@ from commonwhy.pipeline.cards import (
 )
 from commonwhy.pipeline.stages.chat.address import server_host
 from commonwhy.pipeline.stages.chat.settings import ChatSettings
+from commonwhy.pipeline.stages.conceptor_settings import AdvisedSettings
 from commonwhy.pipeline.stages.function import FunctionSettings, function_stage
 from commonwhy.pipeline.stages.second_opinion import OpinionSettings, first_of
 from commonwhy.pipeline.system_files import read_system_file, wrong_setting
@@ -234,7 +235,7 @@ def _put_together(path: Path) -> Stages:
             raise UserError(
                 f"In {path.name}, a prompt or a decoding setting needs a chat generator."
             )
-        if saved.card.weights != "none" and changes.keys() & _WORDING:
+        if saved.card.weights != "none" and any(map(changes.get, _WORDING)):
             # An adapter has learnt one wording. Without it, the model needs examples.
             saved = saved.with_card(settings=_few_shot(), weights="none")
         kept = saved.card.settings.model_dump(exclude_unset=True)
@@ -243,9 +244,7 @@ def _put_together(path: Path) -> Stages:
         except ValidationError as error:
             raise wrong_setting(path, error) from None
         stages["generator"] = saved.with_card(settings=settings)
-        if "bits" in changes:
-            stages = {stage: _sharing(one, stages["generator"]) for stage, one in stages.items()}
-    return stages
+    return _sharing_the_generator(stages)
 
 
 def _generator_in(path: Path, name: str, like_another: bool) -> SavedStage:
@@ -262,15 +261,25 @@ def _few_shot() -> Settings:
     return read_card(BUNDLED / "few-shot" / "generator").settings
 
 
-def _sharing(saved: SavedStage, generator: SavedStage) -> SavedStage:
-    """A stage that asks the generator's model takes its bits, so that they share one copy."""
-    settings, bits = saved.card.settings, {"bits": generator.settings(ChatSettings).bits}
-    if getattr(settings, "second_model", None) != generator.card.base_model:
-        return saved
-    if isinstance(settings, OpinionSettings):
-        second = settings.second.model_copy(update=bits)
-        return saved.with_card(settings=settings.model_copy(update={"second": second}))
-    return saved.with_card(settings=settings.model_copy(update=bits))
+def _sharing_the_generator(stages: Stages) -> Stages:
+    """Stages that ask the generator's model agree on its revision and bits, to share one copy."""
+    for stage, saved in stages.items():
+        settings, generator = saved.card.settings, stages.get("generator")
+        if not (
+            isinstance(settings, OpinionSettings | AdvisedSettings)
+            and generator
+            and generator.card.settings.kind == "chat"
+            and not generator.card.runs_on_a_server
+            and generator.card.base_model == settings.second_model
+            and generator.card.base_revision in (None, settings.second_revision)
+        ):
+            continue
+        stages["generator"] = generator.with_card(base_revision=settings.second_revision)
+        change: dict[str, object] = {"bits": generator.settings(ChatSettings).bits}
+        if isinstance(settings, OpinionSettings):
+            change = {"second": settings.second.model_copy(update=change)}
+        stages[stage] = saved.with_card(settings=settings.model_copy(update=change))
+    return stages
 
 
 def _chat_generator(name: str, prompts: Mapping[str, object], beside: Path) -> SavedStage:

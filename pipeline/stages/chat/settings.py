@@ -45,7 +45,7 @@ class ChatSettings(Settings):
     @property
     def prompts_without_concepts(self) -> tuple[str, ...]:
         plain = tuple(text for text in self.prompts if "{concept" not in text)
-        return self.fallback_prompts or plain or self.prompts
+        return self.fallback_prompts or plain or tuple(map(_without_concepts, self.prompts))
 
     @field_validator("prompts", "typed_prompts", "fallback_prompts")
     @classmethod
@@ -53,6 +53,12 @@ class ChatSettings(Settings):
         if not all("{statement}" in text for text in prompts):
             raise ValueError("each prompt needs {statement}")
         return prompts
+
+
+def _without_concepts(prompt: str) -> str:
+    """An empty slot would puzzle the model, and make any concept look like a gain."""
+    lines = prompt.split("\n")
+    return "\n".join(line for line in lines if "{statement}" in line or "{concept" not in line)
 
 
 class ChatValidatorSettings(Settings):

@@ -3,8 +3,9 @@ import pytest
 from commonwhy.core.errors import UserError
 from commonwhy.pipeline.catalog import find_system
 from commonwhy.pipeline.results import Query
+from commonwhy.pipeline.stages.advised_conceptor import adviser_of
 from commonwhy.pipeline.stages.chat.generator import ChatGenerator
-from commonwhy.pipeline.stages.chat.model import Reply
+from commonwhy.pipeline.stages.chat.model import Reply, weights_key
 
 STATEMENT = "A horse slept in a drawer."
 SETTINGS = find_system("best").cards["generator"].settings
@@ -64,6 +65,14 @@ def test_a_files_own_prompt_is_asked_in_place_of_the_fallback_too(tmp_path):
     assert (model.questions, mine.falls_back) == ([f"{STATEMENT} Why? big, fit"], False)
 
 
+def test_turning_off_the_fallback_keeps_the_adapter_and_the_question_for_no_concepts(tmp_path):
+    (tmp_path / "mine.toml").write_text('like = "best"\nfallback_prompt = []')
+    mine, model = find_system(str(tmp_path / "mine.toml")), Scripted(BIG)
+    ChatGenerator(model, mine.cards["generator"].settings).generate([Query(STATEMENT)])
+    assert model.questions == [f"Statement: {STATEMENT}\nFact:"]
+    assert (mine.cards["generator"].weights, mine.falls_back) == ("lora", False)
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
@@ -110,3 +119,12 @@ def test_another_model_or_wording_gets_examples_and_the_same_concepts(tmp_path, 
     assert len(generator.settings.examples) > 10
     assert generator.settings.prompts == SETTINGS.prompts
     assert all(mine.stages[stage] == best.stages[stage] for stage in ("validator", "conceptor"))
+
+
+def test_naming_the_model_that_best_already_asks_loads_one_copy(tmp_path):
+    model = find_system("best").cards["generator"].base_model
+    (tmp_path / "mine.toml").write_text(f'like = "best"\ngenerator = "hf:{model}"')
+    mine = find_system(str(tmp_path / "mine.toml"))
+    adviser = adviser_of(mine.saved("conceptor")).card
+    assert weights_key(adviser) == weights_key(mine.cards["generator"])
+    assert mine.cards["validator"].settings.second.bits == adviser.settings.bits
