@@ -78,8 +78,8 @@ class Runtime:
         may_move = self._asked_device == "auto" and self.device.type != "cpu"
         return [self.device, torch.device("cpu")] if may_move else [self.device]
 
-    def device_for(self, model: "Footprint") -> "torch.device":
-        """Where a generator runs. It is settled once, so all its stages and calls agree."""
+    def device_for(self, model: "Footprint", loading: bool = False) -> "torch.device":
+        """Where a generator runs. Its stages prepare for one answer, which `loading` checks."""
         from commonwhy.pipeline.runtime.placement import where_it_fits
 
         if len(self.allowed_devices) == 1:
@@ -87,6 +87,9 @@ class Runtime:
         with _LOADING:
             if model not in self._placed:
                 self._placed[model] = where_it_fits(model, self.device)
+            elif loading and self._placed[model].type != "cpu":
+                # Another model, or another copy of this one, may have taken the room since.
+                return where_it_fits(model, self.device)
             return self._placed[model]
 
     def turn_on(self, device: "torch.device") -> AbstractContextManager[object]:

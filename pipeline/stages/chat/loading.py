@@ -42,12 +42,20 @@ from commonwhy.pipeline.stages.chat.suitability import (
 _LOAD_ERRORS = (OSError, ValueError, KeyError, ImportError, SafetensorError)
 
 
-def prepare_local(card: Card, bits: int, runtime: Runtime, notify: Notify) -> Path | None:
-    """Download the model. Where it is to run quantised, convert it, and return that folder."""
+def prepare_local(card: Card, bits: int, runtime: Runtime, notify: Notify) -> None:
+    """Download the model. Where it is to run quantised, convert it."""
     check = partial(check_download, card, bits, runtime)
     source = runtime.fetch(card.base_model, card.base_revision, notify, check)
     config = read_config(card, source)
     device = runtime.device_for(footprint(card, config, bits, runtime, bytes_in(source)))
+    _converted(card, bits, runtime, device, notify)
+
+
+def _converted(
+    card: Card, bits: int, runtime: Runtime, device: torch.device, notify: Notify
+) -> Path | None:
+    source = runtime.fetch_base(card)
+    config = read_config(card, source)
     if device.type != "cpu" or not is_quantised_on_cpu(config, runtime):
         return None
     try:
@@ -90,11 +98,11 @@ def _load_weights(
     card: Card, bits: int, runtime: Runtime
 ) -> Callable[[ChatSettings, Adapter | None], LocalModel]:
     """Returns what puts a prompt and an adapter on them."""
-    converted = prepare_local(card, bits, runtime, lambda _: None)
     source = runtime.fetch_base(card)
     config = read_config(card, source)
     size = footprint(card, config, bits, runtime, bytes_in(source))
-    device = runtime.device_for(size)
+    device = runtime.device_for(size, loading=True)
+    converted = _converted(card, bits, runtime, device, lambda _: None)
     opening = runtime.head_starts.take(converted) if converted else None
     if not opening:
         require_free_memory(size, device)

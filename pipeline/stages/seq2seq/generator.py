@@ -79,7 +79,7 @@ class BeamGenerator(Generator):
     @classmethod
     def load(cls, saved: SavedStage, runtime: Runtime) -> Self:
         base, settings = runtime.fetch_base(saved.card), saved.settings(GeneratorSettings)
-        if _runs_in_int8(saved, runtime):
+        if _runs_in_int8(saved, runtime, loading=True):
             # A GPU has no use for CTranslate2.
             from commonwhy.pipeline.quantised.beam_search import Int8BeamSearch
             from commonwhy.pipeline.quantised.conversion import converted_generator
@@ -107,11 +107,12 @@ class BeamGenerator(Generator):
         return Generation(fresh[0].text, candidates, query.concepts)
 
 
-def _runs_in_int8(saved: SavedStage, runtime: Runtime) -> bool:
+def _runs_in_int8(saved: SavedStage, runtime: Runtime, loading: bool = False) -> bool:
     if not runtime.quantises or runtime.device.type == "cpu":
         return runtime.quantises
     base = runtime.fetch_base(saved.card)
     config = AutoConfig.from_pretrained(base, trust_remote_code=False)
     parameters = count_parameters(config, bytes_in(base))
     on_gpu = parameters * inference_dtype(runtime.device).itemsize
-    return runtime.device_for(Footprint(saved.card.model_name, on_gpu, parameters)).type == "cpu"
+    size = Footprint(saved.card.model_name, on_gpu, parameters)
+    return runtime.device_for(size, loading).type == "cpu"

@@ -1,5 +1,7 @@
 """Where a generator runs, on made-up cards."""
 
+import json
+
 import pytest
 import torch
 
@@ -65,7 +67,25 @@ def test_a_chat_model_that_lacks_room_runs_quantised_on_the_cpu(on_card, like_be
     assert "chat runs on the CPU" in caplog.text
 
 
-def test_so_does_a_t5(on_card, caplog):
+def test_a_chat_model_whose_room_was_taken_before_its_load_runs_on_the_cpu(
+    on_card, like_best, monkeypatch
+):
+    runtime, saved = on_card("cuda", 10), find_system(str(like_best)).saved("generator")
+    runtime.prepare(saved, print)
+    monkeypatch.setattr(torch.cuda, "mem_get_info", lambda _: (0, 10e9))
+    facts = json.loads(runtime.load(saved, print).stage.provenance())
+    assert (facts["device"], facts["precision"]) == ("cpu", "8-bit weights")
+
+
+def test_a_second_model_of_the_same_size_goes_to_the_cpu_and_the_first_stays(on_card, monkeypatch):
+    runtime = on_card("cuda", 12)
+    assert runtime.device_for(SMOL_LM3, loading=True).type == "cuda"
+    monkeypatch.setattr(torch.cuda, "mem_get_info", lambda _: (5.7e9, 12e9))
+    assert runtime.device_for(SMOL_LM3, loading=True).type == "cpu"
+    assert runtime.device_for(SMOL_LM3).type == "cuda"
+
+
+def test_a_t5_that_lacks_room_runs_on_the_cpu(on_card, caplog):
     moved = open_system("paper-t5", on_card("cuda", 1)).explain([NONSENSE])
     assert moved == open_system("paper-t5", Runtime("cpu")).explain([NONSENSE])
     assert "t5-small runs on the CPU" in caplog.text
