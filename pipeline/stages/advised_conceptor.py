@@ -1,5 +1,6 @@
 """A masked conceptor whose scores are averaged with a chat model's, which knows more."""
 
+import json
 from collections.abc import Sequence
 from typing import Self
 
@@ -60,6 +61,10 @@ class AdvisedConceptor(MaskedConceptor):
             saved.settings(AdvisedSettings),
             load_for_stage(adviser, adviser.settings(ChatSettings), runtime),
         )
+
+    def provenance(self) -> str:
+        adviser = self._adviser.provenance() | {"weight": self._weight}
+        return f"advised by {json.dumps(adviser, ensure_ascii=False)}"
 
     def logits(self, statements: Sequence[str], template: Template) -> torch.Tensor:
         questions = [_question(as_plain_text(statement)) for statement in statements]

@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import pytest
@@ -6,23 +7,34 @@ import torch
 import commonwhy
 from commonwhy.pipeline.cards import read_card
 from commonwhy.pipeline.catalog import find_system
+from commonwhy.pipeline.quantised.cache import model_identity
 from commonwhy.pipeline.runtime.loading import open_system
 from commonwhy.pipeline.runtime.runtime import Runtime
 from commonwhy.pipeline.stages.advised_conceptor import adviser_of
 from commonwhy.pipeline.stages.chat.loading import load_local
 from tests.support.chat import small_chat_folder
-from tests.support.tiny import NONSENSE, with_card
+from tests.support.tiny import NONSENSE, with_card, write_doubting_system
 
 EXAMPLES = [["He wears a waffle as a hat.", "food, eat"]]
 
 
 @pytest.fixture(scope="module")
 def advised(tiny_system, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("advised")
+    return add_conceptor(tmp_path_factory.mktemp("advised"), tiny_system, small_chat_folder())
+
+
+@pytest.fixture(scope="module")
+def doubting(tiny_system, tmp_path_factory):
+    """Its second opinion, adviser and generator are one tiny chat model."""
+    folder = write_doubting_system(tmp_path_factory.mktemp("doubting"), tiny_system)
+    return add_conceptor(folder, tiny_system, folder / "chat")
+
+
+def add_conceptor(folder, tiny_system, adviser):
     conceptor = shutil.copytree(tiny_system / "conceptor", folder / "conceptor")
     settings = read_card(conceptor).settings.model_dump() | {
         "kind": "masked-lm-and-chat",
-        "second_model": str(small_chat_folder()),
+        "second_model": str(adviser),
         "second_weight": 0.25,
         "instruction": "Give key words.",
         "examples": EXAMPLES,
@@ -60,3 +72,16 @@ def test_a_generator_of_ones_own_gets_the_same_concepts(advised):
     found = commonwhy.load(advised, generator=write).explain(NONSENSE)
     (alone,) = open_system(str(advised)).stages.load("conceptor").extract([NONSENSE], 3)
     assert found.explanation == " ".join(concept.text for concept in alone.concepts)
+
+
+def test_a_study_records_the_adviser(doubting):
+    stages = open_system(str(doubting), Runtime("cpu")).stages
+    stages.load("conceptor")
+    assert json.loads(stages.provenance().partition("conceptor: advised by ")[2]) == {
+        "model": "chat",
+        "revision": model_identity(doubting / "chat"),
+        "device": "cpu",
+        "precision": "8-bit weights",
+        "max_new_tokens": 1,
+        "weight": 0.25,
+    }
