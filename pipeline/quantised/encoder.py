@@ -71,4 +71,10 @@ def _write(role: Role, base: Path, adapter: Path | None, target: Path) -> None:
     exact = chain(model.named_parameters(remove_duplicate=False), model.named_buffers())
     for name, tensors in ((_ROUNDED, rounded), (_EXACT, dict(exact))):
         with (target / name).open("wb") as file:
-            torch.save(tensors, file)
+            try:
+                torch.save(tensors, file)
+            except RuntimeError as error:
+                # On a full disk torch fails again as it closes the archive, which hides the cause.
+                if isinstance(error.__context__, OSError):
+                    raise error.__context__ from None
+                raise

@@ -1,3 +1,5 @@
+import errno
+import io
 import os
 import shutil
 import subprocess
@@ -91,6 +93,24 @@ def test_a_cache_that_cannot_be_written_is_named(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(ModelUnavailableError, match=r"Could not write.*COMMONWHY_CACHE"):
         cache.ensure_whole(tmp_path / "file" / "entry", Writer())
+
+
+@needs_int8
+@pytest.mark.parametrize("room", [0, 100, 5000])
+def test_a_disk_that_fills_while_an_encoder_is_saved_is_named(
+    room, tiny_bases, tmp_path, monkeypatch
+):
+    class SmallDisk(io.BytesIO):
+        def write(self, content):
+            if self.tell() + len(content) > room:
+                raise OSError(errno.ENOSPC, "No space left on device")
+            return super().write(content)
+
+    save = torch.save
+    monkeypatch.setenv("COMMONWHY_CACHE", str(tmp_path))
+    monkeypatch.setattr(torch, "save", lambda tensors, _: save(tensors, SmallDisk()))
+    with pytest.raises(ModelUnavailableError, match=r"No space left on device\. Make room there"):
+        encoder.load_int8_encoder("conceptor", tiny_bases / "conceptor")
 
 
 @needs_int8
