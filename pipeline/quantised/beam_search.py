@@ -47,6 +47,9 @@ class Int8BeamSearch:
                 f"Could not load the converted model in {folder}: {first_line(error)}."
             ) from error
 
+    def provenance(self) -> dict[str, str]:
+        return {"device": "cpu", "precision": "int8"}
+
     def search(self, texts: list[str]) -> list[list[Candidate]]:
         results = self._translator.translate_batch(
             source_tokens(self._tokenizer, texts), **search_options(self._settings)

@@ -1,5 +1,6 @@
 """The generator: an explanation from a statement and its concepts."""
 
+import json
 import math
 from collections.abc import Sequence
 from dataclasses import replace
@@ -32,12 +33,19 @@ class BeamSearch(Protocol):
     def search(self, texts: list[str]) -> list[list[Candidate]]:
         """Each text's beams, best first, scored by their length-normalised probability."""
 
+    def provenance(self) -> dict[str, str]:
+        """Where it runs, and in what precision."""
+
 
 class TorchBeamSearch:
     """For a GPU, and for a model in training."""
 
     def __init__(self, model: Model, tokenizer: Tokenizer, settings: GeneratorSettings) -> None:
         self._model, self._tokenizer, self._settings = model, tokenizer, settings
+
+    def provenance(self) -> dict[str, str]:
+        precision = str(self._model.dtype).removeprefix("torch.")
+        return {"device": str(self._model.device), "precision": precision}
 
     @torch.no_grad()
     def search(self, texts: list[str]) -> list[list[Candidate]]:
@@ -88,6 +96,10 @@ class BeamGenerator(Generator):
             return cls(Int8BeamSearch(converted, load_tokenizer(base), settings), settings)
         model = runtime.placed(load_trained(saved.folder, saved.card, base))
         return cls(TorchBeamSearch(model, load_tokenizer(base), settings), settings)
+
+    def provenance(self) -> str:
+        """For lack of room, it may run on another device than the other stages."""
+        return json.dumps(self._search.provenance())
 
     def generate(self, queries: Sequence[Query]) -> list[Generation]:
         texts = [generator_input(query, self._settings) for query in queries]

@@ -91,6 +91,15 @@ def test_a_t5_that_lacks_room_runs_on_the_cpu(on_card, caplog):
     assert "t5-small runs on the CPU" in caplog.text
 
 
+@pytest.mark.parametrize(("moved", "precision"), [(True, "int8"), (False, "float32")])
+def test_a_study_records_how_a_t5_ran(on_card, tiny_system, moved, precision):
+    runtime = on_card("cuda", 1) if moved else Runtime("cpu", plain=True)
+    stages = open_system(str(tiny_system), runtime).stages
+    stages.load("generator")
+    recorded = stages.provenance().rpartition("generator: ")[2]
+    assert json.loads(recorded) == {"device": "cpu", "precision": precision}
+
+
 @pytest.mark.parametrize(
     ("kind", "recent", "expected"),
     [
