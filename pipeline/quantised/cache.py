@@ -32,7 +32,18 @@ def model_identity(folder: Path) -> str:
     if revision := hub.revision_of(folder):
         return revision
     config = hashlib.sha256((folder / "config.json").read_bytes()).hexdigest()[:8]
-    return f"local weights {weights_hash(folder)}, config {config}"
+    return f"local weights {_kept_weights_hash(folder)}, config {config}"
+
+
+def _kept_weights_hash(folder: Path) -> str:
+    """Gigabytes take seconds to hash, so they are read again only once a file is touched."""
+    files = sorted([*folder.glob("*.safetensors"), *folder.glob("*.bin")])
+    stamps = repr([(str(path.absolute()), _stamp(path)) for path in files])
+    try:
+        return cached_json("hashes", stamps, lambda: weights_hash(folder))
+    except ModelUnavailableError:
+        # A GPU needs no cache, and weights that can't be read are no fault of the cache's.
+        return weights_hash(folder)
 
 
 def is_whole(folder: Path) -> bool:

@@ -5,11 +5,13 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 
 import pytest
 import torch
 
 from commonwhy.core.errors import ModelUnavailableError
+from commonwhy.pipeline.cards import weights_hash
 from commonwhy.pipeline.catalog import find_system
 from commonwhy.pipeline.quantised import cache, encoder
 from commonwhy.pipeline.quantised.linear import has_int8
@@ -95,6 +97,23 @@ def test_a_cache_that_cannot_be_written_is_named(tmp_path):
         cache.ensure_whole(tmp_path / "file" / "entry", Writer())
 
 
+@pytest.mark.parametrize("name", ["model.safetensors", "pytorch_model.bin"])
+def test_local_weights_are_hashed_once_until_they_change(name, tmp_path, monkeypatch):
+    (tmp_path / "config.json").write_text("{}")
+    (tmp_path / name).write_bytes(CONTENT)
+    monkeypatch.setattr(cache, "weights_hash", hashing := Mock(wraps=weights_hash))
+
+    def expected():
+        return f"local weights {weights_hash(tmp_path)}, config 44136fa3"
+
+    assert [cache.model_identity(tmp_path) for _ in range(3)] == [expected()] * 3
+    assert hashing.call_count == 1
+    overwrite_a_byte(tmp_path / name)
+    assert cache.model_identity(tmp_path) == expected()
+    monkeypatch.setenv("COMMONWHY_CACHE", str(tmp_path / name / "no folder"))
+    assert cache.model_identity(tmp_path) == expected()
+
+
 @needs_int8
 @pytest.mark.parametrize("room", [0, 100, 5000])
 def test_a_disk_that_fills_while_an_encoder_is_saved_is_named(
@@ -143,7 +162,7 @@ def test_a_system_whose_whole_cache_is_damaged_gives_the_same_results(
 
     first, files = results(), [path for path in kept.glob("*/*/*") if path.suffix != ".json"]
     kinds = {path.parent.parent.name for path in files}
-    assert kinds == {"encoders", "decoders", "prefixes", "vocabularies"}
+    assert kinds == {"encoders", "decoders", "prefixes", "vocabularies", "hashes"}
     assert results() == first
     for path in files:
         path.write_bytes(bytes(path.stat().st_size))
