@@ -9,11 +9,12 @@ from typing import Literal, overload
 
 from commonwhy.core.errors import ModelUnavailableError, UserError
 from commonwhy.core.progress import Notify
-from commonwhy.pipeline.cards import Stage
+from commonwhy.pipeline.cards import SavedStage, Stage
 from commonwhy.pipeline.catalog import SystemSpec, find_system
 from commonwhy.pipeline.protocols import Conceptor, Generator, Judge, Loadable, Scorer, Validator
 from commonwhy.pipeline.runtime.runtime import Loaded, Runtime
-from commonwhy.pipeline.stages.chat.model import weights_key
+from commonwhy.pipeline.stages.chat.model import adviser_of, weights_key
+from commonwhy.pipeline.stages.conceptor_settings import AdvisedSettings
 from commonwhy.pipeline.stages.graph.index import default_index
 from commonwhy.pipeline.stages.second_opinion import OpinionSettings, second_of
 from commonwhy.pipeline.system import System
@@ -79,8 +80,7 @@ class StageLoader:
                 self._set(stage, StageStatus("loading", "Starting"))
                 try:
                     loaded = self.runtime.load(saved, notify)
-                    if stage == "generator":
-                        self._load_second_opinion(notify)
+                    self._load_second_opinion(stage, notify)
                     self._loaded[stage] = loaded
                 # An interrupt too, or the next call would wait for a load that has ended.
                 except BaseException as error:
@@ -89,19 +89,36 @@ class StageLoader:
             self._set(stage, StageStatus("ready"))
         return self._loaded[stage].stage
 
-    def _load_second_opinion(self, notify: Notify) -> None:
-        """On the generator's model it costs only the reading of its prompt, which is done once."""
+    def _chat_models(self) -> dict[Stage, SavedStage]:
+        """The chat models that its stages load on this machine, the generator's first."""
+        found: dict[Stage, SavedStage] = {}
+        saved = self.spec.stages.get("generator")
+        if saved and saved.card.settings.kind == "chat" and not saved.card.runs_on_a_server:
+            found["generator"] = saved
+        saved = self.spec.stages.get("conceptor")
+        if saved and isinstance(saved.card.settings, AdvisedSettings):
+            found["conceptor"] = adviser_of(saved)
+        return found
+
+    def _load_second_opinion(self, stage: Stage, notify: Notify) -> None:
+        """On the stage's model it costs only the reading of its prompt, which is done once."""
         validator = self.spec.stages.get("validator")
         if not (validator and isinstance(validator.card.settings, OpinionSettings)):
             return
         second = second_of(validator)
-        if weights_key(second.card) == weights_key(self.spec.cards["generator"]):
+        key, models = weights_key(second.card), self._chat_models()
+        # Where both share it, this waits for the generator, so that concepts come sooner.
+        if stage == next((one for one in models if weights_key(models[one].card) == key), None):
             self.runtime.load(second, notify)
 
     def expect(self, stages: Collection[Stage]) -> None:
-        """These are about to be loaded in turn. The generator takes longest, so it starts now."""
-        if "generator" in stages and self.status["generator"].state == "idle":
-            self.runtime.expect(self.spec.saved("generator"))
+        """These are about to be loaded in turn. A chat model takes longest, so it starts now."""
+        self._give_head_start([stage for stage in stages if self.status[stage].state == "idle"])
+
+    def _give_head_start(self, stages: Collection[Stage]) -> None:
+        """To one model only, since the check for room doesn't count another."""
+        if due := [saved for stage, saved in self._chat_models().items() if stage in stages]:
+            self.runtime.expect(due[0])
 
     def start_loading(self, stages: Collection[Stage]) -> None:
         """Load those that the system has in the background, trying again what failed before."""
@@ -116,8 +133,7 @@ class StageLoader:
             threading.Thread(target=self._load_each, args=[due], daemon=True).start()
 
     def _load_each(self, stages: list[Stage]) -> None:
-        if "generator" in stages:
-            self.runtime.expect(self.spec.saved("generator"))
+        self._give_head_start(stages)
         for stage in stages:
             try:
                 self.load(stage)

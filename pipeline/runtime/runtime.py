@@ -97,13 +97,12 @@ class Runtime:
         return _ON_MPS if device.type == "mps" else threading.Lock()
 
     def expect(self, saved: SavedStage) -> None:
-        """The stage is about to be needed, after others."""
-        if saved.card.settings.kind == "chat" and not saved.card.runs_on_a_server:
-            # Whatever goes wrong here, the load itself reports.
-            with _IMPORTING, collecting_afterwards(), suppress(Exception):
-                from commonwhy.pipeline.stages.chat.head_start import begin_opening
+        """A chat model on this machine is about to be needed, after other stages."""
+        # Whatever goes wrong here, the load itself reports.
+        with _IMPORTING, collecting_afterwards(), suppress(Exception):
+            from commonwhy.pipeline.stages.chat.head_start import begin_opening
 
-                begin_opening(saved, self)
+            begin_opening(saved, self)
 
     def prepare(self, saved: SavedStage, notify: Notify) -> type[Loadable]:
         """Download and convert what the stage needs, and return its class."""

@@ -13,25 +13,11 @@ from commonwhy.pipeline.runtime.runtime import Runtime
 from commonwhy.pipeline.runtime.tokens import Tokenizer, as_plain_text, load_tokenizer
 from commonwhy.pipeline.stages.chat.loading import load_for_stage, prepare_for_stage
 from commonwhy.pipeline.stages.chat.local import LocalModel
+from commonwhy.pipeline.stages.chat.model import adviser_of, key_words_question
 from commonwhy.pipeline.stages.chat.settings import ChatSettings
 from commonwhy.pipeline.stages.conceptor import MaskedConceptor
 from commonwhy.pipeline.stages.conceptor_settings import AdvisedSettings
 from commonwhy.pipeline.templates import Template
-
-
-def adviser_of(saved: SavedStage) -> SavedStage:
-    """The chat model, as a stage that is asked for the first word of a list of key words."""
-    own = saved.settings(AdvisedSettings)
-    prompt = ChatSettings(
-        instruction=own.instruction,
-        examples=tuple((_question(statement), words) for statement, words in own.examples),
-        prompts=(),
-        as_list=True,
-        max_new_tokens=1,
-        bits=own.bits,
-    )
-    model = {"base_model": own.second_model, "base_revision": own.second_revision}
-    return saved.with_card(settings=prompt, weights="none", **model)
 
 
 class AdvisedConceptor(MaskedConceptor):
@@ -67,12 +53,8 @@ class AdvisedConceptor(MaskedConceptor):
         return f"advised by {json.dumps(adviser, ensure_ascii=False)}"
 
     def logits(self, statements: Sequence[str], template: Template) -> torch.Tensor:
-        questions = [_question(as_plain_text(statement)) for statement in statements]
+        questions = [key_words_question(as_plain_text(statement)) for statement in statements]
         advice = torch.tensor(self._adviser.first_token_logits(questions, self._first_tokens))
         mean = super().logits(statements, template).cpu().lerp(advice, self._weight)
         # Finite, since an infinite score is taken for an overflow.
         return mean.masked_fill(self._split, torch.finfo(mean.dtype).min)
-
-
-def _question(statement: str) -> str:
-    return f"Statement: {statement}\nKey words:"

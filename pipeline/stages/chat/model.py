@@ -4,8 +4,9 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from commonwhy.pipeline.cards import Card
+from commonwhy.pipeline.cards import Card, SavedStage
 from commonwhy.pipeline.stages.chat.settings import ChatSettings
+from commonwhy.pipeline.stages.conceptor_settings import AdvisedSettings
 
 # Words that a reply should use, each with what is added to its logits until it has.
 Bonuses = Mapping[str, float]
@@ -44,6 +45,25 @@ class ChatModel(Protocol):
 def weights_key(card: Card) -> Hashable:
     """Stages with the same key share one copy of a chat model."""
     return card.base_model, card.base_revision, getattr(card.settings, "bits", None)
+
+
+def adviser_of(saved: SavedStage) -> SavedStage:
+    """A conceptor's chat model, as a stage that is asked for the first of a list of key words."""
+    own = saved.settings(AdvisedSettings)
+    prompt = ChatSettings(
+        instruction=own.instruction,
+        examples=tuple((key_words_question(statement), words) for statement, words in own.examples),
+        prompts=(),
+        as_list=True,
+        max_new_tokens=1,
+        bits=own.bits,
+    )
+    model = {"base_model": own.second_model, "base_revision": own.second_revision}
+    return saved.with_card(settings=prompt, weights="none", **model)
+
+
+def key_words_question(statement: str) -> str:
+    return f"Statement: {statement}\nKey words:"
 
 
 def messages(settings: ChatSettings, question: str) -> list[Message]:

@@ -10,8 +10,8 @@ from commonwhy.pipeline.catalog import find_system
 from commonwhy.pipeline.quantised.cache import model_identity
 from commonwhy.pipeline.runtime.loading import open_system
 from commonwhy.pipeline.runtime.runtime import Runtime
-from commonwhy.pipeline.stages.advised_conceptor import adviser_of
 from commonwhy.pipeline.stages.chat.loading import load_local
+from commonwhy.pipeline.stages.chat.model import adviser_of
 from tests.support.chat import small_chat_folder
 from tests.support.tiny import NONSENSE, with_card, write_doubting_system
 
@@ -85,3 +85,33 @@ def test_a_study_records_the_adviser(doubting):
         "max_new_tokens": 1,
         "weight": 0.25,
     }
+
+
+@pytest.fixture(params=["openai:any", "mine.py:write"])
+def other_generator(request, doubting, tmp_path, monkeypatch):
+    # The generator is never asked, so nothing listens there.
+    monkeypatch.setenv("OPENAI_BASE_URL", "http://localhost/v1")
+    (tmp_path / "mine.py").write_text("def write(statement, concepts):\n    return statement\n")
+    path = tmp_path / "mine.toml"
+    path.write_text(f"like = '{doubting}'\ngenerator = '{request.param}'")
+    return open_system(str(path), Runtime("cpu"))
+
+
+def test_the_second_opinions_prompt_is_read_with_an_adviser_that_shares_its_model(
+    other_generator, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("COMMONWHY_CACHE", str(tmp_path))
+    other_generator.stages.load("conceptor")
+    read = set(tmp_path.glob("prefixes/*/keys.npy"))
+    assert "opinion of chat" in other_generator.verdicts([NONSENSE])[0].assessment.note
+    assert len(read) == 2
+    assert set(tmp_path.glob("prefixes/*/keys.npy")) == read
+
+
+def test_the_adviser_gets_the_head_start_when_the_generator_has_no_model(other_generator):
+    stages, expected = other_generator.stages, []
+    stages.runtime.expect = expected.append
+    stages.expect(["validator", "generator"])
+    assert expected == []
+    stages.expect(["conceptor", "generator"])
+    assert expected == [adviser_of(stages.spec.saved("conceptor"))]
