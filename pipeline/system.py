@@ -141,6 +141,10 @@ class System:
         traces = self.run(statements, options or Options(), predicted)
         return [trace.result(self.spec.name) for trace in traces]
 
+    def concepts(self, statement: str) -> tuple[str, ...]:
+        """Those that `run` predicts by default."""
+        return self._finish(self.start([statement], Options()), [EXTRACT])[0].concepts
+
     def verdicts(self, statements: Sequence[str]) -> list[Trace]:
         return self._finish(self.start(statements, Options()), [VALIDATE])
 

@@ -17,7 +17,7 @@ from commonwhy.annotation.rubrics.scales import TIE, WON, Scale
 from commonwhy.annotation.store.records import Study
 
 # A criterion may have one of these names too.
-_TAKEN = frozenset([*MEASURES, "concepts", "blind"])
+_TAKEN = frozenset([*MEASURES, "concepts", "blind", "hits", "answers"])
 
 
 class Column(NamedTuple):

@@ -12,7 +12,7 @@ from commonwhy.annotation.report.cells import figure_meanings, interval, sentenc
 from commonwhy.annotation.report.latex_tables import Cell, MarkedTable
 from commonwhy.annotation.report.latex_text import escaped, self_contained
 from commonwhy.annotation.report.methods import methods_paragraph, sample, word_for_a_rater
-from commonwhy.annotation.report.methods_of_design import blindness
+from commonwhy.annotation.report.methods_of_design import blindness, scored_sample
 from commonwhy.annotation.report.score_sections import DIGITS, measures_of, score_rows, scores_note
 from commonwhy.core.intervals import ALPHA
 from commonwhy.core.text import counted
@@ -85,7 +85,9 @@ def latex_scores(report: Report) -> str:
             for system, label, row in score_rows(report)
         ],
     )
-    what = f"Automatic scores. {scores_note(report)}"
+    what = sentences(
+        f"Automatic scores of {scored_sample(report)}.", blindness(report), scores_note(report)
+    )
     return table.latex(sentences(escaped(what), _findings(report, table, gaps)))
 
 

@@ -15,9 +15,10 @@ from commonwhy.core.text import counted
 def methods_paragraph(report: Report) -> str:
     study, systems, asked = report.study, report.snapshot.systems["name"], asked_criteria(report)
     rater, counts = word_for_a_rater(report), report.counts
+    statements = sample(report) if counts.answers else counted(counts.statements, "statement")
     paragraph = sentences(
         f"We evaluated {counted(len(systems), 'system')} "
-        f"({', '.join(systems)}) on {sample(report)}"
+        f"({', '.join(systems)}) on {statements}"
         + (f" ({study.source})" if study.source else "")
         + f", using commonwhy {__version__}.",
         *methods_of_design.conditions(report),

@@ -18,6 +18,10 @@ _CONDITIONS = {
     "predicted": "the system's own predicted concepts",
     "gold": "content words that the references add to the statement",
 }
+_CANDIDATES = {
+    "writes_from_each_concept": "one from each concept",
+    "falls_back": "a fallback written with no concepts if none convinced it",
+}
 _SCORES = {
     "bleu": "ComVE's official corpus BLEU-4",
     "rouge_l": "ROUGE-L (F1, averaged over the references)",
@@ -41,6 +45,19 @@ def conditions(report: Report) -> Iterator[str]:
         )
         yield (
             f"A system's conditions differed only in what its generator was given: {listed(given)}."
+        )
+        yield from _choice_of_candidates(report)
+
+
+def _choice_of_candidates(report: Report) -> Iterator[str]:
+    systems: dict[str, dict[str, None]] = {}
+    for one in report.snapshot.systems["details"].dropna():
+        if offered := [words for name, words in _CANDIDATES.items() if one.get(name)]:
+            systems.setdefault(" and ".join(offered), {})[one["system"]] = None
+    for candidates, names in systems.items():
+        yield (
+            f"Given concepts, {listed(names)} also had more candidates for the judge to pick from "
+            f"({candidates}), so a gain over no concepts includes that of the choice."
         )
 
 
@@ -91,12 +108,21 @@ def _when_declared(report: Report) -> str:
     return f"{before}."
 
 
+def scored_sample(report: Report) -> str:
+    """The statements that the scores rest on. In the live study, each system has its own."""
+    sizes = set(report.scores.figures.groupby("system")["n"].max())
+    return "up to " * (len(sizes) > 1) + counted(int(max(sizes, default=0)), "statement")
+
+
 def automatic_scores(report: Report) -> Iterator[str]:
     scores = report.scores
     names = [name for name in _SCORES if scores.figures["measure"].eq(name).any()]
     if not names:
         return
-    yield f"Apart from people's judgments, we computed {listed(_SCORES[name] for name in names)}."
+    yield (
+        f"Apart from people's judgments, we computed, on {scored_sample(report)}, "
+        f"{listed(_SCORES[name] for name in names)}."
+    )
     if "bleu" in names:
         yield "Copying the statement is the baseline, and BLEU's interval is a Bayesian bootstrap."
     if caveat := gold_caveat(report):

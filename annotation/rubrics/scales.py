@@ -33,7 +33,6 @@ class Scale:
     # Words for the report, the export and the datasheet.
     measure: ClassVar[str] = "Mean"
     total: ClassVar[str] = "sum"
-    good_if: ClassVar[str] = "its mean is above the scale's middle"
     response: ClassVar[str] = (
         "A direct estimate of quality, unless the labels are degrees of agreement."
     )

@@ -141,4 +141,5 @@ def adds_nothing(explanation: str, statement: str) -> bool:
 
 
 def is_bare_negation(explanation: str, statement: str) -> bool:
-    return adds_nothing(explanation, statement) and not repeats(explanation, statement)
+    """An empty text denies nothing."""
+    return adds_nothing(explanation, statement) and gist(explanation) not in ((), gist(statement))

@@ -34,7 +34,7 @@ def source_name(given: str) -> str:
 
 
 def check_system(source: str, spec: SystemSpec) -> None:
-    """Refuse a condition that would be `none` under another name."""
+    """Refuse a condition whose concepts the generator would not get, or could not use."""
     spec.require("generator")
     if source == PREDICTED and not spec.has("conceptor"):
         raise UserError(
@@ -45,6 +45,9 @@ def check_system(source: str, spec: SystemSpec) -> None:
         raise UserError(
             f"No prompt of {spec.name} has {{concepts}} or {{concept}}, so concepts can't reach it."
         )
+    # Like typed ones: such a generator never learnt to use concepts. A prompt can ask for them.
+    if source != NONE and spec.cards["generator"].settings.kind not in ("function", "chat"):
+        spec.require("conceptor")
 
 
 def check_statements(source: str, statements: Sequence[Statement]) -> None:

@@ -141,3 +141,12 @@ def test_a_page_past_the_end_is_the_last(database):
     last = page_of_cases(study_cases(database, "study"), CaseQuery(page=99))
     assert (last.page, last.pages, last.outputs, last.statements) == (2, 2, 50, 25)
     assert [row["id"] for row in last.rows[::2]] == ["020", "021", "022", "023", "024"]
+
+
+@pytest.mark.parametrize("name", ["hits", "answers"])
+def test_a_page_keeps_the_figure_of_a_criterion_named_like_its_own_fields(sqlite, name):
+    toml = f'criterion = [{{name = "{name}", question = "Good?", kind = "yes-no"}}]'
+    make_study(sqlite, 1, rubric=Rubric.from_toml(toml))
+    import_judgments(sqlite, "study", [Judgment("", "000", "beta", "a", Question(name, ""), 1)])
+    beta = page_of_cases(study_cases(sqlite, "study"), CaseQuery()).rows[1]
+    assert (beta[f"{name} (people)"], beta["answers"]) == (1, {(name, ""): [1]})

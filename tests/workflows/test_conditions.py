@@ -1,5 +1,6 @@
 import hashlib
 import json
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -11,9 +12,12 @@ from commonwhy.annotation.store import schema
 from commonwhy.annotation.store.studies import get_study, study_statements
 from commonwhy.core.errors import UserError
 from commonwhy.core.statements import Statement
+from commonwhy.core.text import join_concepts
 from commonwhy.core.warnings import collecting_warnings
-from commonwhy.data.concept_sources import concepts_from
+from commonwhy.data.concept_sources import check_system, concepts_from
+from commonwhy.files.statements import split_concepts
 from commonwhy.pipeline.cards import read_card
+from commonwhy.pipeline.catalog import find_system
 from commonwhy.workflows.study.further import further_outputs, systems_run_here
 from tests.support import read_rows, tiny, write_rows
 from tests.support.chat import mock_server
@@ -108,6 +112,10 @@ def test_random_concepts_depend_on_the_seed_and_the_statement_alone():
         ({"concepts_from": "gold", "statements": TABLE.assign(Gold="x")}, "Rename the column"),
         ({"concepts_from": "c", "statements": TABLE.assign(c="a, b")}, "for id 'a': Join"),
         ({"concepts_from": "predicted", "systems": "paper-t5"}, "paper-t5 has no conceptor"),
+        *(
+            ({"concepts_from": source, "systems": "paper-t5"}, "system paper-t5 has no conceptor")
+            for source in ("gold", "random", "My words")
+        ),
         ({"concepts_from": "none", "systems": []}, "only for a system that is run here"),
         ({"compare": "A:B"}, "'A:B' is not. The systems are 'A'"),
         ({"compare": [("A", "A")]}, "two of the study's systems"),
@@ -264,3 +272,94 @@ def test_a_server_is_asked_the_same_in_each_condition_and_a_winning_fallback_is_
     assert len(set(map(repr, requests))) == 20
     assert without[0][2] == {"judge_score": 0.9, "convincing": True}
     assert predicted[0][2] == {**without[0][2], "written_from": [], "fallback": True}
+    assert (
+        "Given concepts, remote-predict also had more candidates for the judge to pick from (one "
+        "from each concept and a fallback written with no concepts if none convinced it), so"
+    ) in commonwhy.read_report("s").methods
+    assert "more candidates" not in commonwhy.read_report("plain").methods
+
+
+def test_a_chat_model_needs_no_conceptor_to_be_given_concepts():
+    check_system("gold", find_system("hf:some/model"))
+
+
+def test_further_statements_refuse_other_arguments_and_code_that_cannot_be_read(sqlite):
+    def tagged(statement, concepts, tag):
+        return f"It is {tag}."
+
+    def typed():
+        return own(generator=eval("lambda *_: 'It is typed.'"))
+
+    def with_tag(tag):
+        return own(generator=partial(tagged, tag=tag))
+
+    commonwhy.create_study("s", TABLE[:1], systems=with_tag("T0"))
+    with pytest.raises(UserError, match="code of A have changed"):
+        commonwhy.add_statements("s", TABLE[1:], systems=with_tag("T1"))
+    commonwhy.add_statements("s", TABLE[1:], systems=with_tag("T0"))
+    assert [one[0] for one in stored(sqlite)[1]["A"]] == ["It is T0."] * 2
+    commonwhy.create_study("t", TABLE[:1], systems=typed())
+    with pytest.raises(UserError, match="code of A could not be read"):
+        commonwhy.add_statements("t", TABLE[1:], systems=typed())
+
+
+def test_a_failed_generator_keeps_its_concepts_and_scores_nothing(
+    sqlite, tmp_path, tiny_system, monkeypatch
+):
+    def failing(statement, concepts):
+        return {"Fish climb trees.": write(statement, concepts)}[statement]
+
+    judge = "commonwhy.pipeline.stages.picking.LogisticJudge.scores"
+    monkeypatch.setattr(judge, lambda _, reasons, *__: [0.8] * len(reasons))
+    system = commonwhy.load(
+        tiny_system, conceptor=lambda *_: ["solid"], generator=failing, name="A"
+    )
+    commonwhy.create_study("s", TABLE, systems=system, concepts_from="gold,predicted")
+    outputs = stored(sqlite)[1]
+    assert outputs["A+gold"][1] == ("", ["solid", "hard"], {"judge_score": 0})
+    assert outputs["A+predicted"][1] == ("", ["solid"], {"judge_score": 0})
+    report = commonwhy.read_report("s")
+    scores = report.scores.query("system == 'A+predicted'").set_index("measure")["value"]
+    wanted = {"bare_negations": 0, "concept_use": 50, "concept_precision": 50}
+    assert scores[[*wanted, "judge_score"]].to_dict() == {**wanted, "judge_score": 40}
+    report.outputs.query("system == 'A+predicted'").to_csv(ours := tmp_path / "o.csv", index=False)
+    report.statements.to_csv(gold := tmp_path / "gold.csv", index=False)
+    again = commonwhy.score("c", ours, gold, statements=gold)
+    assert {name: again[name] for name in wanted} == wanted
+
+
+def test_an_unjudged_study_says_how_many_statements_it_has_and_scores(sqlite, tmp_path):
+    unreferenced = pd.DataFrame({"id": ["c"], "statement": ["Ice burns."]})
+    commonwhy.create_study("s", pd.concat([TABLE, unreferenced]), systems=own())
+    commonwhy.export_study("s", tmp_path / "export")
+    methods = (tmp_path / "export/methods.txt").read_text("utf-8")
+    assert methods.startswith("We evaluated 1 system (A) on 3 statements")
+    assert "we computed, on 2 statements, ComVE's" in methods
+    assert "Automatic scores of 2 statements." in (tmp_path / "export/scores.tex").read_text()
+
+
+@pytest.mark.parametrize(
+    "cell",
+    ["1,000", "a; b", "None", "NA", "#N/A", "<NA>", "\\N", "['a']", "[a,|b]", "c('a',)", "{'a'}"],
+)
+def test_concepts_that_look_like_something_else_are_read_as_written(cell):
+    concepts = tuple(cell.split("|"))
+    assert split_concepts([join_concepts(concepts)]) == concepts
+    assert (join_concepts(["ice"]), join_concepts(["1,000", "ice"])) == ("ice", "1,000|ice")
+
+
+def test_a_lone_concept_with_a_comma_is_read_back_from_an_export_and_from_results(
+    sqlite, run, tmp_path
+):
+    (tmp_path / "mine.py").write_text("find = lambda *_: ['1,000']\nsay = lambda _, c: f'{c[0]}.'")
+    system = tmp_path / "mine.toml"
+    system.write_text('conceptor = "mine.py:find"\ngenerator = "mine.py:say"')
+    commonwhy.create_study("s", TABLE, systems=system)
+    commonwhy.export_study("s", tmp_path / "export")
+    ours, gold = tmp_path / "export/outputs.csv", tmp_path / "export/statements.csv"
+    assert commonwhy.score("c", ours, gold, statements=gold)["concept_use"] == 100
+    first, second = tmp_path / "first.csv", tmp_path / "second.csv"
+    run("explain", "--input", gold, "--output", first, "--system", system)
+    write_rows(first, [["statement", "c"], ["Ice burns.", read_rows(first)[0]["concepts"]]])
+    run("explain", "--input", first, "--output", second, "--system", system, "--concepts-from", "c")
+    assert read_rows(second)[0]["explanation"] == "1,000."

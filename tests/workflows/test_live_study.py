@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from types import SimpleNamespace
 
 import commonwhy
 from commonwhy.annotation.rubrics.rubric import Rubric
@@ -9,6 +10,7 @@ from commonwhy.annotation.store.studies import get_study, overview
 from commonwhy.annotation.studies.live import keep_shown
 from commonwhy.pipeline.cards import read_card, weights_hash
 from commonwhy.pipeline.catalog import BUNDLED
+from commonwhy.web.pages.evaluate import _offer_studies
 from docs.refresh import DOCS
 from tests.support import read_rows, write_rows
 from tests.support.live import judge, live_study, shown
@@ -23,13 +25,22 @@ def test_it_is_marked_as_not_blind_wherever_its_figures_go(sqlite, run, tmp_path
     live_study(sqlite)
     run("study", "export", "live", "--output", tmp_path)
     texts = [run("study", "list"), run("study", "report", "live")]
-    for name in ("methods.txt", "methods.tex", "table.tex", "datasheet.md"):
+    for name in ("methods.txt", "methods.tex", "table.tex", "scores.tex", "datasheet.md"):
         texts.append((tmp_path / name).read_text(encoding="utf-8"))
     for text in texts:
         assert "not blind" in text.lower()
         assert not re.search("saw no system|before seeing|has one output for each", text)
-    for name in ("summary.csv", "differences.csv", "judgments.csv", "cases.csv"):
-        assert {row["blind"] for row in read_rows(tmp_path / name)} == {"0"}
+    marks = {
+        path.stem: {row.get("blind") for row in rows}
+        for path in tmp_path.glob("*.csv")
+        if (rows := read_rows(path))
+    }
+    assert marks.pop("outputs") == marks.pop("statements") == {None}
+    assert {"summary", "scores", "score_differences", "agreement", "texts", "history"} < set(marks)
+    assert marks == {name: {"0"} for name in marks}
+    picker, _ = _offer_studies(SimpleNamespace(database=sqlite), None)
+    assert (picker["value"], picker["info"]) == ("live", "Not blind: live.")
+    assert "Automatic scores of up to 2 statements." in texts[5]
     reasonable = {row["Model"]: row["Reasonable"] for row in read_rows(tmp_path / "summary.csv")}
     assert list(map(float, reasonable.values())) == [0.5, 1, 0]
 

@@ -14,11 +14,22 @@ from commonwhy.annotation.report.tables import (
     scores,
     sides,
 )
+from commonwhy.annotation.report.tables.columns import marked_if_not_blind
 
 Table = Callable[[Report], pd.DataFrame]
 
+# These can start a blind study, which would keep the mark as a column of the user's.
+_MATERIAL = (material.outputs, material.statements)
+
+
+def _marked(table: Table) -> Table:
+    if table in _MATERIAL:
+        return table
+    return lambda report: marked_if_not_blind(report.study, table(report))
+
+
 # By the names of their files.
-ALWAYS: dict[str, Table] = {
+_ALWAYS: dict[str, Table] = {
     "summary": figures.summary,
     "summary_with_excluded": figures.summary_with_excluded,
     "differences": figures.differences,
@@ -33,7 +44,7 @@ ALWAYS: dict[str, Table] = {
     "history": answers.history,
 }
 # These are written only where they have rows, and have the same columns in every study.
-OPTIONAL: dict[str, Table] = {
+_OPTIONAL: dict[str, Table] = {
     "score_differences": scores.differences,
     "rank_agreement": scores.rank_agreement,
     "distributions": figures.distributions,
@@ -50,3 +61,5 @@ OPTIONAL: dict[str, Table] = {
     "model_agreement": lambda report: report.models.agreement,
     "model_ratings": models.ratings,
 }
+ALWAYS = {name: _marked(table) for name, table in _ALWAYS.items()}
+OPTIONAL = {name: _marked(table) for name, table in _OPTIONAL.items()}

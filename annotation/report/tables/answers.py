@@ -6,7 +6,7 @@ from functools import lru_cache
 import pandas as pd
 
 from commonwhy.annotation.analysis.report import Report
-from commonwhy.annotation.report.tables.columns import counts, marked_if_not_blind, moments, named
+from commonwhy.annotation.report.tables.columns import counts, moments, named
 
 _ANSWER = ["id", "system", "annotator", "criterion", "concept", "value"]
 
@@ -36,7 +36,7 @@ def judgments(report: Report) -> pd.DataFrame:
     )
     how = ["seconds", "comment", "changed_after_reveal", "hints", "excluded", "round", "source"]
     of_pairs = ["other_system", "shown_first"] if report.study.rubric.asked_of("pair") else []
-    return marked_if_not_blind(snapshot.study, rows[[*_ANSWER, *how, "answered_at", *of_pairs]])
+    return rows[[*_ANSWER, *how, "answered_at", *of_pairs]]
 
 
 def texts(report: Report) -> pd.DataFrame:

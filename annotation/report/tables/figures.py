@@ -4,7 +4,7 @@ import pandas as pd
 
 from commonwhy.annotation.analysis.frames import where
 from commonwhy.annotation.analysis.report import Report
-from commonwhy.annotation.report.tables.columns import counts, marked_if_not_blind, rounded
+from commonwhy.annotation.report.tables.columns import counts, rounded
 
 _ENDS = ["low", "high"]
 _GAP = [
@@ -31,11 +31,11 @@ def _summary(report: Report, figures: pd.DataFrame) -> pd.DataFrame:
         own = own[["total", "n", *_ENDS]].rename(columns={"total": criterion.scale.total})
         details.append(own.add_prefix(f"{name}_"))
     table = pd.concat([*headline, *details, systems["round"]], axis="columns")
-    return marked_if_not_blind(report.study, table.reset_index(names="Model"))
+    return table.reset_index(names="Model")
 
 
 def differences(report: Report) -> pd.DataFrame:
-    return marked_if_not_blind(report.study, rounded(report.analysis.differences[_GAP], ".6g"))
+    return rounded(report.analysis.differences[_GAP], ".6g")
 
 
 def majority(report: Report) -> pd.DataFrame:

@@ -6,6 +6,7 @@ import pandas as pd
 
 from commonwhy.annotation.analysis.frames import spread
 from commonwhy.annotation.analysis.report import Report
+from commonwhy.core.text import join_concepts
 
 
 def outputs(report: Report) -> pd.DataFrame:
@@ -15,7 +16,7 @@ def outputs(report: Report) -> pd.DataFrame:
         "id": rows["statement"].map(snapshot.statements["id"]),
         "system": rows["system"].map(snapshot.systems["name"]),
         "statement": rows["statement"].map(snapshot.statements["text"]),
-        "concepts": rows["concepts_item"].map(snapshot.items["concepts"].map("|".join)),
+        "concepts": rows["concepts_item"].map(snapshot.items["concepts"].map(join_concepts)),
         "explanation": rows["explanation_item"].map(snapshot.items["explanation"]),
     }
     if rows["original"].notna().any():

@@ -17,7 +17,6 @@ class Preference(Scale):
 
     measure = "Share of pairs won"
     total = "won"
-    good_if = "it won more than it lost"
     response = "An estimate of relative quality."
     figure_meaning = "the share of pairs won, with a tie as half a win"
     how_answered = "with a tie allowed"

@@ -16,7 +16,6 @@ class YesNo(Scale):
 
     measure = "Share of yes"
     total = "yes"
-    good_if = "most raters said yes"
     response = "A label for the output."
     figure_meaning = "the share of yes"
     how_answered = "yes or no"

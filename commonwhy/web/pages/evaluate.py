@@ -87,14 +87,17 @@ def _offer_studies(site: Site, wanted: str | None) -> tuple[dict[str, Any], str]
     blind_first = sorted(list_studies(site.database), key=lambda study: not study.is_blind)
     is_open = {study.name: study.is_open for study in blind_first}
     names = [name for name in is_open if is_open[name]]
+    # Not in the choices' labels, which a picker that takes typed names could send as the name.
+    seen = ", ".join(one.name for one in blind_first if one.is_open and not one.is_blind)
+    offered = {"choices": names, "info": seen and f"Not blind: {seen}."}
     if not wanted or wanted in names:
-        return gr.update(choices=names, value=wanted or next(iter(names), None)), ""
+        return gr.update(**offered, value=wanted or next(iter(names), None)), ""
     cause = (
         f"The study “{wanted}” is closed. Reopen it on the Studies page, or choose another."
         if wanted in is_open
         else f"There is no study “{wanted}”. Choose another."
     )
-    return gr.update(choices=names, value=None), notice(cause, "warning")
+    return gr.update(**offered, value=None), notice(cause, "warning")
 
 
 def _working_systems(served: ServedSystems, progress: Notify) -> list[str]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from commonwhy.core.errors import UserError
 from commonwhy.core.language import looks_foreign
 from commonwhy.core.statements import Statement
+from commonwhy.core.text import join_concepts
 from commonwhy.core.words import repeats
 from commonwhy.data import concept_sources
 from commonwhy.data.comve import OPTION_LABELS
@@ -86,11 +87,11 @@ def _explained(trace: Trace, score: float | None) -> dict[str, object]:
     cells = (
         trace.nonsense_probability,
         trace.verdict,
-        "|".join(trace.concepts),
+        join_concepts(trace.concepts),
         trace.explanation,
         score,
         trace.convincing,
-        "|".join(written_from),
+        join_concepts(written_from),
     )
     return dict(zip(_EXPLAINED, cells, strict=True))
 

@@ -8,7 +8,7 @@ from commonwhy.annotation.store.studies import check_name
 from commonwhy.core.errors import UserError
 from commonwhy.core.statements import Statement
 from commonwhy.data import concept_sources
-from commonwhy.data.concept_sources import PREDICTED, Concepts
+from commonwhy.data.concept_sources import NONE, PREDICTED, Concepts
 from commonwhy.files.layouts import Layout
 from commonwhy.files.statements import split_concepts
 from commonwhy.files.tables import read_table
@@ -43,9 +43,13 @@ class Arm:
     def details(self) -> dict[str, Any]:
         """What the study stores of it. Nothing in it says where a file lies."""
         spec = self.system.spec
+        # Concepts then bring more candidates too, which a comparison of conditions must own up to.
+        picks = self.condition not in (None, NONE) and spec.picks
         known = {
             "system": spec.name,
             "condition": self.condition,
+            "writes_from_each_concept": picks and spec.writes_from_each_concept,
+            "falls_back": picks and spec.falls_back,
             "fingerprint": spec.fingerprint(),
             "judge": spec.has("judge") and spec.fingerprint(spec.needs("judge")),
             "functions": {

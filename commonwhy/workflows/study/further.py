@@ -14,6 +14,7 @@ from commonwhy.core.progress import Notify
 from commonwhy.core.statements import Statement
 from commonwhy.pipeline.catalog import NAMED_SYSTEMS, SystemSpec
 from commonwhy.pipeline.system import System
+from commonwhy.pipeline.user_code import UNKNOWN
 from commonwhy.workflows.study.conditions import Arm, with_concepts
 from commonwhy.workflows.study.generating import RUN_HERE, generating
 
@@ -67,6 +68,11 @@ def further_outputs(
         if name not in systems:
             systems[name] = open_system(name)
         if not stored.was_run_with(systems[name].spec):
+            if f"SHA-256 {UNKNOWN}" in stored.version:
+                raise UserError(
+                    f"The code of {name} could not be read when the study ran it, so nothing shows "
+                    "that this is the same. Put the function in a file, and start a new study."
+                )
             raise UserError(
                 f"The weights, settings or code of {name} have changed since the study ran it, so "
                 "new outputs would be another system's. Use it as it was, or start a new study."

@@ -3,13 +3,13 @@
 import re
 import secrets
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from threading import Lock
 
 from commonwhy import __version__
 from commonwhy.annotation.store.records import Output, SystemOutputs
-from commonwhy.core.errors import UserError, name_by_cause
+from commonwhy.core.errors import BadTextError, UserError, name_by_cause
 from commonwhy.core.progress import Notify
 from commonwhy.core.statements import Statement
 from commonwhy.core.text import counted, storable
@@ -22,7 +22,7 @@ from commonwhy.pipeline.system import System
 from commonwhy.pipeline.trace import Trace
 from commonwhy.workflows.batch import kept
 from commonwhy.workflows.batch.jobs import explaining_work
-from commonwhy.workflows.batch.parts import FinishedRow, Inputs, Parts, Results
+from commonwhy.workflows.batch.parts import Inputs, Parts, Results
 from commonwhy.workflows.study.cleaning import fit_outputs
 from commonwhy.workflows.study.conditions import Arm, KnownConcepts
 
@@ -90,7 +90,12 @@ def _running(
         if any(row.ask_again for row in rows.values()):
             unanswered = counted(len(failed), "statement")
             warn(f"{name} gave no reply to {unanswered}. {to_ask_again}".strip())
-        outputs = {item: _output(row) for item, row in rows.items()}
+        outputs = {
+            item: _output(*row.results)
+            if row.results
+            else _failure(system, row.error, text, None if known_concepts is None else concepts)
+            for (item, row), (text, *concepts) in zip(rows.items(), inputs, strict=True)
+        }
         yield SystemOutputs(name, version, outputs, arm.details)
 
 
@@ -129,9 +134,20 @@ def _results(trace: Trace, judge_score: float | None) -> Results:
     return explanation, trace.concepts, original and storable(original), details
 
 
-def _output(row: FinishedRow) -> Output:
-    """A failure is judged as an empty output, since leaving it out would flatter the system."""
-    if row.results is None:
-        return Output("", provenance={"error": row.error})
-    explanation, concepts, original, details = row.results
+def _output(
+    explanation: str, concepts: Sequence[str], original: str | None, details: dict[str, object]
+) -> Output:
     return Output(explanation, tuple(concepts), original=original, details=details)
+
+
+def _failure(system: System, error: str, statement: str, concepts: Sequence[str] | None) -> Output:
+    """It is judged and scored as an empty output, since leaving it out would flatter the system."""
+    spec = system.spec
+    if concepts is None and spec.has("conceptor"):
+        # The generator's failure must not count against the conceptor.
+        with suppress(BadTextError):
+            concepts = system.concepts(statement)
+    details: dict[str, object] = {"judge_score": 0} if spec.has("judge") else {}
+    if concepts and spec.picks and spec.falls_back:
+        details["fallback"] = True
+    return Output("", tuple(concepts or ()), provenance={"error": error}, details=details)

@@ -1,3 +1,4 @@
+import importlib
 import json
 import shutil
 import sys
@@ -9,6 +10,7 @@ import pytest
 import commonwhy
 from commonwhy.core.errors import UserError
 from commonwhy.pipeline.catalog import BUNDLED, find_system
+from commonwhy.pipeline.user_code import UserFunction
 from tests.support import read_rows, tiny, write_rows
 
 FISH = "Fish climb trees."
@@ -192,3 +194,48 @@ def test_other_code_shares_no_saved_work(mine):
 def test_own_code_never_passes_for_a_bundled_system():
     assert commonwhy.load(generator=echo).name == "best-echo"
     assert commonwhy.load("light", generator=echo, name="best").name == "best (own)"
+
+
+def test_the_values_bound_to_a_function_are_in_its_hash():
+    def tagged(tag):
+        return lambda *_: tag
+
+    class Writer:
+        def __init__(self, tag):
+            self.tag, self.model, self.loop = tag, object(), []
+            self.loop.append(self.loop)
+
+        def __call__(self, *_):
+            return self.tag
+
+    makers = [
+        lambda tag: partial(echo, tag=tag, model=object()),
+        lambda tag: partial(echo, {"tags": [tag]}),
+        lambda tag: partial(tagged(tag)),
+        lambda tag: lambda *_, tag=tag: tag,
+        lambda tag: Writer(tag).__call__,
+        tagged,
+        Writer,
+    ]
+    for make in makers:
+        first, again, other = (UserFunction.of(make(tag)).sha256 for tag in ("T0", "T0", "T1"))
+        assert first == again != other
+
+
+@pytest.mark.parametrize("edit", [("needs", "lacks"), ("0.9", "0.8"), ("def write", "def (")])
+def test_a_module_edited_since_its_import_is_refused_until_it_is_reloaded(mine, monkeypatch, edit):
+    path = mine.with_name("edited.py")
+    path.write_text(MINE)
+    monkeypatch.syspath_prepend(path.parent)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    module = importlib.import_module("edited")
+    try:
+        assert commonwhy.load(None, generator=module.write).name == "write"
+        path.write_text(MINE.replace(*edit))
+        with pytest.raises(UserError, match=r"edited\.py was edited after it was imported"):
+            commonwhy.load(None, generator=module.write)
+        path.write_text(MINE.replace("needs", "wants").replace("predict", "renamed"))
+        system = commonwhy.load(None, generator=importlib.reload(module).write)
+        assert system.explain(FISH, concepts=["fins"]).explanation == "It wants fins."
+    finally:
+        del sys.modules["edited"]
