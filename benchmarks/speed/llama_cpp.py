@@ -39,7 +39,7 @@ def time_ours(repeats: int) -> tuple[float, int]:
             return None if next(left, None) is None else int(logits.argmax())
 
         started = time.perf_counter()
-        list(decoder.decode(read, [prefix[-READ:]], choose))
+        list(decoder.decode(read, [(prefix * READ)[:READ]], choose))
         return time.perf_counter() - started
 
     once()
