@@ -13,7 +13,6 @@ from commonwhy.pipeline.cards import (
     STAGES,
     Card,
     SavedStage,
-    Settings,
     Stage,
     read_card,
     weights_hash,
@@ -30,8 +29,7 @@ BUNDLED = Path(__file__).parent / "weights"
 NAMED_SYSTEMS = ("best", "light", "paper-bert", "paper-kg", "paper-t5")
 DEFAULT_SYSTEM = NAMED_SYSTEMS[0]
 _CHAT_PREFIXES = ("hf:", "openai:")
-_WORDING = {"instruction", "examples", "prompts", "typed_prompts", "fallback_prompts"}
-_PROMPT_SETTINGS = _WORDING | {"bonus", "picks"}
+_PROMPT_SETTINGS = {"instruction", "examples", "prompts", "fallback_prompts", "bonus", "picks"}
 
 Stages = dict[Stage, SavedStage]
 
@@ -67,10 +65,12 @@ class SystemSpec:
         return bool(getattr(self.saved("generator").card.settings, "fallback_prompts", ()))
 
     @property
-    def writes_from_each_concept(self) -> bool:
-        """Whether its generator takes the concepts one at a time, and not all together."""
-        prompts = getattr(self.saved("generator").card.settings, "prompts", ())
-        return any("{concept}" in prompt for prompt in prompts)
+    def asks_more_with_concepts(self) -> bool:
+        """Whether its generator writes more candidates from concepts than from none."""
+        asked = self.saved("generator").card.settings
+        if not isinstance(asked, ChatSettings):
+            return False
+        return len(asked.prompts) > len(asked.prompts_without_concepts)
 
     @property
     def reads_concepts(self) -> bool:
@@ -235,9 +235,6 @@ def _put_together(path: Path) -> Stages:
             raise UserError(
                 f"In {path.name}, a prompt or a decoding setting needs a chat generator."
             )
-        if saved.card.weights != "none" and any(map(changes.get, _WORDING)):
-            # An adapter has learnt one wording. Without it, the model needs examples.
-            saved = saved.with_card(settings=_few_shot(), weights="none")
         kept = saved.card.settings.model_dump(exclude_unset=True)
         try:
             settings = ChatSettings.model_validate(kept | changes)
@@ -249,16 +246,13 @@ def _put_together(path: Path) -> Stages:
 
 def _generator_in(path: Path, name: str, like_another: bool) -> SavedStage:
     if name.startswith(_CHAT_PREFIXES):
-        prompts = _few_shot().model_dump(include=_PROMPT_SETTINGS) if like_another else {}
+        # Beside other stages it is asked as in best: with concepts, and in several ways.
+        of_best = read_card(BUNDLED / "best" / "generator").settings
+        prompts = of_best.model_dump(include=_PROMPT_SETTINGS) if like_another else {}
         return _chat_generator(name, prompts, path.parent)
     if function := UserFunction.named(name, path.parent):
         return function_stage("generator", function)
     raise UserError(f"In {path.name}, generator must be hf:NAME, openai:MODEL or FILE.py:FUNCTION.")
-
-
-def _few_shot() -> Settings:
-    """How a chat model with no adapter is asked to write from each concept, as in best."""
-    return read_card(BUNDLED / "few-shot" / "generator").settings
 
 
 def _sharing_the_generator(stages: Stages) -> Stages:

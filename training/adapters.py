@@ -21,7 +21,12 @@ def add_adapters(model: Model, lora: Lora) -> Model:
         for name, module in model.named_modules()
         if isinstance(module, torch.nn.Linear) and (found := _LAYER_NUMBER.search(name))
     }
-    layer_of = {name: layer for name, layer in layer_of.items() if lora.adapts(name)}
+    if lora.decoder_attention_only:
+        layer_of = {
+            name: layer
+            for name, layer in layer_of.items()
+            if re.search(r"decoder.*(attention|attn)", name, re.IGNORECASE)
+        }
     if not layer_of:
         raise UserError(f"{type(model).__name__} has no layers that this recipe can adapt.")
     lowest = int((max(layer_of.values()) + 1) * (1 - lora.top_share))

@@ -1,13 +1,11 @@
 """The settings of each training run, by stage and recipe name."""
 
-import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from commonwhy.core.errors import UserError
 from commonwhy.pipeline.cards import Settings, Stage, read_card
 from commonwhy.pipeline.catalog import BUNDLED
-from commonwhy.pipeline.stages.chat.settings import ChatSettings
 from commonwhy.pipeline.stages.conceptor_settings import ConceptorSettings
 from commonwhy.pipeline.stages.graph.settings import GraphSettings
 from commonwhy.pipeline.stages.markchom.settings import HeadSettings
@@ -25,19 +23,6 @@ class Lora:
     # The share of the layers that get adapters, from the top. Gradients stop below them.
     top_share: float = 1.0
     decoder_attention_only: bool = False
-
-    def adapts(self, name: str) -> bool:
-        """Whether the linear layer of this name gets an adapter, if it is high enough."""
-        in_attention = re.search(r"decoder.*(attention|attn)", name, re.IGNORECASE)
-        return bool(in_attention) or not self.decoder_attention_only
-
-
-@dataclass(frozen=True)
-class OutputLora(Lora):
-    """Only on the layers whose outputs go on to the next block, and on attention's values."""
-
-    def adapts(self, name: str) -> bool:
-        return name.endswith(("v_proj", "o_proj", "down_proj"))
 
 
 @dataclass(frozen=True)
@@ -168,27 +153,6 @@ RECIPES = (
         learning_rate=1.3e-3,
         epochs=2,
         evaluations=1,
-    ),
-    Recipe(
-        "chat",
-        "HuggingFaceTB/SmolLM3-3B",
-        ChatSettings(
-            instruction="Use the key word in a true fact that shows why the statement is wrong.",
-            examples=(),
-            prompts=("Statement: {statement}\nKey word: {concept}\nFact:",),
-            fallback_prompts=("Statement: {statement}\nFact:",),
-            bonus=2.0,
-            as_list=True,
-            max_new_tokens=48,
-            bits=4,
-            picks=True,
-        ),
-        # So few weights keep the bundled ones within 60 MB.
-        OutputLora(rank=2, top_share=0.5),
-        batch_size=10,  # Statements, each with two facts.
-        learning_rate=2.5e-3,
-        evaluations=2,
-        dev_size=40,
     ),
     _BEST_GENERATOR,
     replace(

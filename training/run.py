@@ -31,8 +31,7 @@ from commonwhy.pipeline.runtime.provenance import versions
 from commonwhy.pipeline.runtime.tokens import Tokenizer, load_tokenizer
 from commonwhy.training.adapters import add_adapters, save_adapters
 from commonwhy.training.loop import Checkpoints, Task, fit
-from commonwhy.training.precision import trains_in_bf16
-from commonwhy.training.recipes import Recipe
+from commonwhy.training.recipes import Lora, Recipe
 
 _WORK = "unfinished"
 
@@ -63,17 +62,16 @@ def train(run: Run, data: str, make_task: Callable[[Model, Tokenizer], Task[Any]
     """Write the trained stage into its own folder under the output, beside any other stages."""
     if run.start:
         data = f"{run.start.card.data}. Then {data}"
-        shape = TypeAdapter(type(run.recipe.lora)).validate_python(
-            run.start.card.hyperparameters["lora"]
-        )
+        shape = TypeAdapter(Lora).validate_python(run.start.card.hyperparameters["lora"])
         run = replace(run, recipe=replace(run.recipe, lora=shape))
-    recipe = run.recipe
+    recipe, stage = run.recipe, run.recipe.settings.stage
     with claimed_folder(run) as folder:
         base_folder = hub.fetch(
             recipe.base_model, run.start.card.base_revision if run.start else None
         )
         torch.manual_seed(run.seed)
-        model = _base_model(run, base_folder)
+        model = load_base(stage, base_folder)
+        trim_relative_positions(model)
         if recipe.lora:
             model = add_adapters(model, recipe.lora)
         if run.start:
@@ -103,16 +101,6 @@ def train(run: Run, data: str, make_task: Callable[[Model, Tokenizer], Task[Any]
             dev_score={**progress.best_figures, "step": progress.best_step},
         )
         return finish(run, folder, hub.revision_of(base_folder), outcome)
-
-
-def _base_model(run: Run, folder: Path) -> Model:
-    if run.recipe.settings.kind == "chat":
-        # In fp32, a chat model alone would take most of a laptop's memory.
-        dtype = torch.bfloat16 if trains_in_bf16(run.device) else torch.float32
-        return load_base("chat model", folder, dtype)
-    model = load_base(run.recipe.settings.stage, folder)
-    trim_relative_positions(model)
-    return model
 
 
 def require_examples(examples: Sized) -> None:

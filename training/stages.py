@@ -10,7 +10,6 @@ from commonwhy.pipeline.cards import CARD_FILE, Card, SavedStage, Stage
 from commonwhy.pipeline.catalog import SystemSpec
 from commonwhy.pipeline.runtime.loading import open_system
 from commonwhy.pipeline.runtime.runtime import Runtime
-from commonwhy.pipeline.stages.chat.settings import ChatSettings
 from commonwhy.pipeline.stages.graph.index import load_graph
 from commonwhy.pipeline.stages.graph.settings import GraphSettings
 from commonwhy.pipeline.stages.markchom.settings import HeadSettings
@@ -19,7 +18,6 @@ from commonwhy.training.markchom.classifier import train_head
 from commonwhy.training.recipes import Recipe
 from commonwhy.training.run import Run
 from commonwhy.training.sources import AllButOne, NoConcepts, Predicted
-from commonwhy.training.tasks.chat import train_chat_generator
 from commonwhy.training.tasks.conceptor import train_conceptor
 from commonwhy.training.tasks.generator import train_generator
 from commonwhy.training.tasks.judge import train_judge
@@ -76,13 +74,6 @@ def train_stage(
         if isinstance(settings, HeadSettings):
             return train_head(run, comve)
         return (train_validator if settings.stage == "validator" else train_scorer)(run, comve)
-    if isinstance(settings, ChatSettings):
-        if own:
-            raise UserError(
-                "The recipe chat learns from facts for ComVE. "
-                "For your own statements, choose the recipe best."
-            )
-        return train_chat_generator(run, comve)
     corpus = own or comve_corpus(comve)
     if isinstance(settings, GraphSettings):
         return train_selector(run, corpus, load_graph(graph))

@@ -37,7 +37,7 @@ def train(
         str,
         typer.Option(
             help="best, cpu or paper. A validator also has longer, a conceptor key-concepts and "
-            "graph, and a generator chat, facts, adapters and all-weights."
+            "graph, and a generator facts, adapters and all-weights."
         ),
     ] = "best",
     base_model: Annotated[

@@ -6,7 +6,7 @@ from commonwhy.pipeline.catalog import SystemSpec
 from commonwhy.pipeline.system import System
 
 _BUNDLED = {
-    "best": "A chat model writes from each concept. A judge picks.",
+    "best": "A chat model writes from the concepts. A judge picks.",
     "light": "For small machines: Flan-T5 writes from all concepts.",
     "paper-bert": "Fang and Zhang's system: BERT's concepts, then T5.",
     "paper-kg": "The paper's baseline: ConceptNet's concepts, then T5.",

@@ -1,11 +1,9 @@
 """Run a converted language model in ONNX Runtime, on the CPU."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 from transformers import PreTrainedConfig
 from transformers.modeling_rope_utils import ROPE_INIT_FUNCTIONS
@@ -14,7 +12,6 @@ from commonwhy.core.progress import Notify
 from commonwhy.pipeline.quantised import decoder_source
 from commonwhy.pipeline.quantised.cache import cached_path, ensure_whole, model_identity
 from commonwhy.pipeline.quantised.sessions import Session, decoder_folder
-from commonwhy.pipeline.runtime.adapters import Adapter, Update
 from commonwhy.pipeline.runtime.tokens import token_tree
 
 Floats = NDArray[np.float32]
@@ -37,14 +34,6 @@ def converted_decoder(
     return ensure_whole(decoder_folder(model_identity(source), bits), write)
 
 
-@dataclass(frozen=True)
-class Prefix:
-    """The start that a stage's prompts share, as it was read under that stage's adapter."""
-
-    cache: KVCache
-    adapter_inputs: dict[str, Floats]
-
-
 class Decoder:
     """Continues several prompts at once, and reads what they have in common only once.
 
@@ -63,7 +52,7 @@ class Decoder:
 
     def decode(
         self,
-        prefix: Prefix,
+        prefix: KVCache,
         tails: Sequence[Sequence[int]],
         choose: Callable[[int, Floats], int | None],
     ) -> Iterator[int]:
@@ -86,41 +75,20 @@ class Decoder:
             attends = np.hstack([attends[ends], np.eye(len(tokens), dtype=bool)])
             ends = list(range(len(tokens)))
 
-    def read_prefix(self, tokens: Sequence[int], adapter: Adapter | None = None) -> Prefix:
-        """A long prefix takes far longer than a reply, so each is kept on disk."""
-        start = Prefix(self._empty_cache(), self._adapter_inputs(adapter) if adapter else {})
+    def read_prefix(self, tokens: Sequence[int]) -> KVCache:
+        """What a stage's prompts share. It takes far longer than a reply, so it is kept on disk."""
+        empty = self._empty_cache()
         if not tokens:
-            return start
+            return empty
 
         def write(folder: Path) -> None:
-            _, cache = self._forward(
-                tokens, np.tri(len(tokens), dtype=bool), [0], start, start.cache
-            )
+            _, cache = self._forward(tokens, np.tri(len(tokens), dtype=bool), [0], empty, empty)
             np.save(folder / "keys.npy", cache[::2])
             np.save(folder / "values.npy", cache[1::2])
 
-        key = f"{self._folder.name} {adapter and adapter.identity} {list(tokens)}"
-        folder = ensure_whole(cached_path("prefixes", key), write)
+        folder = ensure_whole(cached_path("prefixes", f"{self._folder.name} {list(tokens)}"), write)
         keys, values = (np.load(folder / name, "r") for name in ("keys.npy", "values.npy"))
-        cache = [part for layer in zip(keys, values, strict=True) for part in layer]
-        return Prefix(cache, start.adapter_inputs)
-
-    def _adapter_inputs(self, adapter: Adapter) -> dict[str, Floats]:
-        shapes = decoder_source.layer_shapes(self._weights)
-        adapter.require_fit(shapes)
-
-        def update_of(name: str) -> Update:
-            outputs, inputs = shapes[name]
-            return adapter.updates.get(
-                name, Update(torch.zeros(0, inputs), torch.zeros(outputs, 0))
-            )
-
-        given = {}
-        for names in map(decoder_source.run_together, adapter.updates):
-            updates = list(map(update_of, names))
-            given[f"{names[0]}.down"] = torch.cat([one.down for one in updates])
-            given[f"{names[0]}.up"] = torch.block_diag(*(one.up for one in updates))
-        return {name: matrix.T.contiguous().numpy() for name, matrix in given.items()}
+        return [part for layer in zip(keys, values, strict=True) for part in layer]
 
     def _empty_cache(self) -> KVCache:
         groups = self._config.num_key_value_heads
@@ -132,11 +100,11 @@ class Decoder:
         tokens: Sequence[int],
         attends: NDArray[np.bool_],
         wanted: Sequence[int],
-        prefix: Prefix,
+        prefix: KVCache,
         cache: KVCache,
     ) -> tuple[Floats, KVCache]:
         """`attends` has a row for each token, and a column for each token after the prefix."""
-        config, prefix_length = self._config, prefix.cache[0].shape[2]
+        config, prefix_length = self._config, prefix[0].shape[2]
         positions = prefix_length + attends.sum(axis=1) - 1
         angles = positions[:, np.newaxis, np.newaxis] * self._frequencies
         mask = np.where(attends, 0, -np.inf)
@@ -150,11 +118,10 @@ class Decoder:
         values = [
             *(one.astype(np.float32) for one in floats),
             *(np.array(one, np.int64) for one in integers),
-            *prefix.cache,
+            *prefix,
             *cache,
         ]
-        inputs = dict(zip(self._inputs, values, strict=True)) | prefix.adapter_inputs
-        logits, *cache = self._session.run(None, inputs)
+        logits, *cache = self._session.run(None, dict(zip(self._inputs, values, strict=True)))
         return logits, cache
 
 

@@ -21,7 +21,6 @@ from commonwhy.pipeline.quantised.decoder_source import (
     EMBEDDINGS,
     head_width,
     read_weight,
-    run_together,
     weight_files,
 )
 from commonwhy.pipeline.quantised.sessions import GRAPH_FILE, WEIGHTS_FILE
@@ -52,7 +51,6 @@ def write_decoder(source: Path, config: PreTrainedConfig, bits: int, target: Pat
         *floats("hidden", "cos", "sin", "mask"),
         *(helper.make_tensor_value_info(n, TensorProto.INT64, None) for n in ("wanted", "lengths")),
         *floats(*(f"prefix_{name}" for name in cache), *cache),
-        *floats(*graph.adapter_inputs),
     ]
     outputs = floats("logits", *(f"all_{name}" for name in cache))
     model = helper.make_model(
@@ -67,7 +65,6 @@ class _Graph:
     def __init__(self, source: Path, config: PreTrainedConfig, bits: int, file: BinaryIO) -> None:
         self._source, self._config = weight_files(source), config
         self._bits, self._file = bits, file
-        self.adapter_inputs: list[str] = []
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[TensorProto] = []
 
@@ -82,7 +79,8 @@ class _Graph:
         in_group = config.num_attention_heads // groups
         normed = self.norm(hidden, f"model.layers.{layer}.input_layernorm")
         heads = {"q": config.num_attention_heads, "k": groups, "v": groups}
-        together = self._shaped(self.linear(normed, f"{own}.q_proj"), 0, 1, -1)
+        projections = [f"{own}.{part}_proj" for part in heads]
+        together = self._shaped(self.linear(normed, *projections), 0, 1, -1)
         sizes = self._constant(np.array([count * width for count in heads.values()], np.int64))
         parts = [f"{part}{layer}" for part in heads]
         self.nodes.append(helper.make_node("Split", [together, sizes], parts, axis=2))
@@ -121,21 +119,13 @@ class _Graph:
         scale, epsilon = self._exact(f"{name}.weight"), self._config.rms_norm_eps
         return self.add("SimplifiedLayerNormalization", hidden, scale, epsilon=epsilon, axis=-1)
 
-    def linear(self, hidden: str, name: str) -> str:
-        """The layer, with those that run together with it.
-
-        An adapter's two matrices for them are inputs, of rank 0 unless they are given.
-        """
-        names = run_together(name)
-        weight = torch.cat([read_weight(self._source, f"{one}.weight") for one in names])
-        base = self.product(hidden, weight, self._bits)
-        if f"{name}.bias" in self._source:
-            base = self.add("Add", base, self._exact(*(f"{one}.bias" for one in names)))
-        down, up = f"{name}.down", f"{name}.up"
-        for part, shape in ((down, (weight.shape[1], 0)), (up, (0, len(weight)))):
-            self.constants.append(numpy_helper.from_array(np.zeros(shape, np.float32), part))
-            self.adapter_inputs.append(part)
-        return self.add("Gemm", self.add("MatMul", hidden, down), up, base)
+    def linear(self, hidden: str, *names: str) -> str:
+        """Several layers on one input run as one product, with their outputs side by side."""
+        weight = torch.cat([read_weight(self._source, f"{name}.weight") for name in names])
+        product = self.product(hidden, weight, self._bits)
+        if f"{names[0]}.bias" in self._source:
+            return self.add("Add", product, self._exact(*(f"{name}.bias" for name in names)))
+        return product
 
     def logits(self, hidden: str) -> str:
         name = EMBEDDINGS if self._config.tie_word_embeddings else "lm_head.weight"

@@ -34,13 +34,6 @@ def head_width(config: PreTrainedConfig) -> int:
     return int(getattr(config, "head_dim", None) or usual)
 
 
-def run_together(layer: str) -> list[str]:
-    """The layers that share one product with this one, in the order of their outputs."""
-    own, _, part = layer.rpartition(".")
-    attention = ("q_proj", "k_proj", "v_proj")
-    return [f"{own}.{one}" for one in attention] if part in attention else [layer]
-
-
 def weight_files(folder: Path) -> dict[str, Path]:
     """Each weight's name, with the file that holds it."""
     files: dict[str, Path] = {}
@@ -48,15 +41,6 @@ def weight_files(folder: Path) -> dict[str, Path]:
         with safe_open(path, "pt") as file:
             files |= dict.fromkeys(file.keys(), path)
     return files
-
-
-def layer_shapes(files: Mapping[str, Path]) -> dict[str, tuple[int, ...]]:
-    """The outputs and inputs of each layer that takes an adapter."""
-    return {
-        name.removesuffix(".weight"): tuple(read_weight(files, name).shape)
-        for name in files
-        if name.endswith("_proj.weight")
-    }
 
 
 def read_weight(files: Mapping[str, Path], name: str) -> torch.Tensor:

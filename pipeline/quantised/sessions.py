@@ -10,8 +10,7 @@ from commonwhy.pipeline.quantised.cache import cached_path
 from commonwhy.pipeline.runtime.pages import letting_go_of, move_to_huge_pages
 
 GRAPH_FILE, WEIGHTS_FILE = "decoder.onnx", "decoder.weights"
-_GRAPH_VERSION = 4
-_ERRORS_ONLY = 3
+_GRAPH_VERSION = 5
 
 Session: TypeAlias = onnxruntime.InferenceSession
 
@@ -28,8 +27,6 @@ def open_session(folder: Path, threads: int) -> Session:
     options.enable_cpu_mem_arena = options.enable_mem_pattern = False
     # Idle threads that spin would take the cores from the other stages.
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    # It would warn of each of an adapter's inputs, for having a default.
-    options.log_severity_level = _ERRORS_ONLY
     onnxruntime.disable_telemetry_events()
     try:
         # It copies the weights into a layout of its own, but keeps their scales mapped too.

@@ -1,11 +1,11 @@
 """Low-rank adapters in PEFT's format, applied for one call at a time.
 
-PEFT itself rebuilds a model around its adapters, and can't give them to ONNX Runtime. Here the
-base model stays as it is, so that stages with different adapters, or none, can share it.
+PEFT itself rebuilds a model around its adapters. Here the base model stays as it is, so that stages
+with different adapters can share it.
 """
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -49,18 +49,16 @@ class Adapter:
     def identity(self) -> str:
         return f"{weights_hash(self.folder)} {self.scale}"
 
-    def require_fit(self, shapes: Mapping[str, Sequence[int]]) -> None:
-        """`shapes` has the outputs and inputs of each layer that can be adapted."""
-        for name, update in self.updates.items():
-            if tuple(shapes.get(name, ())) != (len(update.up), update.down.shape[1]):
-                raise _unusable(self.folder, f"it has no layer {name} of that size to adapt")
-
     def fitted_to(self, model: nn.Module) -> Self:
         """On the model's device."""
-        layers = {name: one for name, one in model.named_modules() if isinstance(one, nn.Linear)}
-        self.require_fit(
-            {name: (one.out_features, one.in_features) for name, one in layers.items()}
-        )
+        shapes = {
+            name: (layer.out_features, layer.in_features)
+            for name, layer in model.named_modules()
+            if isinstance(layer, nn.Linear)
+        }
+        for name, update in self.updates.items():
+            if shapes.get(name) != (len(update.up), update.down.shape[1]):
+                raise _unusable(self.folder, f"it has no layer {name} of that size to adapt")
         device = next(model.parameters()).device
         moved = {
             name: Update(update.down.to(device), update.up.to(device))

@@ -14,7 +14,7 @@ from commonwhy.pipeline.runtime.devices import inference_dtype
 # The Auto classes hand out types that transformers doesn't describe to a type checker.
 Model = Any
 
-Role = Stage | Literal["chat model", "sentence encoder", "named-entity model"]
+Role = Stage | Literal["sentence encoder", "named-entity model"]
 
 # For every `from_pretrained` of a model. On CUDA, transformers would otherwise swap layers for
 # unpinned code from the hub, which needs a connection and a C compiler.
@@ -26,18 +26,17 @@ _LOADERS: dict[Role, Any] = {
     "judge": transformers.AutoModelForSequenceClassification,
     "conceptor": transformers.AutoModelForMaskedLM,
     "generator": transformers.AutoModelForSeq2SeqLM,
-    "chat model": transformers.AutoModelForCausalLM,
     "sentence encoder": transformers.AutoModel,
     "named-entity model": transformers.AutoModelForTokenClassification,
 }
 
 
-def load_base(role: Role, folder: Path, dtype: torch.dtype = torch.float32) -> Model:
-    """The model in that type on the CPU, whatever it was saved in."""
+def load_base(role: Role, folder: Path) -> Model:
+    """The model in fp32 on the CPU, whatever it was saved in."""
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:
-        model = _LOADERS[role].from_pretrained(folder, dtype=dtype, **NO_REMOTE_CODE)
+        model = _LOADERS[role].from_pretrained(folder, dtype=torch.float32, **NO_REMOTE_CODE)
     except (OSError, ValueError, SafetensorError) as error:
         raise ModelUnavailableError(
             f"Could not load {folder} as a {role}: {first_line(error)}."

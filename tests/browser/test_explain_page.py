@@ -171,7 +171,7 @@ def remote(tiny_system, offline, tmp_path_factory):
     def answer(question, _request):
         if HANGS in question:
             return None
-        if word := re.search("Key word: (.*)", question):
+        if word := re.search(r"Key words: .*?(\w+)\n", question):
             denies = word[1].startswith("z") or "Sadly" in question
             return f"It is {'not ' * denies}about {word[1]}."
         return PLAIN
@@ -223,15 +223,14 @@ def test_a_concept_stands_beside_its_candidate_and_a_fallback_is_named(remote, v
     expect(origin).to_contain_text("Written from")
     generate_from(page, "zebra, heat")
     expect(shown).to_have_text("It is about heat.")
-    expect(page.locator("td.led-to")).to_have_text(["It is not about zebra.", "It is about heat."])
+    led_to, unwritten = page.locator("td.led-to"), "Choose it to write from it alone."
+    expect(led_to).to_have_text(["It is not about zebra.", unwritten, "It is about heat."])
     concept(page, "zebra").click()
     expect(shown).to_have_text("It is not about zebra.")
     expect(origin).to_contain_text("Written from zebra. You chose it")
 
     generate_from(page, "zebra, zoo")
-    expect(page.locator("td.led-to")).to_have_text(
-        ["It is not about zebra.", "It is not about zoo."]
-    )
+    expect(led_to).to_have_text(["It is not about zebra.", unwritten, "It is not about zoo."])
     expect(page.locator("#explanation .warning")).to_be_visible()
 
     explain(page, f"Sadly, {NONSENSE}")

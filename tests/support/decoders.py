@@ -1,14 +1,10 @@
-"""Seeded tiny language models, and adapters for them."""
+"""Seeded tiny language models."""
 
-from copy import deepcopy
-
-import peft
 import torch
 import transformers
 
 SIZES = {"hidden_size": 64, "intermediate_size": 128, "num_attention_heads": 4}
 SIZES |= {"num_key_value_heads": 2, "num_hidden_layers": 4, "pad_token_id": 0}
-PROJECTIONS = [f"{part}_proj" for part in ("q", "k", "v", "o", "gate", "up", "down")]
 
 
 @torch.no_grad()
@@ -23,12 +19,3 @@ def tiny_decoder(folder, architecture, **options):
             weight += 0.3 * torch.randn_like(weight)
     model.save_pretrained(folder, max_shard_size="200KB")
     return model
-
-
-def tiny_adapter(folder, model, targets=PROJECTIONS, seed=0, **options):
-    """Saved in fp16. Returns PEFT's own model of it."""
-    torch.manual_seed(seed)
-    options = {"r": 4, "lora_alpha": 6, "init_lora_weights": False, **options}
-    config = peft.LoraConfig(target_modules=targets, **options)
-    peft.get_peft_model(deepcopy(model), config).half().save_pretrained(folder)
-    return peft.PeftModel.from_pretrained(deepcopy(model), folder).eval()

@@ -148,7 +148,7 @@ def write_doubting_system(folder, tiny_system, first_logit=1, prompt=(), **weigh
 
     shutil.copytree(tiny_system / "validator", folder / "validator")
     shutil.copytree(tiny_system / "scorer", folder / "scorer")
-    generator = shutil.copytree(BUNDLED / "few-shot" / "generator", folder / "generator")
+    generator = shutil.copytree(BUNDLED / "best" / "generator", folder / "generator")
     settings = read_card(generator).settings.model_dump() | {"bits": 8}
     chat = {"base_model": str(folder / "chat"), "base_revision": None, "weights": "none"}
     with_card(generator, settings=settings, **chat)

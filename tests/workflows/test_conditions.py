@@ -268,13 +268,13 @@ def test_a_server_is_asked_the_same_in_each_condition_and_a_winning_fallback_is_
         predicted, without = check_a_column_gives_the_predicted_outputs(
             sqlite, path, conceptor=predict
         )
-    # For each of five statements, three concepts and the fallback, which is also what none asks.
-    assert len(set(map(repr, requests))) == 20
+    # For each of five statements, two prompts and the fallback, which is also what none asks.
+    assert len(set(map(repr, requests))) == 15
     assert without[0][2] == {"judge_score": 0.9, "convincing": True}
     assert predicted[0][2] == {**without[0][2], "written_from": [], "fallback": True}
     assert (
         "Given concepts, remote-predict also had more candidates for the judge to pick from (one "
-        "from each concept and a fallback written with no concepts if none convinced it), so"
+        "from each of its prompts and a fallback written with no concepts if none convinced it), so"
     ) in commonwhy.read_report("s").methods
     assert "more candidates" not in commonwhy.read_report("plain").methods
 

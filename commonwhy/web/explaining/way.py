@@ -72,7 +72,7 @@ class Way:
         rows = [Row(concept, self._led_to(concept.text)) for concept in concepts]
         others: dict[bool, Written] = {}
         for written in self.candidates if concepts else ():
-            if not self._is_a_concept_s_own(written):
+            if len(written.concepts) != 1:
                 others.setdefault(not written.concepts, written)
         return rows + [Row(None, others[kind]) for kind in sorted(others)]
 
@@ -95,13 +95,8 @@ class Way:
         )
 
     def _led_to(self, concept: str) -> Written | None:
-        own = filter(self._is_a_concept_s_own, self.candidates)
-        return next((one for one in own if concept in one.concepts), self.alone.get(concept))
-
-    def _is_a_concept_s_own(self, written: Written) -> bool:
-        """Concepts that were asked about one by one may have led to the same words."""
-        count = len(written.concepts)
-        return count == 1 or (count > 1 and self.system.writes_from_each_concept)
+        own = (one for one in self.candidates if one.concepts == (concept,))
+        return next(own, self.alone.get(concept))
 
 
 def _written(generation: Generation) -> list[Written]:

@@ -48,7 +48,7 @@ class Arm:
         known = {
             "system": spec.name,
             "condition": self.condition,
-            "writes_from_each_concept": picks and spec.writes_from_each_concept,
+            "asks_more_with_concepts": picks and spec.asks_more_with_concepts,
             "falls_back": picks and spec.falls_back,
             "fingerprint": spec.fingerprint(),
             "judge": spec.has("judge") and spec.fingerprint(spec.needs("judge")),

@@ -1,4 +1,4 @@
-"""Ask a chat model for an explanation, and from each concept in turn when there is a choice."""
+"""Ask a chat model for an explanation, and in several ways when there is a choice."""
 
 import json
 import re
@@ -22,6 +22,7 @@ from commonwhy.pipeline.stages.chat.settings import ChatSettings
 # A model may pass over a poor prediction, but a reply without a user's own word is written again,
 # with this bonus.
 _PUSH = 7.0
+_SLOT = re.compile(r"\{(statement|concepts?)\}")
 _WHOLE_SENTENCES = re.compile(r".*[.!?](?=\s|$)")
 
 
@@ -38,26 +39,17 @@ def questions_for(query: Query, settings: ChatSettings) -> list[FilledPrompt]:
         prompts = settings.prompts_without_concepts
     elif query.given and settings.typed_prompts:
         prompts = settings.typed_prompts
-    questions = [
-        FilledPrompt(_filled(prompt, query.statement, concepts), concepts)
-        for prompt in prompts
-        for concepts in _concepts_for(prompt, query.concepts)
-    ]
-    return questions[: None if query.as_fact else 1]
+    questions = dict.fromkeys(_filled(prompt, query) for prompt in prompts)
+    return list(questions)[: None if query.as_fact else 1]
 
 
-def _concepts_for(prompt: str, concepts: tuple[str, ...]) -> list[tuple[str, ...]]:
-    if "{concept}" in prompt and concepts:
-        return [(concept,) for concept in concepts]
-    return [concepts if "{concepts}" in prompt else ()]
-
-
-def _filled(prompt: str, statement: str, concepts: Sequence[str]) -> str:
+def _filled(prompt: str, query: Query) -> FilledPrompt:
     """In one pass, so that a typed "{concepts}" stays as it is."""
-    return re.sub(
-        r"\{(statement|concepts?)\}",
-        lambda found: as_plain_text(statement if found[1] == "statement" else ", ".join(concepts)),
-        prompt,
+    slots = {"{concepts}": query.concepts, "{concept}": query.concepts[:1]}
+    used = next((concepts for slot, concepts in slots.items() if slot in prompt), ())
+    slots["{statement}"] = (query.statement,)
+    return FilledPrompt(
+        _SLOT.sub(lambda found: as_plain_text(", ".join(slots[found[0]])), prompt), used
     )
 
 
@@ -140,7 +132,9 @@ class ChatGenerator(Generator):
         for question, reply in answered:
             if text := _usable_text(reply):
                 same = distinct.get(gist(text), Candidate(text, reply.probability or 0.0))
-                led_to_it = tuple(dict.fromkeys(same.concepts + question.concepts))
+                # Where one concept was enough for these words, the others added nothing.
+                sources = filter(None, (same.concepts, question.concepts))
+                led_to_it = min(sources, key=len, default=())
                 distinct[gist(text)] = replace(same, concepts=led_to_it)
         if not distinct:
             raise NoReplyError(_why_unusable([reply for _, reply in answered]))

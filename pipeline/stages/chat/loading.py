@@ -16,7 +16,6 @@ from commonwhy.pipeline.cards import Card, SavedStage
 from commonwhy.pipeline.quantised.cache import model_identity
 from commonwhy.pipeline.quantised.decoder import Decoder, converted_decoder
 from commonwhy.pipeline.quantised.sessions import open_session
-from commonwhy.pipeline.runtime.adapters import Adapter, read_adapter
 from commonwhy.pipeline.runtime.devices import chat_dtype
 from commonwhy.pipeline.runtime.models import NO_REMOTE_CODE
 from commonwhy.pipeline.runtime.placement import bytes_in, require_free_memory
@@ -65,7 +64,7 @@ def _converted(
 
 
 def load_local(card: Card, settings: ChatSettings, runtime: Runtime) -> LocalModel:
-    return _load_weights(card, settings.bits, runtime)(settings, None)
+    return _load_weights(card, settings.bits, runtime)(settings)
 
 
 def prepare_for_stage(card: Card, bits: int, runtime: Runtime, notify: Notify) -> None:
@@ -74,14 +73,13 @@ def prepare_for_stage(card: Card, bits: int, runtime: Runtime, notify: Notify) -
 
 
 def load_for_stage(saved: SavedStage, settings: ChatSettings, runtime: Runtime) -> LocalModel:
-    """Stages that prompt the same model share one copy of its weights, whatever their adapters."""
+    """Stages that prompt the same model share one copy of its weights."""
     card = saved.card
-    adapter = read_adapter(saved.folder) if card.weights == "lora" else None
     with _offering_light():
         prompted = runtime.shared(
             weights_key(card), partial(_load_weights, card, settings.bits, runtime)
         )
-        return prompted(settings, adapter)
+        return prompted(settings)
 
 
 @contextmanager
@@ -94,10 +92,8 @@ def _offering_light() -> Iterator[None]:
         raise
 
 
-def _load_weights(
-    card: Card, bits: int, runtime: Runtime
-) -> Callable[[ChatSettings, Adapter | None], LocalModel]:
-    """Returns what puts a prompt and an adapter on them."""
+def _load_weights(card: Card, bits: int, runtime: Runtime) -> Callable[[ChatSettings], LocalModel]:
+    """Returns what puts a prompt on them."""
     source = runtime.fetch_base(card)
     config = read_config(card, source)
     size = footprint(card, config, bits, runtime, bytes_in(source))

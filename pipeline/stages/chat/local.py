@@ -6,7 +6,7 @@ import zlib
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager
 from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
@@ -25,10 +25,8 @@ from transformers import (
 
 from commonwhy.core.errors import BadTextError
 from commonwhy.core.words import find_concept
-from commonwhy.pipeline.cards import weights_hash
 from commonwhy.pipeline.events import in_thread
 from commonwhy.pipeline.quantised.decoder import Decoder, Floats
-from commonwhy.pipeline.runtime.adapters import Adapter
 from commonwhy.pipeline.runtime.finite import require_finite
 from commonwhy.pipeline.runtime.models import Model
 from commonwhy.pipeline.runtime.tokens import Tokenizer
@@ -75,13 +73,9 @@ class LocalModel(ABC):
 
     questions_at_once: int
 
-    def __init__(self, base: ChatBase, settings: ChatSettings, adapter: Adapter | None) -> None:
-        self._settings, self._tokenizer, self._end_tokens = (
-            settings,
-            base.tokenizer,
-            base.end_tokens,
-        )
-        self._facts = base.facts | ({"adapter": weights_hash(adapter.folder)} if adapter else {})
+    def __init__(self, base: ChatBase, settings: ChatSettings) -> None:
+        self._settings, self._facts = settings, base.facts
+        self._tokenizer, self._end_tokens = base.tokenizer, base.end_tokens
         self._limit = settings.max_new_tokens or _NEW_TOKENS
         # A word with a bonus is looked up at every token.
         self._pieces = lru_cache(1024)(partial(_pieces_of, base.tokenizer))
@@ -197,15 +191,9 @@ class QuantisedModel(LocalModel):
     # Every token attends over the whole batch, so a larger one would be slower.
     questions_at_once = 16
 
-    def __init__(
-        self,
-        decoder: Decoder,
-        base: ChatBase,
-        settings: ChatSettings,
-        adapter: Adapter | None,
-    ) -> None:
-        super().__init__(base, settings, adapter)
-        self._decoder, self._read_prefix = decoder, decoder.read_prefix(self.prefix, adapter)
+    def __init__(self, decoder: Decoder, base: ChatBase, settings: ChatSettings) -> None:
+        super().__init__(base, settings)
+        self._decoder, self._read_prefix = decoder, decoder.read_prefix(self.prefix)
 
     def _write(self, writings: Sequence[_Writing]) -> Iterator[tuple[int, Reply]]:
         def choose(index: int, logits: Floats) -> int | None:
@@ -226,20 +214,15 @@ class TransformersModel(LocalModel):
         turn: AbstractContextManager[object],
         base: ChatBase,
         settings: ChatSettings,
-        adapter: Adapter | None,
     ) -> None:
         """`turn` is shared by all that prompt this model."""
-        super().__init__(base, settings, adapter)
+        super().__init__(base, settings)
         self._model, self._turn = model, turn
-        self._adapter = adapter.fitted_to(model) if adapter else None
         self.questions_at_once = 8 if model.device.type == "cpu" else 32
         # The model's own defaults, such as a penalty for repeats, would change its logits.
         model.generation_config = GenerationConfig()
-        with turn, self._adapted():
+        with turn:
             self._cache = self._read_prefix()
-
-    def _adapted(self) -> AbstractContextManager[None]:
-        return self._adapter.applied_to(self._model) if self._adapter else nullcontext()
 
     @torch.no_grad()
     def _read_prefix(self) -> DynamicCache | None:
@@ -255,7 +238,7 @@ class TransformersModel(LocalModel):
 
     def _write(self, writings: Sequence[_Writing]) -> Iterator[tuple[int, Reply]]:
         stopped = threading.Event()
-        with self._turn, self._adapted():
+        with self._turn:
             yield from in_thread(partial(self._generate, writings, stopped), stopped.set)
 
     @torch.no_grad()

@@ -18,8 +18,7 @@ class ChatSettings(Settings):
     instruction: str
     # Questions with their answers.
     examples: tuple[tuple[str, str], ...]
-    # Each gives one candidate, with {statement} and {concepts} filled in. One that has {concept}
-    # gives a candidate for each concept.
+    # Each gives one candidate, with {statement} and {concepts} filled in, or the first {concept}.
     prompts: tuple[str, ...]
     # In their place when a user has chosen the concepts, if those are to be treated differently.
     typed_prompts: tuple[str, ...] = ()

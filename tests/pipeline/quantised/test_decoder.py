@@ -2,12 +2,10 @@ import numpy as np
 import pytest
 import torch
 
-from commonwhy.core.errors import ModelUnavailableError
 from commonwhy.pipeline.quantised.decoder import Decoder, converted_decoder
 from commonwhy.pipeline.quantised.decoder_source import is_supported
 from commonwhy.pipeline.quantised.sessions import open_session
-from commonwhy.pipeline.runtime.adapters import read_adapter
-from tests.support.decoders import PROJECTIONS, tiny_adapter, tiny_decoder
+from tests.support.decoders import tiny_decoder
 
 LLAMA_3 = {"rope_type": "llama3", "rope_theta": 100.0, "factor": 8.0, "low_freq_factor": 1.0}
 LLAMA_3 |= {"high_freq_factor": 4.0, "original_max_position_embeddings": 16}
@@ -44,7 +42,7 @@ def decoder_of(folder, model, bits):
     return Decoder(open_session(converted, 1), converted, folder, model.config)
 
 
-def logits_by_prompt(decoder, adapter=None):
+def logits_by_prompt(decoder):
     written, found = [[*PREFIX, *tail] for tail in TAILS], {}
 
     def choose(index, logits):
@@ -52,7 +50,7 @@ def logits_by_prompt(decoder, adapter=None):
         written[index].append(20 + index)
         return 20 + index if len(written[index]) < 10 else None
 
-    list(decoder.decode(decoder.read_prefix(PREFIX, adapter), TAILS, choose))
+    list(decoder.decode(decoder.read_prefix(PREFIX), TAILS, choose))
     assert len(found) == 4 + 3 + 5 + 6
     return found
 
@@ -87,27 +85,3 @@ def test_a_graph_with_one_slip_is_past_the_bound(name, slip, tmp_path):
     wrong = tiny_decoder(tmp_path / "wrong", architecture, **options | slip)
     found = logits_by_prompt(decoder_of(tmp_path / "wrong", wrong, 4))
     assert error(found, round_weights(right, 4)) > MOST_ERROR
-
-
-@pytest.mark.parametrize(
-    ("targets", "layers"), [(PROJECTIONS, None), (["k_proj", "up_proj", "down_proj"], [2, 3])]
-)
-def test_an_adapter_gives_the_logits_of_peft_and_leaves_the_base_alone(targets, layers, tmp_path):
-    model = tiny_decoder(tmp_path, "smollm3")
-    decoder = decoder_of(tmp_path, model, 4)
-    before = logits_by_prompt(decoder)
-    round_weights(model, 4)
-    # The second has the same weights at another scale, and must not get the first's prefix.
-    for alpha in (6, 12):
-        folder = tmp_path / f"adapter{alpha}"
-        adapted = tiny_adapter(folder, model, targets, layers_to_transform=layers, lora_alpha=alpha)
-        found = logits_by_prompt(decoder, read_adapter(folder))
-        assert error(found, adapted) < MOST_ERROR < error(found, model) / 3
-    np.testing.assert_equal(logits_by_prompt(decoder), before)
-
-
-def test_an_adapter_for_another_model_is_refused(tmp_path):
-    decoder = decoder_of(tmp_path, tiny_decoder(tmp_path, "llama"), 8)
-    tiny_adapter(tmp_path / "adapter", tiny_decoder(tmp_path / "wide", "llama", hidden_size=128))
-    with pytest.raises(ModelUnavailableError, match=r"no layer model\.layers\.0\..* of that size"):
-        decoder.read_prefix(PREFIX, read_adapter(tmp_path / "adapter"))

@@ -21,13 +21,27 @@ class Scripted:
         return enumerate(Reply(text, probability=0.5) for text in self.texts[: len(questions)])
 
 
-def test_each_concept_leads_to_a_candidate_and_equal_ones_are_joined():
-    model = Scripted(BIG, STABLE, BIG.lower(), STATEMENT)
-    query = Query(STATEMENT, ("big", "stable", "fit", "bed"), as_fact=True)
+@pytest.mark.parametrize(
+    ("second", "wanted"),
+    [
+        (STABLE, [(BIG, ("stable", "big")), (STABLE, ("stable",))]),
+        (BIG.lower(), [(BIG, ("stable",))]),
+        (STATEMENT, [(BIG, ("stable", "big"))]),
+    ],
+)
+def test_all_concepts_and_the_first_lead_to_candidates_and_equal_ones_are_joined(second, wanted):
+    model, query = Scripted(BIG, second), Query(STATEMENT, ("stable", "big"), as_fact=True)
     (found,) = ChatGenerator(model, SETTINGS).generate([query])
-    written = [(candidate.text, candidate.concepts) for candidate in found.candidates]
-    assert written == [(BIG, ("big", "fit")), (STABLE, ("stable",))]
-    assert model.questions[1] == f"Statement: {STATEMENT}\nKey word: stable\nFact:"
+    assert [(candidate.text, candidate.concepts) for candidate in found.candidates] == wanted
+    assert model.questions == [
+        f"Statement: {STATEMENT}\nKey words: {words}\nFact:" for words in ("stable, big", "stable")
+    ]
+
+
+def test_a_lone_concept_is_asked_about_once():
+    model = Scripted(BIG)
+    ChatGenerator(model, SETTINGS).generate([Query(STATEMENT, ("big",), as_fact=True)])
+    assert model.questions == [f"Statement: {STATEMENT}\nKey words: big\nFact:"]
 
 
 def test_typed_and_predicted_concepts_get_the_same_prompts_and_steering():
@@ -36,7 +50,7 @@ def test_typed_and_predicted_concepts_get_the_same_prompts_and_steering():
         query = Query(STATEMENT, ("big", "stable"), given=model is typed, as_fact=True)
         ChatGenerator(model, SETTINGS).generate([query])
     assert typed.questions == predicted.questions
-    assert typed.bonuses == predicted.bonuses == [{"big": 2}, {"stable": 2}]
+    assert typed.bonuses == predicted.bonuses == [{"big": 2, "stable": 2}, {"big": 2}]
 
 
 @pytest.mark.parametrize("typed", [True, False])
@@ -48,7 +62,7 @@ def test_only_a_typed_concept_that_was_passed_over_is_pushed(typed):
 
     query = Query(STATEMENT, ("big", "stable"), given=typed, as_fact=True)
     (found,) = ChatGenerator(Stubborn(), SETTINGS).generate([query])
-    assert [one.text for one in found.candidates] == ([BIG, STABLE] if typed else [BIG])
+    assert [one.text for one in found.candidates] == ([STABLE, BIG] if typed else [BIG])
 
 
 def test_without_concepts_one_plain_question_is_asked():
@@ -65,12 +79,12 @@ def test_a_files_own_prompt_is_asked_in_place_of_the_fallback_too(tmp_path):
     assert (model.questions, mine.falls_back) == ([f"{STATEMENT} Why? big, fit"], False)
 
 
-def test_turning_off_the_fallback_keeps_the_adapter_and_the_question_for_no_concepts(tmp_path):
+def test_turning_off_the_fallback_keeps_the_question_for_no_concepts(tmp_path):
     (tmp_path / "mine.toml").write_text('like = "best"\nfallback_prompt = []')
     mine, model = find_system(str(tmp_path / "mine.toml")), Scripted(BIG)
     ChatGenerator(model, mine.cards["generator"].settings).generate([Query(STATEMENT)])
     assert model.questions == [f"Statement: {STATEMENT}\nFact:"]
-    assert (mine.cards["generator"].weights, mine.falls_back) == ("lora", False)
+    assert not mine.falls_back
 
 
 @pytest.mark.parametrize(

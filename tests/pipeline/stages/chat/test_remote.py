@@ -190,11 +190,11 @@ def test_a_server_between_our_stages_falls_back_only_if_no_concept_convinces(
     )
     requests = serve(lambda question, _: FACT if "Key word" in question else SENSIBLE)
     found = commonwhy.load(system_file(tmp_path, f"like = '{tiny_system}'")).explain(NONSENSE)
-    from_concepts = (FACT, tuple(concept.text for concept in found.concepts))
+    from_concepts = (FACT, (found.concepts[0].text,))
     written = [(one.text, one.concepts) for one in found.candidates]
     assert written == ([from_concepts] if convincing else [(SENSIBLE, ()), from_concepts])
     assert (found.explanation, found.convincing) == (written[0][0], True)
-    assert len(requests) == (3 if convincing else 4)
+    assert len(requests) == (2 if convincing else 3)
     assert found.written_from == written[0][1]
 
 
