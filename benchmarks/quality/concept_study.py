@@ -25,12 +25,18 @@ LABELS = DATA / "model_labelled_concept_study.csv"
 FILLER = set("people person make get use used need take go time place good thing".split())
 
 
+def second_sample(statements, size):
+    """The first was spent on another candidate for `best`."""
+    spent = set(random.Random(2).sample(statements, size))
+    return random.Random(3).sample([one for one in statements if one not in spent], size)
+
+
 def statement_sets(comve):
     return {
-        "test": random.Random(2).sample(unseen_statements(comve)[1], 300),
+        "test": second_sample(unseen_statements(comve)[1], 300),
         # Of the first test writer.
-        "longer": random.Random(2).sample(list(longer_statements("test"))[:250], 100),
-        # The prompt was chosen on the first 200.
+        "longer": second_sample(list(longer_statements("test"))[:250], 100),
+        # The prompt was chosen on the 200 before these and the 100 after them.
         "sources": comve.statements("dev")[200:350],
     }
 
