@@ -15,6 +15,7 @@ import torch
 
 from commonwhy.pipeline.catalog import find_system
 from commonwhy.pipeline.quantised.decoder import Floats
+from commonwhy.pipeline.runtime.pages import move_to_huge_pages
 from commonwhy.pipeline.runtime.provenance import hardware
 from commonwhy.pipeline.runtime.runtime import Runtime
 from commonwhy.pipeline.stages.chat.loading import load_for_stage
@@ -42,6 +43,7 @@ def time_ours(repeats: int) -> tuple[float, int]:
         list(decoder.decode(read, [(prefix * READ)[:READ]], choose))
         return time.perf_counter() - started
 
+    move_to_huge_pages()  # As happens by itself soon after a start.
     once()
     return statistics.median(once() for _ in range(repeats)), len(prefix)
 

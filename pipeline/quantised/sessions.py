@@ -7,7 +7,7 @@ import onnxruntime
 
 from commonwhy.core.errors import ModelUnavailableError, first_line
 from commonwhy.pipeline.quantised.cache import cached_path
-from commonwhy.pipeline.runtime.pages import letting_go_of, move_to_huge_pages
+from commonwhy.pipeline.runtime.pages import letting_go_of, move_to_huge_pages_later
 
 GRAPH_FILE, WEIGHTS_FILE = "decoder.onnx", "decoder.weights"
 _GRAPH_VERSION = 5
@@ -37,5 +37,5 @@ def open_session(folder: Path, threads: int) -> Session:
         raise ModelUnavailableError(
             f"Could not load the converted model in {folder}: {first_line(error)}."
         ) from error
-    move_to_huge_pages()
+    move_to_huge_pages_later()
     return session

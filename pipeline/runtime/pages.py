@@ -16,8 +16,16 @@ import psutil
 _MADV_DONTNEED, _MADV_COLLAPSE = 4, 25
 # Smaller regions hold no weights, and one with gaps would grow as they were filled.
 _LEAST_BYTES, _LEAST_IN_USE = 2**24, 0.9
+_SECONDS_BEFORE_MOVING = 10
 # So that new mappings of a file are known to be the caller's own.
 _MAPPING = threading.Lock()
+
+
+def move_to_huge_pages_later() -> None:
+    """It takes seconds, which a first answer must not wait for and a short program never repays."""
+    timer = threading.Timer(_SECONDS_BEFORE_MOVING, move_to_huge_pages)
+    timer.daemon = True
+    timer.start()
 
 
 def move_to_huge_pages() -> None:
