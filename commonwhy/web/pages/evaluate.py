@@ -89,7 +89,7 @@ def _offer_studies(site: Site, wanted: str | None) -> tuple[dict[str, Any], str]
     names = [name for name in is_open if is_open[name]]
     # Not in the choices' labels, which a picker that takes typed names could send as the name.
     seen = ", ".join(one.name for one in blind_first if one.is_open and not one.is_blind)
-    offered = {"choices": names, "info": seen and f"Not blind: {seen}."}
+    offered: dict[str, Any] = {"choices": names, "info": seen and f"Not blind: {seen}."}
     if not wanted or wanted in names:
         return gr.update(**offered, value=wanted or next(iter(names), None)), ""
     cause = (

@@ -60,7 +60,7 @@ def time_system(
             if isinstance(event, Failed):
                 raise event.error
             if isinstance(event, Finished):
-                stage = "picking" if event.stage == "judge" else event.stage
+                stage: str = "picking" if event.stage == "judge" else event.stage
                 traces = list(event.traces)
                 spent[stage] += event.seconds  # A fallback runs two of them again.
         for stage, seconds in spent.items():
