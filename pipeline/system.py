@@ -79,6 +79,8 @@ class System:
         self, traces: Sequence[Trace], steps: Sequence[Step], options: Options | None = None
     ) -> Stream[None]:
         """Take the steps in turn. A consumer may stop at any event, and the work then stops."""
+        for step in steps:
+            self.spec.require(step.stage)
         retried = {stage for stage, now in self.stages.status.items() if now.state == "failed"}
         self.stages.expect({step.stage for step in steps})
         for step in steps:

@@ -19,7 +19,7 @@ _CONDITIONS = {
     "gold": "content words that the references add to the statement",
 }
 _CANDIDATES = {
-    "asks_more_with_concepts": "one from each of its prompts",
+    "asks_more_with_concepts": "up to one from each of its prompts",
     "falls_back": "a fallback written with no concepts if none convinced it",
 }
 _SCORES = {

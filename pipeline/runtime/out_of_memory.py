@@ -18,7 +18,7 @@ _WORDS = re.compile(
 )
 # Rounded up: the weights on a GPU without bf16, and `benchmarks.speed.serving` on the CPU.
 _NEEDS_ON_GPU = "best takes about 9 GB on a GPU, light 6 and paper-bert 2"
-_NEEDS_ON_CPU = "best takes about 7 GB, light 4 and paper-bert 2"
+_NEEDS_ON_CPU = "best takes about 5 GB, light 4 and paper-bert 2"
 
 
 def is_out_of_memory(error: BaseException) -> bool:

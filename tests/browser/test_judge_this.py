@@ -23,10 +23,10 @@ LAPTOP = {"width": 1280, "height": 800}
 def empty(server, mixed):
     """The server's database, with no study."""
     with closing(Database(str(mixed.parent / "studies.db"))) as database:
-        assert list_studies(database) == []
-        yield database
+        # Other files' tests share this server.
         for study in list_studies(database):
             delete_study(database, study.id)
+        yield database
 
 
 def open_form(page):

@@ -19,9 +19,9 @@ from commonwhy.pipeline.runtime.tokens import as_plain_text
 from commonwhy.pipeline.stages.chat.model import Bonuses, ChatModel, Reply
 from commonwhy.pipeline.stages.chat.settings import ChatSettings
 
-# A model may pass over a poor prediction, but a reply without a user's own word is written again,
-# with this bonus.
-_PUSH = 7.0
+# A model may pass over a poor prediction, but a reply with none of a user's own words is written
+# again, with this bonus for the first. A larger one, or one for several words, makes nonsense.
+_PUSH = 8.0
 _SLOT = re.compile(r"\{(statement|concepts?)\}")
 _WHOLE_SENTENCES = re.compile(r".*[.!?](?=\s|$)")
 
@@ -107,11 +107,12 @@ class ChatGenerator(Generator):
             index
             for index, (query, _) in enumerate(asked)
             if query.given
+            and bonuses[index]
             and not self._settings.remote
-            and not all(find_concept(word, latest[index].text) for word in bonuses[index])
+            and not any(find_concept(word, latest[index].text) for word in bonuses[index])
         ]
         if ignored:
-            pushes = [dict.fromkeys(bonuses[index], _PUSH) for index in ignored]
+            pushes = [{next(iter(bonuses[index])): _PUSH} for index in ignored]
             for grown in self._model.stream([questions[index] for index in ignored], pushes):
                 if grown:
                     latest[ignored[grown[0]]] = grown[1]
@@ -125,7 +126,7 @@ class ChatGenerator(Generator):
     def _bonuses(self, concepts: Sequence[str]) -> Bonuses:
         """A concept with no word in it could never be found, and would be repeated for ever."""
         bonus = self._settings.bonus
-        return {as_plain_text(one): bonus for one in concepts if bonus and find_concept(one, one)}
+        return {as_plain_text(one): bonus for one in concepts if find_concept(one, one)}
 
     def _collect(self, query: Query, answered: list[tuple[FilledPrompt, Reply]]) -> Generation:
         distinct: dict[tuple[str, ...], Candidate] = {}

@@ -1,4 +1,4 @@
-"""The tokens that a chat model on this machine reads for a question, in training as in use."""
+"""The tokens that a chat model on this machine reads for a question."""
 
 from commonwhy.pipeline.runtime.tokens import Tokenizer
 from commonwhy.pipeline.stages.chat.model import messages

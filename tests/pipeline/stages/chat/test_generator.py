@@ -45,7 +45,7 @@ def test_a_lone_concept_is_asked_about_once():
 
 
 def test_typed_and_predicted_concepts_get_the_same_prompts_and_steering():
-    typed, predicted = Scripted(BIG, STABLE), Scripted(BIG, STABLE)
+    typed, predicted = Scripted(STABLE, BIG), Scripted(STABLE, BIG)
     for model in (typed, predicted):
         query = Query(STATEMENT, ("big", "stable"), given=model is typed, as_fact=True)
         ChatGenerator(model, SETTINGS).generate([query])
@@ -53,16 +53,23 @@ def test_typed_and_predicted_concepts_get_the_same_prompts_and_steering():
     assert typed.bonuses == predicted.bonuses == [{"big": 2, "stable": 2}, {"big": 2}]
 
 
-@pytest.mark.parametrize("typed", [True, False])
-def test_only_a_typed_concept_that_was_passed_over_is_pushed(typed):
+@pytest.mark.parametrize(
+    ("concepts", "typed", "needed", "wanted"),
+    [
+        (("stable",), False, 3, [BIG]),
+        (("stable",), True, 3, [STABLE]),
+        (("stable",), True, 20, [BIG]),
+        (("stable", "big"), True, 3, [BIG, STABLE]),
+    ],
+)
+def test_only_a_reply_with_none_of_the_typed_concepts_is_pushed(concepts, typed, needed, wanted):
     class Stubborn:
         def stream(self, _questions, bonuses):
-            pushed = (bonus.get("stable", 0) > SETTINGS.bonus for bonus in bonuses)
-            return enumerate(Reply(STABLE if one else BIG) for one in pushed)
+            return enumerate(Reply(STABLE if one["stable"] >= needed else BIG) for one in bonuses)
 
-    query = Query(STATEMENT, ("big", "stable"), given=typed, as_fact=True)
+    query = Query(STATEMENT, concepts, given=typed, as_fact=True)
     (found,) = ChatGenerator(Stubborn(), SETTINGS).generate([query])
-    assert [one.text for one in found.candidates] == ([STABLE, BIG] if typed else [BIG])
+    assert [one.text for one in found.candidates] == wanted
 
 
 def test_without_concepts_one_plain_question_is_asked():
