@@ -274,7 +274,8 @@ def test_a_server_is_asked_the_same_in_each_condition_and_a_winning_fallback_is_
     assert predicted[0][2] == {**without[0][2], "written_from": [], "fallback": True}
     assert (
         "Given concepts, remote-predict also had more candidates for the judge to pick from (up to "
-        "one from each of its prompts and a fallback written with no concepts if none convinced it), so"
+        "one from each of its prompts and a fallback written with no concepts if none "
+        "convinced it), so"
     ) in commonwhy.read_report("s").methods
     assert "more candidates" not in commonwhy.read_report("plain").methods
 
