@@ -142,4 +142,6 @@ def adds_nothing(explanation: str, statement: str) -> bool:
 
 def is_bare_negation(explanation: str, statement: str) -> bool:
     """An empty text denies nothing."""
-    return adds_nothing(explanation, statement) and gist(explanation) not in ((), gist(statement))
+    if not gist(explanation):
+        return False
+    return adds_nothing(explanation, statement) and not repeats(explanation, statement)
