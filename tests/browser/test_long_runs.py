@@ -1,9 +1,11 @@
 """A batch and a model rater, behind a server that takes its time."""
 
+import asyncio
 from contextlib import closing
 from threading import Event
 from types import SimpleNamespace
 
+import gradio.utils
 import pytest
 from playwright.sync_api import expect
 
@@ -60,6 +62,40 @@ def test_a_batch_stops_and_then_asks_only_for_what_it_lacks(slow, visit, tmp_pat
     press(page, "Run")
     expect(page.get_by_text("Finished: 4 rows, 0 with an error.")).to_be_visible()
     assert len(slow.requests) == 4 + 2
+
+
+@pytest.fixture
+def late_ending(monkeypatch):
+    """As on a busy server, a handler's end is told a while after its last message."""
+    step = gradio.utils.async_iteration
+
+    async def next_message(messages):
+        try:
+            return await step(messages)
+        except StopAsyncIteration:
+            await asyncio.sleep(1)
+            raise
+
+    monkeypatch.setattr(gradio.utils, "async_iteration", next_message)
+
+
+@pytest.mark.parametrize(
+    ("path", "tab", "button", "outcome"),
+    [
+        ("batch/", None, "Run", "Upload a file first."),
+        ("studies/", "Import", "Import the file", "Choose a file first."),
+    ],
+)
+def test_a_button_answers_again_as_soon_as_its_outcome_shows(
+    slow, late_ending, visit, path, tab, button, outcome
+):
+    page = visit(slow.url + path)
+    if tab:
+        page.get_by_role("tab", name=tab).click()
+    press(page, button)
+    expect(page.get_by_text(outcome)).to_be_visible()
+    with page.expect_request("**/queue/join*", timeout=10_000):
+        press(page, button)
 
 
 def test_the_model_rater_s_panel_shows_its_own_study_as_it_is_now(slow, visit):

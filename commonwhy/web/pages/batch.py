@@ -1,7 +1,7 @@
 """Batch: run a system over an uploaded file."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from threading import Event
@@ -19,7 +19,8 @@ from commonwhy.pipeline.concept_choice import DEFAULT_K, check_k
 from commonwhy.pipeline.runtime.processes import ProcessGroup
 from commonwhy.pipeline.system import System
 from commonwhy.web.frame import PRIVATE, html
-from commonwhy.web.progress import with_progress
+from commonwhy.web.panels.actions import Form
+from commonwhy.web.progress import Steps, on_job, with_progress
 from commonwhy.web.rendering import notice, render
 from commonwhy.web.server.site import Site
 from commonwhy.web.server.visitors import require
@@ -42,10 +43,8 @@ def lay_out(site: Site, _blocks: gr.Blocks) -> None:
     # The runs under way, each with the visit that began it and its way to tell that visit.
     stops: dict[Event, tuple[str | None, Notify]] = {}
 
-    def run(
-        upload: str | None, task: str, name: str, k: int, picking: bool, request: gr.Request
-    ) -> Iterator[tuple[str, str]]:
-        require(request, "researcher")
+    def run(form: Form, request: gr.Request) -> Steps:
+        upload, task, name, k, picking = (form[field] for field in asked)
         shown, stop = "", Event()
 
         def stoppable(progress: Notify) -> str:
@@ -82,8 +81,9 @@ def lay_out(site: Site, _blocks: gr.Blocks) -> None:
             )
             return f"Finished: {Outcome(len(rows), failures)}."
 
-        for message in with_progress(stoppable):
-            yield message, shown
+        yield {results: ""}
+        outcome = yield from with_progress(stoppable, message)
+        return {**outcome, results: shown}
 
     def stop_running(request: gr.Request) -> object:
         """This visit's run or, as after a reload, those that were left going."""
@@ -109,10 +109,10 @@ def lay_out(site: Site, _blocks: gr.Blocks) -> None:
                 picking = gr.Checkbox(True, label="Pick among candidates (better, and slower)")
         with gr.Row():
             button, stop_button = gr.Button("Run", variant="primary", scale=3), gr.Button("Stop")
-    results = [html(), html(elem_id="batch-results")]
+    message, results = html(), html(elem_id="batch-results")
     asked = [upload, task, system, k, picking]
-    button.click(run, asked, results, concurrency_limit=None, **PRIVATE)
-    stop_button.click(stop_running, None, results[0], **PRIVATE)
+    on_job(button, run, asked, [results], message, concurrency_limit=None)
+    stop_button.click(stop_running, None, message, **PRIVATE)
 
 
 def _in_turn(output: Path, stop: Event) -> AbstractContextManager[object]:

@@ -1,6 +1,5 @@
 """Human evaluation: judge at the researcher's machine, by name."""
 
-from collections.abc import Iterator
 from itertools import count
 from typing import Any
 
@@ -13,7 +12,8 @@ from commonwhy.core.warnings import warn
 from commonwhy.pipeline.runtime.served import ServedSystems
 from commonwhy.web.form.embedding import embedded_form, form_area
 from commonwhy.web.frame import PRIVATE, html, study_picker
-from commonwhy.web.progress import with_progress
+from commonwhy.web.panels.actions import Form
+from commonwhy.web.progress import Steps, on_job, with_progress
 from commonwhy.web.rendering import notice, render
 from commonwhy.web.server.site import Site
 from commonwhy.web.server.visitors import require
@@ -48,22 +48,19 @@ def lay_out(site: Site, blocks: gr.Blocks) -> None:
         picker, remark = _offer_studies(site, wanted)
         return (picker, *start_judging(wanted, name, request)) if name else (picker, remark, "")
 
-    def make_sample(request: gr.Request) -> Iterator[tuple[str, Any]]:
-        require(request, "researcher")
-        if site.served is None:
-            return
-        served, taken = site.served, {study.name for study in list_studies(site.database)}
+    def make_sample(_form: Form, _request: gr.Request) -> Steps:
+        taken = {study.name for study in list_studies(site.database)}
         names = (f"Sample {number}" for number in count(1))
         name = next(name for name in names if name not in taken)
 
         def make(progress: Notify) -> str:
+            served = site.require_systems()
             options = StudyOptions(name, MODEL_WRITTEN, systems=_working_systems(served, progress))
             make_study(site.database, options, served.get, progress)
             return f"The study “{name}” is ready. Give your name and start."
 
-        for message in with_progress(make):
-            yield message, gr.skip()
-        yield message, _offer_studies(site, name)[0]
+        outcome = yield from with_progress(make, message)
+        return {**outcome, study: _offer_studies(site, name)[0]}
 
     with gr.Row(elem_id="start"):
         with gr.Column(elem_classes="card", min_width=300):
@@ -79,7 +76,7 @@ def lay_out(site: Site, blocks: gr.Blocks) -> None:
     form = form_area(script="evaluate.js")
     blocks.load(load, None, [study, remark, form], **PRIVATE)
     gr.on([start.click, name.submit], start_judging, [study, name], [remark, form], **PRIVATE)
-    sample.click(make_sample, None, [message, study], concurrency_limit=1, **PRIVATE)
+    on_job(sample, make_sample, [], [study], message, concurrency_limit=1)
 
 
 def _offer_studies(site: Site, wanted: str | None) -> tuple[dict[str, Any], str]:

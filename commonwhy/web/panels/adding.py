@@ -1,6 +1,5 @@
 """Add statements to a study."""
 
-from collections.abc import Iterator
 from threading import Event
 from typing import Any, Literal, NoReturn
 
@@ -9,15 +8,14 @@ import gradio as gr
 from commonwhy.annotation.store.records import Study
 from commonwhy.core.errors import UserError
 from commonwhy.core.progress import Notify
-from commonwhy.web.frame import PRIVATE, html
+from commonwhy.web.frame import html
 from commonwhy.web.panels.actions import Form, Updates
 from commonwhy.web.panels.new_study import labelled_uploads
 from commonwhy.web.panels.study_panel import StudyPanel
 from commonwhy.web.panels.study_selector import StudySelector
-from commonwhy.web.progress import with_progress
+from commonwhy.web.progress import Steps, on_job, with_progress
 from commonwhy.web.rendering import render
 from commonwhy.web.server.site import Site
-from commonwhy.web.server.visitors import require
 from commonwhy.workflows.study.adding import add_to_study
 from commonwhy.workflows.study.options import StudyOptions
 
@@ -37,8 +35,8 @@ class AddingPanel(StudyPanel):
         self._site = site
         super().__init__(selector, "Add statements", "adding")
         fields = {*selector.inputs, *self._changing}
-        outputs = [self.message, selector.listing, *self._changing]
-        self._add.click(self.add, fields, outputs, concurrency_limit=1, **PRIVATE)
+        outputs = [selector.listing, *self._changing]
+        on_job(self._add, self.add, fields, outputs, self.message, concurrency_limit=1)
 
     def lay_out(self) -> list[Any]:
         html(render("panel.html", text=_ABOUT))
@@ -67,8 +65,7 @@ class AddingPanel(StudyPanel):
     def _emptied(self) -> Updates:
         return {field: field.value for field in self._changing}
 
-    def add(self, form: Form, request: gr.Request) -> Iterator[Updates]:
-        require(request, "researcher")
+    def add(self, form: Form, request: gr.Request) -> Steps:
         site, split = self._site, _SPLITS[form[self.source]]
 
         added = Event()
@@ -92,11 +89,11 @@ class AddingPanel(StudyPanel):
             added.set()
             return outcome
 
-        for message in with_progress(job):
-            yield {self.message: message}
+        updates = yield from with_progress(job, self.message)
         if added.is_set():
             # A second press would otherwise draw a further sample, which can't be taken back.
-            yield {self.message: message, **self.selector.draw_list(), **self._emptied()}
+            updates |= self.selector.draw_list() | self._emptied()
+        return updates
 
 
 def _not_served(name: str) -> NoReturn:

@@ -1,16 +1,15 @@
 """Import judgments, a model's ratings or a whole study."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
 import gradio as gr
 
 from commonwhy.core.progress import Notify
-from commonwhy.web.frame import PRIVATE, html, message_area
-from commonwhy.web.progress import with_progress
+from commonwhy.web.frame import html, message_area
+from commonwhy.web.panels.actions import Form
+from commonwhy.web.progress import Steps, on_job, with_progress
 from commonwhy.web.rendering import notice, render
 from commonwhy.web.server.site import Site
-from commonwhy.web.server.visitors import require
 from commonwhy.workflows.study.importing import import_file
 
 _ABOUT = (
@@ -27,24 +26,16 @@ def column_names_field(example: str) -> gr.Textbox:
 
 
 def lay_out_import(site: Site) -> None:
-    def take(
-        name: str,
-        path: str | None,
-        overwrite: bool,
-        columns: str,
-        by_model: bool,
-        request: gr.Request,
-    ) -> Iterator[str]:
-        require(request, "researcher")
+    def take(form: Form, _request: gr.Request) -> Steps:
+        name, path, overwrite, columns, by_model = (form[field] for field in asked)
         if not path:
-            yield notice("Choose a file first.")
-            return
+            return {message: notice("Choose a file first.")}
 
         def job(_progress: Notify) -> str:
             lines = (columns or "").splitlines()
             return site.in_child(import_file, name or "", Path(path), overwrite, lines, by_model)
 
-        yield from with_progress(job)
+        return (yield from with_progress(job, message))
 
     with gr.Column(elem_classes="card"):
         html(render("panel.html", title="Import judgments or a whole study", text=_ABOUT))
@@ -54,4 +45,6 @@ def lay_out_import(site: Site) -> None:
         by_model = gr.Checkbox(label="These are a model's ratings: keep them apart from people's")
         columns = column_names_field("id=Input.id\nannotator=WorkerId")
         button = gr.Button("Import the file", variant="primary")
-        button.click(take, [name, upload, overwrite, columns, by_model], message_area(), **PRIVATE)
+        message = message_area()
+    asked = [name, upload, overwrite, columns, by_model]
+    on_job(button, take, asked, [], message)

@@ -1,8 +1,8 @@
 """The form for a new study."""
 
 import json
-from collections.abc import Iterator
 from dataclasses import fields
+from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
@@ -13,15 +13,14 @@ from commonwhy.annotation.store.studies import get_study, list_studies
 from commonwhy.core.errors import UserError
 from commonwhy.core.progress import Notify
 from commonwhy.data.concept_sources import BUILT_IN
-from commonwhy.web.frame import PRIVATE, html, message_area, study_choices, study_picker
+from commonwhy.web.frame import html, message_area, study_choices, study_picker
 from commonwhy.web.panels.actions import Form, Updates, on_action
 from commonwhy.web.panels.importing import column_names_field
 from commonwhy.web.panels.rubric_choice import RubricChoice
 from commonwhy.web.panels.unsaved import stored_now, unsaved_guard
-from commonwhy.web.progress import with_progress
+from commonwhy.web.progress import Steps, on_job, with_progress
 from commonwhy.web.rendering import render
 from commonwhy.web.server.site import Site
-from commonwhy.web.server.visitors import require
 from commonwhy.workflows.study.creating import make_study
 from commonwhy.workflows.study.options import StudyOptions
 from commonwhy.workflows.study.sources import MODEL_WRITTEN
@@ -174,8 +173,8 @@ class NewStudyPanel:
         like, afresh, sample = (self._fields[name] for name in ("like", "afresh", "sample"))
         form = {*self._fields.values(), *self._rubric.fields}
         form |= {self._source, self._labels, self._concept_columns, self._made, self._suggested}
-        outputs = [self._message, managed, self._guard]
-        self._button.click(self.create, form, outputs, concurrency_limit=1, **PRIVATE)
+        create, outputs = partial(self.create, managed), [managed, self._guard]
+        on_job(self._button, create, form, outputs, self._message, concurrency_limit=1)
         on_action(
             [self._source.change, tab.select],
             self.show_source,
@@ -228,8 +227,7 @@ class NewStudyPanel:
         suggested = json.dumps({name: offered[name] for name in untouched})
         return {**updates, **self._fields_for(like), self._suggested: suggested, self._message: ""}
 
-    def create(self, form: Form, request: gr.Request) -> Iterator[tuple[str, Any, Any]]:
-        require(request, "researcher")
+    def create(self, managed: gr.Dropdown, form: Form, request: gr.Request) -> Steps:
         made, site = form.pop(self._made), self._site
 
         def made_from_this() -> Study | None:
@@ -250,10 +248,10 @@ class NewStudyPanel:
             made[study.id] = form
             return f"The study “{study.name}” is ready. Invite annotators under Manage."
 
-        for message in with_progress(make):
-            yield message, gr.skip(), gr.skip()
+        updates = yield from with_progress(make, self._message)
         if study := made_from_this():
-            yield message, study_choices(site, study.name), stored_now()
+            updates |= {managed: study_choices(site, study.name), self._guard: stored_now()}
+        return updates
 
     def _untouched(self, form: Form) -> dict[str, Any]:
         suggested = json.loads(form[self._suggested])
