@@ -1,5 +1,7 @@
 """The command line. Commands import what is heavy only when they run."""
 
+import atexit
+import gc
 import sys
 from pathlib import Path
 from typing import Any, get_type_hints
@@ -30,6 +32,8 @@ app.add_typer(study.app, name="study")
 
 
 def main(arguments: list[str] | None = None) -> None:
+    # Python would spend a second at its exit on taking torch's and transformers' modules apart.
+    atexit.register(gc.freeze)
     try:
         _refuse_repeated_files(sys.argv[1:] if arguments is None else arguments)
         app(arguments, prog_name="commonwhy")

@@ -26,7 +26,8 @@ def collecting_afterwards() -> Iterator[None]:
     try:
         yield
     finally:
-        release_freed_memory(generation=0)  # It has all that was made meanwhile.
+        # All that was made meanwhile is young. This takes it past both young generations at once.
+        release_freed_memory(generation=1)
         if was_collecting:
             gc.enable()
 
