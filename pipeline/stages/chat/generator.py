@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
-from commonwhy.core.errors import NoReplyError
+from commonwhy.core.errors import NoReplyError, UserError
 from commonwhy.core.progress import Notify
 from commonwhy.core.stripping import without_thinking
 from commonwhy.core.words import find_concept, gist, repeats
@@ -61,6 +61,11 @@ class ChatGenerator(Generator):
     @classmethod
     def prepare(cls, saved: SavedStage, runtime: Runtime, notify: Notify) -> None:
         settings = saved.settings(ChatSettings)
+        if saved.card.weights != "none":
+            raise UserError(
+                f"A chat generator can't use the weights in {saved.folder}. Merge them into the "
+                'model, give its folder as base_model, and set weights to "none" in the card.'
+            )
         if not settings.remote:
             from commonwhy.pipeline.stages.chat.loading import prepare_for_stage
 

@@ -3,6 +3,7 @@ import pytest
 from commonwhy.core.errors import UserError
 from commonwhy.pipeline.catalog import find_system
 from commonwhy.pipeline.results import Query
+from commonwhy.pipeline.runtime.runtime import Runtime
 from commonwhy.pipeline.stages.advised_conceptor import adviser_of
 from commonwhy.pipeline.stages.chat.generator import ChatGenerator
 from commonwhy.pipeline.stages.chat.model import Reply, weights_key
@@ -149,3 +150,10 @@ def test_naming_the_model_that_best_already_asks_loads_one_copy(tmp_path):
     adviser = adviser_of(mine.saved("conceptor")).card
     assert weights_key(adviser) == weights_key(mine.cards["generator"])
     assert mine.cards["validator"].settings.second.bits == adviser.settings.bits
+
+
+@pytest.mark.parametrize("weights", ["lora", "full"])
+def test_trained_weights_are_refused_and_not_passed_over(weights):
+    saved = find_system("best").saved("generator").with_card(weights=weights)
+    with pytest.raises(UserError, match="can't use the weights"):
+        Runtime("cpu").prepare(saved, print)
