@@ -1,7 +1,6 @@
 """Checks that hold for any text that a user gives."""
 
 import re
-from collections.abc import Sequence
 
 from commonwhy.core.errors import BadTextError
 
@@ -44,16 +43,3 @@ def counted(number: int, noun: str) -> str:
 def on_one_line(text: str) -> str:
     """With single spaces, and without control characters."""
     return "".join(filter(str.isprintable, " ".join(text.split())))
-
-
-# A lone concept with a comma or that spells a missing value, or a cell that looks like a list.
-_MISREAD_CELL = re.compile(
-    r"[^|]*[,;][^|]*|NA|NaN|nan|NULL|null|None|N/A|n/a|[#<\\][^|]*|(?:[\[{(]|c\(|array\().*[\]})]",
-    re.DOTALL,
-)
-
-
-def join_concepts(concepts: Sequence[str]) -> str:
-    """As a file's cell. A last bar keeps it from reading as a list, or as a missing value."""
-    cell = "|".join(concepts)
-    return f"{cell}|" if _MISREAD_CELL.fullmatch(cell) else cell

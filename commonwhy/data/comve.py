@@ -7,9 +7,9 @@ from itertools import product
 from pathlib import Path
 from typing import Literal
 
+from commonwhy.core.cells import as_number, listed_texts
 from commonwhy.core.errors import UserError, name_some
 from commonwhy.core.statements import Statement
-from commonwhy.files.cells import as_number, listed_texts
 from commonwhy.files.layouts import Layout
 from commonwhy.files.tables import Table, read_table
 

@@ -1,15 +1,14 @@
 """Files of statements, references and answers."""
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from commonwhy.core.cells import as_typed, is_joined_by_commas, listed_texts
 from commonwhy.core.errors import UserError, name_some
 from commonwhy.core.statements import Statement, check_statement
 from commonwhy.core.text import MAX_EXPLANATION_LENGTH, check_text
-from commonwhy.files.cells import as_typed, listed_texts
 from commonwhy.files.layouts import Layout, NoHeaderError
 from commonwhy.files.reading import MAX_LINE_LENGTH
 from commonwhy.files.rows import Renamed, TableSource
@@ -128,8 +127,7 @@ def split_concepts(cells: Sequence[str]) -> tuple[str, ...]:
     texts = [text for cell in cells for text in listed_texts(cell)]
     whole = set(map(as_typed, cells))
     # In a list, a comma is part of its concept.
-    joined = (text for text in texts if text in whole and "|" not in text)
-    if odd := next((text for text in joined if re.search("[,;]", text)), None):
+    if odd := next((text for text in texts if text in whole and is_joined_by_commas(text)), None):
         raise UserError(f"Join the concepts with |, not with commas: {odd[:60]!r}.")
     concepts = (concept for text in texts for concept in text.split("|"))
     tidied = (check_text(concept, "A concept", MAX_LINE_LENGTH) for concept in concepts)

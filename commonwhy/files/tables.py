@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple, Self
 
+from commonwhy.core import cells
 from commonwhy.core.errors import UserError
 from commonwhy.core.text import storable
 from commonwhy.core.warnings import warn
-from commonwhy.files import cells
 from commonwhy.files.headers import MAX_ROWS, Columns, scan
 from commonwhy.files.layouts import DISPLACED, Layout
 from commonwhy.files.rows import TableSource

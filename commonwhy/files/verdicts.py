@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
+from commonwhy.core.cells import as_number
 from commonwhy.core.errors import UserError, name_some
-from commonwhy.files.cells import as_number
 from commonwhy.files.layouts import Layout
 from commonwhy.files.rows import TableSource
 from commonwhy.files.tables import read_table

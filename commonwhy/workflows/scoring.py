@@ -8,13 +8,13 @@ from numbers import Real
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
+from commonwhy.core.cells import listed_texts, without_point
 from commonwhy.core.errors import UserError, name_some
 from commonwhy.core.stripping import without_thinking
 from commonwhy.core.text import counted
 from commonwhy.core.warnings import warn
 from commonwhy.data.comve import OPTION_LABELS
 from commonwhy.files import statements as files
-from commonwhy.files.cells import listed_texts, without_point
 from commonwhy.files.rows import TableSource
 from commonwhy.files.verdicts import NO_ANSWER, Answer, as_answer, likelier, read_answers
 from commonwhy.metrics.accuracy import accuracy

@@ -10,9 +10,9 @@ from sqlalchemy import select
 import commonwhy
 from commonwhy.annotation.store import schema
 from commonwhy.annotation.store.studies import get_study, study_statements
+from commonwhy.core.cells import join_concepts
 from commonwhy.core.errors import UserError
 from commonwhy.core.statements import Statement
-from commonwhy.core.text import join_concepts
 from commonwhy.core.warnings import collecting_warnings
 from commonwhy.data.concept_sources import check_system, concepts_from
 from commonwhy.files.statements import split_concepts

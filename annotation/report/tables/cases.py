@@ -6,7 +6,7 @@ from commonwhy.annotation.analysis.cases import Cases
 from commonwhy.annotation.analysis.report import Report
 from commonwhy.annotation.report.cases import CaseQuery, matching_cases
 from commonwhy.annotation.report.tables.columns import marked_if_not_blind, rounded
-from commonwhy.core.text import join_concepts
+from commonwhy.core.cells import join_concepts
 
 
 def every_case(report: Report) -> pd.DataFrame:

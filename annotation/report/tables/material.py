@@ -6,7 +6,7 @@ import pandas as pd
 
 from commonwhy.annotation.analysis.frames import spread
 from commonwhy.annotation.analysis.report import Report
-from commonwhy.core.text import join_concepts
+from commonwhy.core.cells import join_concepts
 
 
 def outputs(report: Report) -> pd.DataFrame:

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from commonwhy.annotation.rubrics.criteria import Criterion
 from commonwhy.annotation.rubrics.scales import LOST, WON, Value
+from commonwhy.core.cells import text_or_empty, value_or_empty, without_point
 from commonwhy.core.errors import UserError
-from commonwhy.files.cells import text_or_empty, value_or_empty, without_point
 from commonwhy.files.headers import Columns
 
 

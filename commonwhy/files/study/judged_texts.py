@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Container, Sequence
 
 from commonwhy.annotation.studies.placing import StudyTexts
+from commonwhy.core.cells import value_or_empty
 from commonwhy.core.errors import UserError
 from commonwhy.core.stripping import stripped
 from commonwhy.core.words import gist
-from commonwhy.files.cells import value_or_empty
 from commonwhy.files.headers import Columns
 
 TEXT_COLUMNS = ("statement", "explanation", "other_explanation")

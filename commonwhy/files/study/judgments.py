@@ -18,17 +18,17 @@ from commonwhy.annotation.store.answers import MAX_COMMENT_LENGTH
 from commonwhy.annotation.studies.importing import Judgment
 from commonwhy.annotation.studies.model_ratings import NO_REPLY
 from commonwhy.annotation.studies.placing import StudyTexts
-from commonwhy.core.errors import UserError, name_some
-from commonwhy.core.stripping import stripped
-from commonwhy.core.text import check_text
-from commonwhy.core.warnings import warn
-from commonwhy.files.cells import (
+from commonwhy.core.cells import (
     as_number,
     as_typed,
     text_or_empty,
     value_or_empty,
     without_point,
 )
+from commonwhy.core.errors import UserError, name_some
+from commonwhy.core.stripping import stripped
+from commonwhy.core.text import check_text
+from commonwhy.core.warnings import warn
 from commonwhy.files.column_names import check_our_names
 from commonwhy.files.headers import Columns, scan
 from commonwhy.files.json_rows import has_key

@@ -8,8 +8,8 @@ from functools import partial
 from operator import itemgetter
 
 from commonwhy.annotation.rubrics.criteria import Criterion
+from commonwhy.core.cells import value_or_empty, without_point
 from commonwhy.core.errors import UserError, name_some
-from commonwhy.files.cells import value_or_empty, without_point
 from commonwhy.files.headers import Columns
 from commonwhy.files.layouts import plain_heading
 

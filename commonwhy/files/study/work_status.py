@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Container, Sequence
 
+from commonwhy.core.cells import value_or_empty, without_point
 from commonwhy.core.errors import UserError, name_some
 from commonwhy.core.text import counted
-from commonwhy.files.cells import value_or_empty, without_point
 from commonwhy.files.headers import Columns
 from commonwhy.files.layouts import plain_heading
 

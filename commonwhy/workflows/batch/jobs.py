@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from commonwhy.core.cells import join_concepts
 from commonwhy.core.errors import UserError
 from commonwhy.core.language import looks_foreign
 from commonwhy.core.statements import Statement
-from commonwhy.core.text import join_concepts
 from commonwhy.core.words import repeats
 from commonwhy.data import concept_sources
 from commonwhy.data.comve import OPTION_LABELS

@@ -4,7 +4,7 @@ import ast
 import json
 import re
 import unicodedata
-from collections.abc import Container
+from collections.abc import Container, Sequence
 
 from commonwhy.core.errors import UserError
 
@@ -20,6 +20,7 @@ _ITEM = r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+"|None|null|nan|NaN|NA"""
 # As JSON, Python, NumPy (which writes no commas) and R print a list of texts.
 _ITEMS = rf"\s*+(?:(?:{_ITEM})\s*+,?\s*+)*+"
 _LIST = re.compile(rf"\[{_ITEMS}\]|c?\((?=.*,){_ITEMS}\)", re.DOTALL)
+_UNQUOTED_LIST = re.compile(r"\[[^\],]*+,[^\]]*+\]")
 _STRUCTURE = re.compile(r"""(\[\s*['"\[{]|\{\s*['"]).*[\]}]|array\(\[.*\)""", re.DOTALL)
 
 
@@ -57,13 +58,24 @@ def listed_texts(cell: str) -> list[str]:
     """The texts of a printed list, or else the cell's one text. Missing values are left out."""
     if _LIST.fullmatch(cell):
         texts = [_unquoted(item) for item in re.findall(_ITEM, cell, re.DOTALL) if item[0] in "'\""]
-    elif is_structure(cell) or re.fullmatch(r"\[[^\],]*+,[^\]]*+\]", cell):
+    elif is_structure(cell) or _UNQUOTED_LIST.fullmatch(cell):
         raise UserError(
             f"{cell[:40]!r} is not a plain list of quoted texts. Give each text its own column."
         )
     else:
         texts = [cell]
     return [as_typed(text).strip() for text in texts if value_or_empty(text.strip())]
+
+
+def is_joined_by_commas(cell: str) -> bool:
+    return "|" not in cell and ("," in cell or ";" in cell)
+
+
+def join_concepts(concepts: Sequence[str]) -> str:
+    """As a file's cell. A last bar keeps it from reading as a list, or as a missing value."""
+    cell = "|".join(concepts)
+    is_list = is_joined_by_commas(cell) or is_structure(cell) or _UNQUOTED_LIST.fullmatch(cell)
+    return f"{cell}|" if is_list or cell in _MISSING_OR_SAID else cell
 
 
 def _unquoted(item: str) -> str:
