@@ -1,5 +1,6 @@
 """What a link may start on the Explain page, and what the pages show when a system fails."""
 
+import re
 from types import SimpleNamespace
 
 import gradio as gr
@@ -11,6 +12,7 @@ from commonwhy.pipeline.steps import VALIDATE
 from commonwhy.pipeline.trace import Trace
 from commonwhy.web.explaining.visit import Ask, Visit
 from commonwhy.web.pages.explain import _ExplainPage
+from commonwhy.web.rendering import render
 from commonwhy.web.server.site import Site
 from commonwhy.web.side_by_side import Comparison, SideBySide
 from commonwhy.web.waiting import Asks
@@ -76,3 +78,11 @@ def test_a_failure_takes_the_place_of_running(sqlite, served, monkeypatch, caplo
 
 def last_shown(answer):
     return {place: value for updates in answer for place, value in updates.items()}
+
+
+def test_a_batch_s_preview_rounds_its_scores_and_no_other_cell():
+    header = ["own", "nonsense_probability", "explanation_score"]
+    rows = [["0.12345", "0.99412", "0.89854"], ["", "", "<high>"]]
+    shown = render("batch.html", header=header, rows=rows, key="k", file_name="a.csv")
+    cells = re.findall(r"<td ?>(.*?)</td>", shown)
+    assert cells == ["0.12345", "99.4%", "0.90", "", "", "&lt;high&gt;"]
